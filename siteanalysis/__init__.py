@@ -1,0 +1,31 @@
+"""Erosion control and stormwater permit screening for the Village of Black Earth, Wisconsin.
+
+The names here are the public API. Everything in the subpackages may change between releases.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from siteanalysis.errors import InputError
+
+if TYPE_CHECKING:
+    from siteanalysis.model.result import SiteResult
+    from siteanalysis.workflows.demo import run_demo
+    from siteanalysis.workflows.site import analyze_site
+    from siteanalysis.workflows.starter import init_study
+
+__all__ = ["InputError", "SiteResult", "analyze_site", "init_study", "run_demo"]
+
+# Imported on first use, so that `--help` does not wait for GDAL and numba.
+_HOMES = {
+    "SiteResult": "model.result",
+    "analyze_site": "workflows.site",
+    "init_study": "workflows.starter",
+    "run_demo": "workflows.demo",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

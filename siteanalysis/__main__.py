@@ -1,0 +1,5 @@
+"""Run as `python -m siteanalysis`."""
+
+from siteanalysis.cli.main import main
+
+main()

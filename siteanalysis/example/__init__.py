@@ -1,0 +1,1 @@
+"""Example inputs: starter files, and an invented village."""

@@ -1,0 +1,158 @@
+"""The invented village as files: its layers, its lots and three proposals."""
+
+import shutil
+from importlib.resources import as_file, files
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import geopandas
+import numpy as np
+import rasterio
+import shapely
+from rasterio.transform import Affine
+from shapely.affinity import translate
+
+from siteanalysis.example.landscape import (
+    CELL_FT,
+    HEIGHT_FT,
+    HIGHWAY_Y,
+    STREETS_X,
+    STREETS_Y,
+    WIDTH_FT,
+    cell_centres,
+    make_landscape,
+)
+from siteanalysis.model.grid import Array, Geometry
+
+PROPOSALS = ("garage", "hillside", "shop")
+_CRS = "EPSG:7599"
+_ORIGIN_FT = (760_000, 470_000)
+_HALF_ROW_FT = 33
+_LOTS_PER_BLOCK_FACE = 8
+_LOT_DEPTH_FT = 142
+_GARAGE_LOT = shapely.box(1733, 1533, 1833, 1675)
+_HILLSIDE_LOT = shapely.box(2400, 640, 2700, 1117)
+_SHOP_LOT = shapely.box(3380, 1690, 4040, 2167)
+
+
+def _write(path: Path, shapes: list[Geometry], **columns: Any) -> None:
+    placed = [translate(shape, *_ORIGIN_FT) for shape in shapes]
+    table = geopandas.GeoDataFrame(columns, geometry=placed, crs=_CRS)
+    table.assign(source="invented").to_file(path)
+
+
+def _write_heights(path: Path, z_ft: Array, west_ft: float, north_ft: float) -> None:
+    transform = Affine(CELL_FT, 0, _ORIGIN_FT[0] + west_ft, 0, -CELL_FT, _ORIGIN_FT[1] + north_ft)
+    rows, cols = z_ft.shape
+    options = {"compress": "deflate", "predictor": 3, "tiled": True}
+    with rasterio.open(
+        path, "w", "GTiff", cols, rows, 1, _CRS, transform, "float32", **options
+    ) as raster:
+        raster.write(z_ft.astype(np.float32), 1)
+        raster.units = ("ft",)
+        raster.update_tags(source="invented")
+
+
+def _lots(rng: np.random.Generator) -> tuple[list[Geometry], list[Geometry]]:
+    """Return the house lots along the streets, and a house on each."""
+    lots, houses = [], []
+    for street in STREETS_Y:
+        for side in (-1, 1):
+            front = street + side * _HALF_ROW_FT
+            for west, east in pairwise(STREETS_X):
+                lines = np.linspace(
+                    west + _HALF_ROW_FT, east - _HALF_ROW_FT, _LOTS_PER_BLOCK_FACE + 1
+                )
+                lines[1:-1] += rng.uniform(-6, 6, _LOTS_PER_BLOCK_FACE - 1).round()
+                for left, right in pairwise(lines):
+                    lot = shapely.box(left, front, right, front + side * _LOT_DEPTH_FT).normalize()
+                    for taken in (_GARAGE_LOT, _HILLSIDE_LOT):
+                        lot -= taken
+                    if lot.area > 5000:
+                        x, y = lot.centroid.x, front + side * rng.uniform(38, 46)
+                        half_x, half_y = rng.uniform(15, 21), rng.uniform(12, 17)
+                        lots.append(lot)
+                        houses.append(shapely.box(x - half_x, y - half_y, x + half_x, y + half_y))
+    return lots, houses
+
+
+def _fields(taken: Geometry) -> list[Geometry]:
+    """Return farm and woodland parcels on whatever the lots and streets leave."""
+    grid_x, grid_y = (
+        (0, 1300, 2600, 3380, 4040, WIDTH_FT),
+        (0, 640, 1690, HIGHWAY_Y, 3300, HEIGHT_FT),
+    )
+    tracts = [
+        shapely.box(west, south, east, north) - taken
+        for west, east in pairwise(grid_x)
+        for south, north in pairwise(grid_y)
+    ]
+    return [part for part in shapely.get_parts(tracts) if part.area > 20_000]
+
+
+def write_village(folder: Path, seed: int) -> None:
+    """Write the study and its three site folders."""
+    rng = np.random.default_rng(seed)
+    land = make_landscape(rng)
+    with as_file(files(__package__) / "demo") as typed:
+        shutil.copytree(str(typed), folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    raw = folder / "data" / "raw"
+    raw.mkdir(parents=True, exist_ok=True)
+    _write_heights(raw / "dem.tif", land.z_ft, 0, HEIGHT_FT)
+    lots, houses = _lots(rng)
+    lots = [_GARAGE_LOT, _HILLSIDE_LOT, _SHOP_LOT, *lots]
+    streets = shapely.MultiLineString(land.roads).buffer(_HALF_ROW_FT, cap_style="square")
+    parcels = lots + _fields(shapely.union_all([streets, *lots]))
+    ids = [f"0000{number:08d}" for number in range(1, len(parcels) + 1)]
+    _write(raw / "parcels.gpkg", parcels, PARCELID=ids)
+    garage_house = shapely.box(1745, 1560, 1787, 1592)
+    _write(raw / "buildings.gpkg", [garage_house, *houses])
+    symbols, names, groups, erodibility, areas = zip(*land.soils, strict=True)
+    _write(
+        raw / "soils.gpkg",
+        list(areas),
+        musym=symbols,
+        muname=names,
+        hydgrp=groups,
+        kwfact=erodibility,
+    )
+    _write(raw / "streams.gpkg", [land.waterway], name=["Invented waterway"], width_ft=[30])
+    _write(raw / "trout.gpkg", [land.creek], name=["Invented Creek"], width_ft=[45])
+    _write(raw / "roads.gpkg", land.roads)
+    _write(raw / "culverts.gpkg", land.culverts)
+    _write(raw / "wetlands.gpkg", [land.wetland])
+    _write(raw / "boundary.gpkg", [shapely.box(100, 300, WIDTH_FT - 400, 3400)])
+    _write_garage(folder / "sites" / "garage")
+    _write_hillside(folder / "sites" / "hillside")
+    _write_shop(folder / "sites" / "shop", land.z_ft)
+
+
+def _write_garage(folder: Path) -> None:
+    _write(folder / "limits.gpkg", [shapely.box(1795, 1604, 1829, 1640)])
+    _write(folder / "roof.gpkg", [shapely.box(1800, 1610, 1824, 1634)])
+    _write(folder / "drive.gpkg", [shapely.LineString([(1812, 1540), (1812, 1610)])])
+
+
+def _write_hillside(folder: Path) -> None:
+    t = np.linspace(0, 1, 30)
+    drive = shapely.LineString(np.column_stack([2450 + 150 * t**2 * (3 - 2 * t), 1115 - 335 * t]))
+    shed = shapely.box(2580, 748, 2620, 780)
+    _write(folder / "limits.gpkg", [(drive.buffer(14) | shed.buffer(22)) & _HILLSIDE_LOT])
+    _write(folder / "roof.gpkg", [shed])
+    _write(folder / "drive.gpkg", [drive])
+
+
+def _write_shop(folder: Path, z_ft: Array) -> None:
+    limits = shapely.box(3490, 1890, 3760, 2167).buffer(-25).buffer(25)
+    yard = shapely.box(3515, 1915, 3660, 2080)
+    _write(folder / "limits.gpkg", [limits])
+    _write(folder / "paving.gpkg", [yard])
+    _write(folder / "drive.gpkg", [shapely.LineString([(3560, 2080), (3560, 2167)])], width_ft=[24])
+    x, y = cell_centres()
+    near = np.ix_((y[:, 0] > 1850) & (y[:, 0] < 2200), (x[0] > 3450) & (x[0] < 3800))
+    x, y, ground = x[near], y[near], z_ft[near]
+    pad = ground[shapely.contains_xy(yard, x, y)].mean() + 0.5 - 0.015 * (x - yard.centroid.x)
+    blend = np.clip(1 - shapely.distance(shapely.points(x, y), yard) / 22, 0, 1)
+    graded = ground + (pad - ground) * blend
+    _write_heights(folder / "grading.tif", graded, x.min() - CELL_FT / 2, y.max() + CELL_FT / 2)

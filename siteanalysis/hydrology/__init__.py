@@ -1,0 +1,1 @@
+"""Numbers in, numbers out: curve numbers, travel times and hydrographs."""

@@ -1,0 +1,19 @@
+"""Travel times (TR-55, 1986, chapter 3). Slopes are in ft per ft."""
+
+import math
+
+# TR-55 allows 300 ft of sheet flow; NEH 630 chapter 15 (2010) finds 100 ft typical.
+SHEET_FLOW_MOST_FT = 100.0
+LEAST_TC_MIN = 6.0
+
+
+def sheet_flow_min(length_ft: float, slope: float, manning_n: float, rain_2yr_in: float) -> float:
+    """Return the travel time of sheet flow (eq. 3-3)."""
+    hours = 0.007 * math.pow(manning_n * length_ft, 0.8) / math.sqrt(rain_2yr_in)
+    return 60 * hours / math.pow(slope, 0.4)
+
+
+def shallow_flow_min(length_ft: float, slope: float, *, paved: bool) -> float:
+    """Return the travel time of shallow concentrated flow (eq. 3-1, with appendix F's speeds)."""
+    velocity_fps = (20.3282 if paved else 16.1345) * math.sqrt(slope)
+    return length_ft / velocity_fps / 60

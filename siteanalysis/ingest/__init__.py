@@ -1,0 +1,1 @@
+"""Files in, clean layers in ground feet out."""

@@ -1,0 +1,80 @@
+"""Parcel layers, and finding a parcel by its number."""
+
+import re
+
+import shapely
+
+from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.ingest.crs import System
+from siteanalysis.ingest.shapes import polygon_of
+from siteanalysis.ingest.vectors import VectorFile
+from siteanalysis.model.geometry import parts
+from siteanalysis.model.grid import Box
+from siteanalysis.model.layers import NOT_PARCELS, Parcel
+from siteanalysis.model.study import ParcelLayer
+
+_ID_FIELDS = (
+    *("parcelid", "parcelno", "parcelnum", "parcelnumber", "taxparcelid"),
+    *("pin", "apn", "maplot", "stateid", "parcel", "id"),
+)
+
+
+def _bare(parcel_id: str) -> str:
+    return re.sub(r"[\s./-]", "", parcel_id).casefold()
+
+
+def find_parcels(
+    file: VectorFile, layer: ParcelLayer, frame: System, parcel_ids: list[str]
+) -> list[Parcel]:
+    """Return the parcels with these numbers, written with or without dashes."""
+    column = file.field(layer.id_field, _ID_FIELDS)
+    if column is None:
+        raise InputError(
+            f"{file.path}: no parcel-number column was recognised among: "
+            f'{", ".join(file.fields) or "none"}. Name it, as {{ path = "...", id_field = "..." }}.'
+        )
+    ids = file.column(column)
+    found = {}
+    for wanted in parcel_ids:
+        parcel_id = _match(file, column, wanted, set(ids.values()) - {""})
+        numbers = [number for number, text in ids.items() if text == parcel_id]
+        shapes = [polygon_of(file, row) for row in file.features(frame, numbers=numbers)]
+        whole = shapely.union_all(shapes)
+        if not whole.area:
+            raise InputError(f"{file.path}: parcel '{parcel_id}' has no area. Give site.boundary.")
+        if len(numbers) > 1 and len(parts(whole, 2)) > 1:
+            file.notes.warn(
+                f"{file.path.name}: {len(numbers)} separate rows have the number {parcel_id}. "
+                "They were taken together as one parcel."
+            )
+        found[parcel_id] = Parcel(parcel_id, whole)
+    return list(found.values())
+
+
+def _match(file: VectorFile, column: str, wanted: str, known: set[str]) -> str:
+    if wanted.upper() in NOT_PARCELS:
+        raise InputError(
+            f"{file.path}: '{wanted}' labels right-of-way, water or a gap, not a parcel. "
+            "For work there, leave out parcel_ids, or give site.boundary."
+        )
+    if wanted in known:
+        return wanted
+    alike = sorted(text for text in known if _bare(text) == _bare(wanted))
+    if not alike:
+        # A column stored as numbers has lost its leading zeros.
+        alike = sorted(known & {_bare(wanted).lstrip("0")})
+    if len(alike) == 1:
+        return alike[0]
+    raise InputError(
+        f"{file.path}: no parcel has {column} '{wanted}'."
+        f"{did_you_mean(wanted, alike or sorted(known), most=3)} Correct site.parcel_ids."
+    )
+
+
+def parcels_within(file: VectorFile, layer: ParcelLayer, frame: System, box: Box) -> list[Parcel]:
+    """Return the parcels around a site. Faults in the neighbours' shapes are mended silently."""
+    column = file.field(layer.id_field, _ID_FIELDS)
+    return [
+        Parcel(row.values[column], shapely.make_valid(row.geometry))
+        for row in file.features(frame, [column], box=box)
+    ]

@@ -1,0 +1,107 @@
+"""Features into clean polygons and centrelines."""
+
+import math
+
+import shapely
+
+from siteanalysis.ingest.crs import System
+from siteanalysis.ingest.vectors import Feature, VectorFile
+from siteanalysis.model.geometry import parts, polygonal, strip
+from siteanalysis.model.grid import Box, Geometry
+from siteanalysis.model.layers import Line
+from siteanalysis.model.study import Layer, LineLayer, TrenchLayer
+
+_WIDTH_FIELDS = ("width_ft", "top_width_ft", "width")
+_NAME_FIELDS = ("name", "gnis_name", "river_sys_name", "row_name", "stream_name")
+
+
+def polygon_of(file: VectorFile, feature: Feature) -> Geometry:
+    """Return a feature as a valid area. A closed line is an outline."""
+    if parts(feature.geometry, 0):
+        raise file.fault(feature, f"is a point, but {file.role} needs areas. Draw its outline.")
+    areas = parts(feature.geometry, 2)
+    for line in parts(shapely.line_merge(shapely.MultiLineString(parts(feature.geometry, 1))), 1):
+        gap_ft = math.dist(line.coords[0], line.coords[-1])
+        if gap_ft > 0.01 or len(line.coords) < 4:
+            raise file.fault(
+                feature,
+                f"is an open line, with its ends {gap_ft:,.1f} ft apart, but {file.role} needs "
+                "areas. Close the outline.",
+            )
+        areas.append(shapely.Polygon(line.coords))
+    if feature.geometry.is_valid and all(area.is_valid for area in areas):
+        return shapely.union_all(areas)
+    # One method keeps both halves of a bow tie and the other keeps what a ring laps twice.
+    mended = [
+        polygonal(shapely.make_valid(area, method=method))
+        for area in areas
+        for method in ("linework", "structure")
+    ]
+    whole = shapely.union_all(mended)
+    file.notes.warn(
+        f"{file.path.name}: feature {feature.number} crosses or overlaps itself. It was repaired, "
+        f"keeping all {whole.area:,.0f} sq ft that it encloses."
+    )
+    return whole
+
+
+def read_area(file: VectorFile, frame: System, box: Box | None = None) -> Geometry:
+    """Return the ground that a layer covers, with overlaps counted once."""
+    areas = [polygon_of(file, feature) for feature in file.features(frame, box=box)]
+    return polygonal(shapely.union_all(areas))
+
+
+def read_footprint(file: VectorFile, layer: LineLayer, frame: System) -> Geometry:
+    """Return the ground that a layer of areas, and of open lines with a width, covers."""
+    width = file.field(layer.width_field, _WIDTH_FIELDS)
+    areas = []
+    for feature in file.features(frame, [width]):
+        is_open = shapely.get_dimensions(feature.geometry) == 1 and feature.geometry.boundary
+        width_ft = is_open and (_feet(file, feature, width) or layer.width_ft)
+        areas.append(strip(feature.geometry, width_ft) if width_ft else polygon_of(file, feature))
+    return polygonal(shapely.union_all(areas))
+
+
+def read_lines(file: VectorFile, layer: Layer, frame: System) -> list[Line]:
+    """Return a layer's centrelines, and refuse anything else."""
+    lines, others = read_lines_and_rest(file, layer, frame)
+    for feature in others:
+        raise file.fault(
+            feature,
+            f"is a {feature.geometry.geom_type}, but {file.role} needs lines. Draw the centreline.",
+        )
+    return lines
+
+
+def read_lines_and_rest(
+    file: VectorFile, layer: Layer, frame: System
+) -> tuple[list[Line], list[Feature]]:
+    """Return a layer's centrelines, and its features that are not lines."""
+    sized = layer if isinstance(layer, LineLayer) else None
+    width = file.field(sized.width_field, _WIDTH_FIELDS) if sized else None
+    depth = file.field(None, ("depth_ft", "depth")) if isinstance(layer, TrenchLayer) else None
+    name = file.field(None, _NAME_FIELDS)
+    lines, others = [], []
+    for feature in file.features(frame, [width, depth, name]):
+        if shapely.get_dimensions(feature.geometry) != 1:
+            others.append(feature)
+            continue
+        width_ft = _feet(file, feature, width) or getattr(layer, "width_ft", None)
+        depth_ft = _feet(file, feature, depth) or getattr(layer, "depth_ft", None)
+        lines += [
+            Line(line, width_ft, depth_ft, feature.values[name])
+            for line in parts(feature.geometry, 1)
+            if line.length > 0
+        ]
+    return lines, others
+
+
+def _feet(file: VectorFile, feature: Feature, column: str | None) -> float | None:
+    text = feature.values[column]
+    try:
+        value = float(text or 0)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value < 5280:
+        raise file.fault(feature, f"has {column} '{text}'. Give a plain number of feet.")
+    return value or None

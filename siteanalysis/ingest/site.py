@@ -1,0 +1,214 @@
+"""Reading every layer that a site file names."""
+
+import math
+from dataclasses import replace
+from pathlib import Path
+
+import shapely
+
+from siteanalysis.errors import InputError
+from siteanalysis.hydrology.covers import LAWN, covers
+from siteanalysis.ingest.cover import cover_name, read_cover
+from siteanalysis.ingest.crs import System, ground_frame
+from siteanalysis.ingest.elevation import Elevation
+from siteanalysis.ingest.parcels import find_parcels, parcels_within
+from siteanalysis.ingest.shapes import (
+    polygon_of,
+    read_area,
+    read_footprint,
+    read_lines,
+    read_lines_and_rest,
+)
+from siteanalysis.ingest.soils import read_soils, soil_group
+from siteanalysis.ingest.vectors import VectorFile
+from siteanalysis.model.grid import Box, Geometry, Grid, padded
+from siteanalysis.model.layers import (
+    UNKNOWN,
+    CoverMap,
+    Line,
+    Parcel,
+    SiteLayers,
+    Surroundings,
+    Work,
+)
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.study import CoverLayer, Layer
+
+# Streams, roads and the like need not cross the DEM, but this far off their system is wrong.
+_NEARBY_MILES = 50
+_CONTEXT_FT = 1000.0
+
+
+class SiteReader:
+    """Reads one site's layers into the ground frame at its footprint."""
+
+    def __init__(self, path: Path, file: SiteFile, notes: Notes) -> None:
+        self._path, self._file, self._notes = path, file, notes
+        if file.layers.dem is None:
+            raise InputError(
+                f'{path}: no DEM is given. Add dem = "..." under [layers], here or in a '
+                "siteanalysis.toml in this folder or above it."
+            )
+        self.dem = Elevation(file.layers.dem, "layers.dem", notes)
+        regional = file.layers.regional_dem
+        self.regional_dem = Elevation(regional, "layers.regional_dem", notes) if regional else None
+        self._drawn = {
+            key: self._open(layer, f"proposal.{key}")
+            for key in ("disturbance", "impervious", "drives", "trenches")
+            if (layer := getattr(file.proposal, key))
+        }
+        if not self._drawn:
+            raise InputError(
+                f'{path}: no footprint is given. Add disturbance = "..." under [proposal].'
+            )
+        places = [drawn.place for drawn in self._drawn.values() if drawn.place is not None]
+        if not places:
+            raise self._empty_footprint()
+        self.frame: System = ground_frame(shapely.union_all(places) & self.dem.place)
+
+    def _open(self, layer: Layer, role: str, within_miles: float = 0) -> VectorFile:
+        return VectorFile(layer, role, self.dem, self._notes, within_miles)
+
+    def _empty_footprint(self) -> InputError:
+        file = next(iter(self._drawn.values()))
+        return InputError(
+            f"{file.path}: the footprint ({file.role}) is empty: it holds no shape with any area. "
+            "Draw the limits of disturbance and export them again."
+        )
+
+    def read(self) -> SiteLayers:
+        """Read everything but the DEM."""
+        site, layers = self._file.site, self._file.layers
+        work = self._work()
+        parcel_file = layers.parcels and self._open(layers.parcels, "layers.parcels")
+        parcels: list[Parcel] = []
+        if site.parcel_ids:
+            if not (layers.parcels and parcel_file):
+                raise InputError(
+                    f"{self._path}: site.parcel_ids is given, but no parcel layer. "
+                    'Add parcels = "..." under [layers].'
+                )
+            parcels = find_parcels(parcel_file, layers.parcels, self.frame, site.parcel_ids)
+        boundary = self._boundary(parcels, work)
+        extent = shapely.union_all([boundary, work.drawn, *(p.geometry for p in parcels)]).bounds
+        box = padded(extent, _CONTEXT_FT)
+        neighbours = (
+            parcels_within(parcel_file, layers.parcels, self.frame, box)
+            if layers.parcels and parcel_file
+            else []
+        )
+        existing = site.existing_cover or layers.land_cover
+        return SiteLayers(
+            boundary=boundary,
+            parcels=parcels,
+            work=work,
+            existing_impervious=self._area(site.existing_impervious, "site.existing_impervious"),
+            existing_cover=self._cover(existing, "site.existing_cover", extent) or CoverMap(),
+            cover_at_adoption=self._cover(site.cover_at_adoption, "site.cover_at_adoption", extent),
+            proposed_cover=self._cover(
+                self._file.proposal.cover, "proposal.cover", extent, covers()[LAWN].name
+            )
+            or CoverMap(),
+            around=self._surroundings(box, neighbours),
+        )
+
+    def _work(self) -> Work:
+        proposal, drawn, frame = self._file.proposal, self._drawn, self.frame
+        disturbance = None
+        if proposal.disturbance:
+            disturbance = read_footprint(drawn["disturbance"], proposal.disturbance, frame)
+        work = Work(
+            disturbance,
+            read_area(drawn["impervious"], frame) if proposal.impervious else None,
+            read_lines(drawn["drives"], proposal.drives, frame) if proposal.drives else None,
+            read_lines(drawn["trenches"], proposal.trenches, frame) if proposal.trenches else [],
+        )
+        if work.drawn.is_empty or (disturbance is not None and disturbance.area < 0.5):
+            raise self._empty_footprint()
+        return replace(work, grading=self._grading(padded(work.drawn.bounds, 200)))
+
+    def _grading(self, box: Box) -> Grid | None:
+        layer = self._file.proposal.grading
+        if layer is None:
+            return None
+        grid = Elevation(layer, "proposal.grading", self._notes).read(self.frame, box)
+        if grid is None:
+            raise InputError(
+                f"{layer.path}: the proposed surface does not overlap the footprint. "
+                "Check that it is this site's, and its coordinate system."
+            )
+        return grid
+
+    def _boundary(self, parcels: list[Parcel], work: Work) -> Geometry | None:
+        layer = self._file.site.boundary
+        if layer:
+            boundary = read_area(self._open(layer, "site.boundary"), self.frame)
+            name = layer.path.name
+            if not boundary.area:
+                raise InputError(f"{layer.path}: site.boundary is empty. Draw the site's limits.")
+        elif parcels:
+            boundary = shapely.union_all([parcel.geometry for parcel in parcels])
+            name = "parcel " + ", ".join(parcel.parcel_id for parcel in parcels)
+        else:
+            return None
+        if not boundary.intersects(work.drawn):
+            raise InputError(
+                f"{next(iter(self._drawn.values())).path}: the footprint does not overlap the site "
+                f"({name}); it lies {boundary.distance(work.drawn):,.0f} ft away. Correct one of "
+                f"them in {self._path.name}, or, for work on no parcel, name no site."
+            )
+        return boundary
+
+    def _area(
+        self, layer: Layer | None, role: str, box: Box | None = None, miles: float = 0
+    ) -> Geometry | None:
+        return layer and read_area(self._open(layer, role, miles), self.frame, box)
+
+    def _lines(self, layer: Layer | None, role: str) -> list[Line] | None:
+        if layer is None:
+            return None
+        return read_lines(self._open(layer, role, _NEARBY_MILES), layer, self.frame)
+
+    def _cover(
+        self, cover: str | CoverLayer | None, role: str, box: Box, elsewhere: str = UNKNOWN
+    ) -> CoverMap | None:
+        if cover is None:
+            return None
+        if isinstance(cover, str):
+            return CoverMap(elsewhere=cover_name(cover, f"{self._path}: {role}"))
+        file = self._open(cover, role)
+        return CoverMap(read_cover(file, cover, self.frame, padded(box, 50)), elsewhere)
+
+    def _surroundings(self, box: Box, parcels: list[Parcel]) -> Surroundings:
+        layers, frame = self._file.layers, self.frame
+        soils = cold_water = roads = None
+        cold_streams: list[Line] = []
+        if layers.soils:
+            overrides = {
+                unit: soil_group(group, f"{self._path}: site.soil_groups.{unit}")
+                for unit, group in self._file.site.soil_groups.items()
+            }
+            file = self._open(layers.soils, "layers.soils")
+            soils = read_soils(file, layers.soils, frame, box, overrides)
+        if layers.cold_water:
+            file = self._open(layers.cold_water, "layers.cold_water", _NEARBY_MILES)
+            cold_streams, areas = read_lines_and_rest(file, layers.cold_water, frame)
+            shapes = [polygon_of(file, area) for area in areas]
+            cold_water = shapely.GeometryCollection(shapes + [s.geometry for s in cold_streams])
+        if layers.roads:
+            found = self._open(layers.roads, "layers.roads", _NEARBY_MILES).features(frame, box=box)
+            roads = shapely.GeometryCollection([road.geometry for road in found])
+        return Surroundings(
+            parcels=parcels,
+            soils=soils,
+            streams=self._lines(layers.streams, "layers.streams"),
+            cold_streams=cold_streams,
+            cold_water=cold_water,
+            culverts=self._lines(layers.culverts, "layers.culverts") or [],
+            boundary=self._area(layers.boundary, "layers.boundary", miles=math.inf),
+            roads=roads,
+            wetlands=self._area(layers.wetlands, "layers.wetlands", box, _NEARBY_MILES),
+            floodplain=self._area(layers.floodplain, "layers.floodplain", box, _NEARBY_MILES),
+            buildings=self._area(layers.buildings, "layers.buildings", box, _NEARBY_MILES),
+        )

@@ -1,0 +1,104 @@
+"""Typed files: TOML and CSV, however they were saved."""
+
+import codecs
+import csv
+import io
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from siteanalysis.errors import InputError, did_you_mean
+
+_QUOTED_PATH = re.compile(r'"([^"\n]*\\[^"\n]*\.\w{2,8}|[^"\n]*\w\\)"')
+
+
+def require_file(path: Path, role: str) -> None:
+    """Refuse a path with no file at it."""
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder, but {role} needs a file.")
+    if not path.is_file():
+        beside = [other.name for other in path.parent.glob("*")]
+        raise InputError(
+            f"{path}: no such file (given as {role}).{did_you_mean(path.name, beside)}"
+            " A path in a site or study file is relative to that file."
+        )
+
+
+def read_text(path: Path, role: str) -> str:
+    """Return a file's text, from UTF-8, UTF-16 or the Windows code page."""
+    require_file(path, role)
+    data = path.read_bytes()
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", errors="replace")
+    if "\0" in text:
+        raise InputError(f"{path}: this is not a text file, which {role} has to be.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_toml(path: Path, role: str) -> dict[str, Any]:
+    """Parse a TOML file. A Windows path may be written with single backslashes."""
+    text = read_text(path, role)
+    # TOML would take the \t of "gis\trout.shp" for a tab.
+    text = _QUOTED_PATH.sub(lambda found: re.sub(r"(?<=[^\\\"])\\+", "/", found[0]), text)
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"line (\d+)", str(error))
+        line = text.split("\n")[int(at[1]) - 1].strip()[:200] if at else ""
+        raise InputError(
+            f"{path}: this is not valid TOML. {error}{f': {line}' if line else '.'}\n"
+            "Write each key once, text in straight quotes, numbers with no commas or units, "
+            "and true or false in lower case."
+        ) from None
+
+
+def field_key(name: str) -> str:
+    """Reduce a column's name to its letters and digits, so that spellings compare equal."""
+    return re.sub(r"[^a-z0-9]", "", name.lower())
+
+
+def as_text(value: Any) -> str:
+    """Return a cell as text, such that 753536, "753536" and 753536.0 are the same key."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value).strip()
+
+
+def read_csv(path: Path, role: str, key_column: str) -> list[dict[str, str]]:
+    """Return a table's rows as text, by `field_key`. Its header is the row with `key_column`."""
+    text = read_text(path, role)
+    for delimiter in ",;\t|":
+        try:
+            rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+        except csv.Error:
+            continue
+        for number, row in enumerate(rows[:50]):
+            header = [field_key(name) for name in row]
+            if key_column in header and len(header) > 1:
+                return _records(path, header, rows[number + 1 :], number + 2)
+    raise InputError(
+        f"{path}: no header row with a '{key_column}' column was found. "
+        f"Save {role} as CSV, with its column names."
+    )
+
+
+def _records(
+    path: Path, header: list[str], rows: list[list[str]], first_row: int
+) -> list[dict[str, str]]:
+    records = []
+    for number, row in enumerate(rows, first_row):
+        cells = [cell.strip() for cell in row]
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"{path}: row {number} has {len(cells)} values under {len(header)} column names. "
+                "Put quotes around any value that holds the separator."
+            )
+        if any(cells) and [field_key(cell) for cell in cells] != header:
+            records.append(dict(zip(header, cells + [""] * len(header), strict=False)))
+    return records

@@ -1,0 +1,1 @@
+"""Layers in; areas, lengths, volumes, soils and drainage areas out."""

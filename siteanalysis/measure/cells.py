@@ -1,0 +1,63 @@
+"""Between shapes and grid cells."""
+
+import numpy as np
+import shapely
+from exactextract import exact_extract
+from exactextract.feature import JSONFeatureSource
+from exactextract.raster import NumPyRasterSource
+from rasterio import features
+
+from siteanalysis.model.geometry import polygonal
+from siteanalysis.model.grid import Array, Geometry, Grid
+
+
+def coverage(grid: Grid, area: Geometry) -> tuple[Array, Array]:
+    """Return the flat index of each cell under an area, and the exact sq ft of it that is."""
+    area = polygonal(area)
+    rows, cols = grid.values.shape
+    if area.is_empty or not grid.values.size:
+        return np.empty(0, np.int64), np.empty(0)
+    # exactextract counts y upward from the bottom row.
+    upright = shapely.transform(area, lambda xy: grid.to_cells(xy) * (1, -1) + (0, rows))
+    found = exact_extract(
+        NumPyRasterSource(np.broadcast_to(np.uint8(1), (rows, cols))),
+        JSONFeatureSource([{"type": "Feature", "geometry": shapely.geometry.mapping(upright)}]),
+        ["cell_id", "coverage"],
+        max_cells_in_memory=rows * cols + 1,
+    )[0]["properties"]
+    fraction = np.asarray(found["coverage"], float)
+    real = fraction > 1e-6
+    return np.asarray(found["cell_id"], np.int64)[real], fraction[real] * grid.cell_sqft
+
+
+def burn(grid: Grid, shapes: list[Geometry]) -> Array:
+    """Mark the cells that shapes touch."""
+    in_cells = [shapely.transform(shape, grid.to_cells) for shape in shapes if not shape.is_empty]
+    if not in_cells:
+        return np.zeros(grid.values.shape, bool)
+    marks = features.rasterize(in_cells, grid.values.shape, all_touched=True, dtype="uint8")
+    return np.asarray(marks > 0)
+
+
+def outlines(labels: Grid) -> dict[int, Geometry]:
+    """Return the area under each label above zero, with the cells' steps smoothed away.
+
+    Shared edges are simplified once, so neighbours still meet exactly.
+    """
+    values = labels.values.astype(np.int32)
+    traced = [
+        (shapely.geometry.shape(shape), int(label))
+        for shape, label in features.shapes(values, mask=values > 0)
+    ]
+    if not traced:
+        return {}
+    # A corner at every cell makes neighbours agree on their vertices.
+    stepped = shapely.segmentize([shape for shape, _ in traced], 1.0)
+    smooth = shapely.coverage_simplify(shapely.set_precision(stepped, 1.0, mode="pointwise"), 1.5)
+    numbers = np.array([label for _, label in traced])
+    return {
+        int(label): shapely.union_all(
+            shapely.make_valid(shapely.transform(smooth[numbers == label], labels.to_feet))
+        )
+        for label in np.unique(numbers)
+    }

@@ -1,0 +1,84 @@
+"""How steep the ground under a shape is."""
+
+import bisect
+import math
+
+import numpy as np
+import shapely
+
+from siteanalysis.measure.cells import coverage
+from siteanalysis.measure.ground import Ground
+from siteanalysis.model.geometry import strip
+from siteanalysis.model.grid import Array, Geometry, Grid, padded
+from siteanalysis.model.measurements import Bounds, Steepness
+from siteanalysis.model.study import Settings
+from siteanalysis.terrain.slope import is_over, steep_patches
+
+_BANK_SHARE = 0.9
+
+
+def counted_patches(slope: Grid, limit_pct: float, settings: Settings) -> Array:
+    """Return the number of each patch over a limit that is large enough to count, else 0."""
+    min_cells = round(settings.slope_min_patch_sqft / slope.cell_sqft, 1)
+    return steep_patches(slope.values, limit_pct, min_cells)
+
+
+def measure_slope(
+    area: Geometry, ground: Ground, limit_pct: float, settings: Settings
+) -> Steepness:
+    """Measure the slope under an area against a limit."""
+    cell_ft = ground.slope.cell_ft
+    # Far enough out to see a whole patch, even one that is a single cell wide.
+    slope = ground.slope.crop(
+        padded(area.bounds, settings.slope_min_patch_sqft / cell_ft + cell_ft)
+    )
+    cells, sqft = coverage(slope, area)
+    under = slope.values.ravel()[cells]
+    least_sqft = min(settings.slope_min_overlap_sqft, area.area / 2)
+
+    def counted(limit: float) -> Array:
+        patches = counted_patches(slope, limit, settings).ravel()[cells]
+        overlaps = np.round(np.bincount(patches, sqft), 1)
+        return np.asarray((patches > 0) & (overlaps[patches] > least_sqft))
+
+    # The slope that governs is the lowest limit that no counted patch would exceed.
+    tenths = range(int(np.nanmax(under, initial=0) * 10) + 2)
+    governing = bisect.bisect_left(tenths, True, key=lambda k: not counted(k / 10).any()) / 10
+    steep = counted(limit_pct)
+    steep_sqft = float(sqft[steep].sum())
+    unseen_sqft = area.area - float(sqft[np.isfinite(under)].sum())
+    source, question = "the DEM", None
+    notes = []
+    if (minor_sqft := sqft[is_over(under, limit_pct) & ~steep].sum()) >= 1:
+        notes.append(f"Not counted: {minor_sqft:,.0f} sq ft of minor features over {limit_pct:g}%.")
+    if steep_sqft and _on_banks(slope.centres(cells[steep]), ground) >= _BANK_SHARE:
+        notes.append("The only steep ground here is the bank of a ditch or channel.")
+    if unseen_sqft > least_sqft:
+        notes.append(f"The DEM covers only {1 - unseen_sqft / area.area:.0%} of this ground.")
+        question = "Can you supply a DEM that covers the whole site and footprint? (layers.dem)"
+    else:
+        unseen_sqft = 0
+    return Steepness(
+        Bounds(governing, math.inf if question else governing, source, question, tuple(notes)),
+        Bounds(steep_sqft, steep_sqft + unseen_sqft, source, question),
+        _net_slope_pct(ground.dem, slope.centres(cells), sqft),
+    )
+
+
+def _on_banks(xy: Array, ground: Ground) -> float:
+    blur_ft = (ground.smoothing_cells + 2) * ground.dem.cell_ft
+    beds = [strip(line.geometry, (line.width_ft or 0) + blur_ft) for line in ground.channels]
+    inside, _ = shapely.STRtree(beds).query(shapely.points(xy[:: len(xy) // 500 + 1]), "within")
+    return np.unique(inside).size / len(xy[:: len(xy) // 500 + 1])
+
+
+def _net_slope_pct(dem: Grid, xy: Array, sqft: Array) -> float | None:
+    """Return the slope of the plane that fits the ground best."""
+    z_ft = dem.values.ravel()[dem.cells_at(xy)].astype(float)
+    known = np.isfinite(z_ft)
+    if known.sum() < 3:
+        return None
+    points = np.column_stack([xy, z_ft])[known]
+    points = (points - np.average(points, 0, sqft[known])) * np.sqrt(sqft[known])[:, None]
+    gradient = np.linalg.lstsq(points[:, :2], points[:, 2], rcond=1e-6)[0]
+    return float(100 * np.hypot(*gradient))

@@ -1,0 +1,56 @@
+"""A finding: one cited answer."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Outcome = Literal["yes", "no", "undetermined"]
+PermitStatus = Literal["required", "not_required", "exempt", "undetermined"]
+NOT_STATED = "This has not been stated."
+NOT_CLAIMED = "Not claimed."
+
+
+def outcome_of(answer: bool | None) -> Outcome:
+    """Name a three-valued answer."""
+    return "undetermined" if answer is None else "yes" if answer else "no"
+
+
+class Record(BaseModel):
+    """A part of a result. Keys that a later version adds are ignored on reading."""
+
+    model_config = ConfigDict(
+        frozen=True, allow_inf_nan=False, json_schema_serialization_defaults_required=True
+    )
+
+
+class Finding(Record):
+    """The answer that one section of the ordinance gives for this site."""
+
+    section: str
+    title: str
+    kind: Literal["trigger", "exemption", "exception", "eligibility", "standard"] = Field(
+        description="A standard is yes when it is met; any other kind is yes when it applies."
+    )
+    outcome: Outcome
+    statement: str
+    permit: Literal["erosion_control", "stormwater"] | None = None
+    value: float | None = None
+    threshold: float | None = None
+    unit: str | None = None
+    source: str = "stated"
+    close_call: bool = False
+    applies: Outcome | None = Field(None, description="For a standard: whether it binds the site.")
+    question: str | None = Field(None, description="What would settle an undetermined finding.")
+    notes: list[str] = []
+
+    @property
+    def answer(self) -> bool | None:
+        """The outcome as True, False or None."""
+        return None if self.outcome == "undetermined" else self.outcome == "yes"
+
+
+class Permits(Record):
+    """The verdict."""
+
+    erosion_control: PermitStatus
+    stormwater: PermitStatus

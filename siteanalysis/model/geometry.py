@@ -1,0 +1,32 @@
+"""Shapely operations that reading, measuring and drawing share."""
+
+import numpy as np
+import shapely
+
+from siteanalysis.model.grid import Array, Geometry
+
+
+def parts(geometry: Geometry, dimension: int) -> list[Geometry]:
+    """Return a geometry's points (0), lines (1) or polygons (2), however they are nested."""
+    if hasattr(geometry, "geoms"):
+        return [part for member in geometry.geoms for part in parts(member, dimension)]
+    wanted = not geometry.is_empty and shapely.get_dimensions(geometry) == dimension
+    return [geometry] if wanted else []
+
+
+def polygonal(geometry: Geometry) -> Geometry:
+    """Drop the stray points and lines that an overlay or a repair leaves."""
+    return shapely.MultiPolygon(parts(geometry, 2))
+
+
+def strip(line: Geometry, width_ft: float) -> Geometry:
+    """Return the ground that a line covers at a width, with square-cut ends."""
+    return line.buffer(width_ft / 2, cap_style="flat", join_style="mitre", mitre_limit=2)
+
+
+def points_along(line: Geometry, spacing_ft: float) -> Array:
+    """Return evenly spaced (x, y) along a line, ends included."""
+    xy = shapely.get_coordinates(line)
+    along = np.concatenate([[0], np.hypot(*np.diff(xy, axis=0).T).cumsum()])
+    stations = np.linspace(0, along[-1], int(along[-1] / spacing_ft) + 2)
+    return np.stack([np.interp(stations, along, xy[:, axis]) for axis in (0, 1)], axis=1)

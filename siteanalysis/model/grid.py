@@ -1,0 +1,111 @@
+"""A raster placed in ground feet."""
+
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from scipy import ndimage
+
+Array: TypeAlias = NDArray[Any]
+Geometry: TypeAlias = shapely.Geometry
+Box: TypeAlias = tuple[float, float, float, float]
+
+
+def padded(box: Box, margin: float) -> Box:
+    """Return a (west, south, east, north) box grown on every side."""
+    return (box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin)
+
+
+def corners(box: Box) -> Array:
+    """Return the four corners of a box as rows of (x, y)."""
+    return np.array([(x, y) for x in box[::2] for y in box[1::2]])
+
+
+def box_of(xy: Array) -> Box:
+    """Return the box that holds rows of (x, y)."""
+    (west, south), (east, north) = xy.min(axis=0).tolist(), xy.max(axis=0).tolist()
+    return west, south, east, north
+
+
+def interpolate(values: Array, col_row: Array) -> Array:
+    """Sample bilinearly at (column, row) positions; a cell's centre is at .5, and NaN outside."""
+    col, row = col_row[..., 0], col_row[..., 1]
+    if not values.size:
+        return np.full(col.shape, np.nan, np.float32)
+    # An odd reflection carries the slope through the outer half cell instead of flattening it.
+    rimmed = np.pad(values, 1, mode="reflect", reflect_type="odd")
+    found: Array = ndimage.map_coordinates(rimmed, [row + 0.5, col + 0.5], order=1, cval=np.nan)
+    found[(col < 0) | (row < 0) | (col > values.shape[1]) | (row > values.shape[0])] = np.nan
+    return found
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Square cells, NaN where there is no data.
+
+    A DEM keeps its own cells, so the grid is usually turned a little from north:
+    a position in feet is ``origin + (column, row) @ axes``.
+    """
+
+    values: Array
+    origin: Array
+    axes: Array
+
+    @property
+    def cell_sqft(self) -> float:
+        """The ground area of one cell."""
+        return float(abs(np.linalg.det(self.axes)))
+
+    @property
+    def cell_ft(self) -> float:
+        """The ground length of a cell's side."""
+        return float(np.sqrt(self.cell_sqft))
+
+    @property
+    def bounds(self) -> Box:
+        """The box that holds every cell."""
+        rows, cols = self.values.shape
+        return box_of(self.to_feet(corners((0, 0, cols, rows))))
+
+    def holding(self, values: Array) -> "Grid":
+        """Return the same cells with other values."""
+        return replace(self, values=values)
+
+    def to_feet(self, col_row: Array) -> Array:
+        """Convert (column, row) positions to (x, y)."""
+        return np.asarray(self.origin + col_row @ self.axes)
+
+    def to_cells(self, xy: Array) -> Array:
+        """Convert (x, y) to fractional (column, row)."""
+        return np.asarray((xy - self.origin) @ np.linalg.inv(self.axes))
+
+    def centres(self, cells: Array) -> Array:
+        """Return the (x, y) of cells given by flat index."""
+        row, col = np.divmod(cells, self.values.shape[1])
+        return self.to_feet(np.stack([col, row], axis=-1) + 0.5)
+
+    def cells_at(self, xy: Array) -> Array:
+        """Return the flat index of the cell under each point, or -1 off the grid."""
+        col, row = np.floor(self.to_cells(xy)).astype(np.int64).T
+        rows, cols = self.values.shape
+        return np.where((col >= 0) & (col < cols) & (row >= 0) & (row < rows), row * cols + col, -1)
+
+    def sample(self, xy: Array) -> Array:
+        """Interpolate the values at points."""
+        return interpolate(self.values, self.to_cells(xy))
+
+    def window(self, box: Box) -> tuple[slice, slice]:
+        """Return the rows and columns that cover a box."""
+        cells = self.to_cells(corners(box))
+        size = self.values.shape[::-1]
+        col0, row0 = np.clip(np.floor(cells.min(axis=0)), 0, size).astype(int)
+        col1, row1 = np.clip(np.ceil(cells.max(axis=0)), 0, size).astype(int)
+        return slice(row0, row1), slice(col0, col1)
+
+    def crop(self, box: Box) -> "Grid":
+        """Return the part that covers a box."""
+        rows, cols = self.window(box)
+        origin = self.to_feet(np.array([cols.start, rows.start]))
+        return Grid(self.values[rows, cols], origin, self.axes)

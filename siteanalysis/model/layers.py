@@ -1,0 +1,100 @@
+"""Clean layers, in ground feet. None is a layer that was not given; an empty one was."""
+
+from dataclasses import dataclass, field
+
+import shapely
+
+from siteanalysis.model.grid import Geometry, Grid
+
+SOIL_GROUPS = ("A", "B", "C", "D", "A/D", "B/D", "C/D")
+UNKNOWN = "unknown"
+WATER = "water"
+# What parcel layers put in the number column of ground that is no parcel.
+NOT_PARCELS = ("ROW", "RR", "ROAD", "ALLEY", "HYDRO", "WATER", "GAP", "OVERLAP")
+
+
+@dataclass(frozen=True)
+class Line:
+    """A centreline: a drive, a trench or a channel."""
+
+    geometry: Geometry
+    width_ft: float | None = None
+    depth_ft: float | None = None
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """One row of the parcel layer."""
+
+    parcel_id: str
+    geometry: Geometry
+
+
+@dataclass(frozen=True)
+class SoilUnit:
+    """Ground in one soil map unit."""
+
+    geometry: Geometry
+    key: str = ""
+    symbol: str = ""
+    name: str = ""
+    group: str = UNKNOWN
+    is_water: bool = False
+    is_erodible: bool = False
+
+
+@dataclass(frozen=True)
+class CoverMap:
+    """Land cover: named polygons, then `elsewhere` on all other ground."""
+
+    polygons: dict[str, Geometry] = field(default_factory=dict)
+    elsewhere: str = UNKNOWN
+
+
+@dataclass(frozen=True)
+class Work:
+    """What the proposal draws."""
+
+    disturbance: Geometry | None = None
+    impervious: Geometry | None = None
+    drives: list[Line] | None = None
+    trenches: list[Line] = field(default_factory=list)
+    grading: Grid | None = None
+
+    @property
+    def drawn(self) -> Geometry:
+        """Every shape, with lines at no width."""
+        lines = [line.geometry for line in [*(self.drives or []), *self.trenches]]
+        return shapely.union_all([self.disturbance, self.impervious, *lines])
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """The study's layers around a site."""
+
+    parcels: list[Parcel] = field(default_factory=list)
+    soils: list[SoilUnit] | None = None
+    streams: list[Line] | None = None
+    cold_streams: list[Line] = field(default_factory=list)
+    cold_water: Geometry | None = None
+    culverts: list[Line] = field(default_factory=list)
+    boundary: Geometry | None = None
+    roads: Geometry | None = None
+    wetlands: Geometry | None = None
+    floodplain: Geometry | None = None
+    buildings: Geometry | None = None
+
+
+@dataclass(frozen=True)
+class SiteLayers:
+    """Everything that is read for one site, apart from the DEM."""
+
+    boundary: Geometry | None
+    parcels: list[Parcel]
+    work: Work
+    existing_impervious: Geometry | None
+    existing_cover: CoverMap
+    cover_at_adoption: CoverMap | None
+    proposed_cover: CoverMap
+    around: Surroundings

@@ -1,0 +1,138 @@
+"""What measuring hands to the rules."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Literal
+
+from siteanalysis.model.grid import Geometry
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """A quantity known to lie from `low` to `high`.
+
+    `source` says where it came from, and `question` what would close the gap.
+    """
+
+    low: float
+    high: float
+    source: str
+    question: str | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def exactly(cls, value: float, source: str, *notes: str) -> "Bounds":
+        """Return a quantity with no gap."""
+        return cls(value, value, source, notes=notes)
+
+    @classmethod
+    def unknown(cls, question: str, high: float = math.inf) -> "Bounds":
+        """Return a quantity that nobody has stated."""
+        return cls(0.0, high, "not stated", question)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether there is no gap."""
+        return self.high <= self.low
+
+    @property
+    def measured(self) -> float | None:
+        """As much as was found, or None if nothing was and more may be there."""
+        return self.low if self.is_exact or self.low > 0 else None
+
+
+@dataclass(frozen=True)
+class Steepness:
+    """Slope under a shape."""
+
+    slope_pct: Bounds
+    over_limit_sqft: Bounds
+    net_slope_pct: float | None = None
+
+
+@dataclass(frozen=True)
+class WorkMeasurements:
+    """The size of a piece of work."""
+
+    disturbed_sqft: Bounds
+    steep: Steepness
+    channel_ft: Bounds
+    cut_fill_cuyd: Bounds
+    drive_ft: Bounds
+    new_impervious_sqft: Bounds
+
+
+@dataclass(frozen=True)
+class ColdWater:
+    """Whether the site drains to cold water, and the share of it that is shown to."""
+
+    drains_there: bool | None
+    fraction: float | None
+    source: str
+    question: str | None = None
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """Everything that the rules ask about.
+
+    `other_work` is the part that a claimed exemption does not cover.
+    `property_sqft` is infinite where the property's limits are unknown.
+    """
+
+    site_sqft: float
+    property_sqft: float
+    site_slope: Steepness
+    existing_impervious_sqft: Bounds
+    work: WorkMeasurements
+    cold_water: ColdWater
+    other_work: WorkMeasurements | None = None
+    risk_flags: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FlowReach:
+    """One stretch of a flow path."""
+
+    geometry: Geometry
+    slope: float
+
+
+@dataclass(frozen=True)
+class Catchment:
+    """The part of the site that drains to one outlet, and the run-on that joins it."""
+
+    outlet: str
+    point: Geometry
+    geometry: Geometry
+    run_on_sqft: float
+    run_on_complete: bool
+    sheet_flow: FlowReach
+    shallow_flow: FlowReach
+
+
+@dataclass(frozen=True)
+class Drainage:
+    """The site's drainage areas before and after the work."""
+
+    pre: list[Catchment] = field(default_factory=list)
+    post: list[Catchment] = field(default_factory=list)
+    run_on: Geometry | None = None
+    covered_fraction: float = 0.0
+
+
+Treatment = Literal["untouched", "disturbed", "paved_now", "paved_since_adoption", "paved_before"]
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Ground that is alike for runoff. `size` is sq ft of a site, or ft of a flow path."""
+
+    size: float
+    pre_outlet: str
+    post_outlet: str
+    soil_group: str
+    treatment: Treatment
+    existing_cover: str
+    cover_at_adoption: str
+    proposed_cover: str

@@ -1,0 +1,103 @@
+"""The site file: what is there now, and what is proposed. None always means "not stated"."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag
+
+from siteanalysis.model.study import (
+    Amount,
+    CoverLayer,
+    HeightLayer,
+    Layer,
+    LineLayer,
+    Study,
+    Table,
+    TrenchLayer,
+    as_choice,
+)
+
+LandUse = Literal[
+    "one_two_family",
+    "multifamily",
+    "commercial",
+    "industrial",
+    "institutional",
+    "agricultural",
+    "other",
+]
+Exemption = Literal["crops", "farm_building", "dwelling_code", "commerce_building", "state_project"]
+Permit = Literal["erosion_control", "stormwater"]
+_Choice = BeforeValidator(as_choice)
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _quoted(value: Any) -> Any:
+    if not isinstance(value, str):
+        raise ValueError("a parcel number needs quotes around it, or it loses its leading zeros")
+    return value.strip()
+
+
+def _name_or_layer(value: Any) -> str:
+    return "<name>" if isinstance(value, str) and "." not in value else "<layer>"
+
+
+Cover = Annotated[
+    Annotated[str, Tag("<name>")] | Annotated[CoverLayer, Tag("<layer>")],
+    Discriminator(_name_or_layer),
+]
+
+
+class Site(Table):
+    """The [site] table."""
+
+    parcel_ids: Annotated[
+        list[Annotated[str, BeforeValidator(_quoted)]], BeforeValidator(_as_list)
+    ] = []
+    boundary: Layer | None = None
+    existing_use: Annotated[Literal[LandUse, "undeveloped"], _Choice] | None = None
+    predominantly_developed: bool | None = None
+    existing_cover: Cover | None = None
+    cover_at_adoption: Cover | None = None
+    existing_impervious: Layer | None = None
+    existing_impervious_sqft: Amount | None = None
+    impervious_added_since_adoption_sqft: Amount | None = None
+    drained: bool | None = None
+    cold_water: bool | None = None
+    soil_groups: dict[str, str] = {}
+
+
+class Proposal(Table):
+    """The [proposal] table."""
+
+    disturbance: LineLayer | None = None
+    impervious: Layer | None = None
+    drives: LineLayer | None = None
+    trenches: TrenchLayer | None = None
+    grading: HeightLayer | None = None
+    new_impervious_sqft: Amount | None = None
+    longest_drive_ft: Amount | None = None
+    cut_fill_cuyd: Amount | None = None
+    other_earthwork_cuyd: Amount | None = None
+    channel_disturbed_ft: Amount | None = None
+    land_use: Annotated[LandUse, _Choice] | None = None
+    subdivision_plat: bool | None = None
+    certified_survey_map: bool | None = None
+    lots: Annotated[int, Field(ge=0, strict=True)] | None = None
+    impervious_per_lot_sqft: Amount | None = None
+    street_reconstruction: bool = False
+    cover: Cover = "open_space"
+    compaction: Annotated[Literal["heavy", "light", "restored"], _Choice] | None = None
+    exemption: Annotated[Exemption, _Choice] | None = None
+    building_only: bool | None = None
+    local_government: bool | None = None
+    village_requires: Annotated[list[Annotated[Permit, _Choice]], BeforeValidator(_as_list)] = []
+
+
+class SiteFile(Study):
+    """A site file. Its [layers], [settings] and [storms] win over the study's, key by key."""
+
+    site: Site = Site()
+    proposal: Proposal = Proposal()

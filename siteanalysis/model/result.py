@@ -1,0 +1,148 @@
+"""The result of the site job, as written to result.json."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from siteanalysis.model.findings import Finding, Outcome, Permits, Record
+
+Condition = Literal["pre", "post"]
+
+
+class SoilShare(Record):
+    """One soil map unit's part of the site."""
+
+    mukey: str
+    symbol: str
+    name: str
+    group: str
+    area_sqft: float
+
+
+class MeasuredValues(Record):
+    """Null where nothing could be measured. The finding says when a value is a lower bound."""
+
+    site_area_sqft: float
+    disturbed_area_sqft: float | None
+    disturbed_outside_site_sqft: float
+    steep_disturbed_sqft: float | None
+    disturbed_slope_pct: float | None
+    net_slope_pct: float | None
+    site_over_checklist_slope_sqft: float | None
+    channel_disturbed_ft: float | None
+    channel_mapped_ft: float
+    channel_derived_ft: float
+    cut_fill_cuyd: float | None
+    cut_cuyd: float | None
+    fill_cuyd: float | None
+    longest_drive_ft: float | None
+    new_impervious_sqft: float | None
+    hsg_sqft: dict[str, float]
+    soil_units: list[SoilShare]
+    cold_water_fraction: float | None
+
+
+class CoverShare(Record):
+    """One line of a curve-number worksheet."""
+
+    cover: str
+    soil_group: str
+    acres: float
+    cn: float
+
+
+class TravelTime(Record):
+    """One line of a time-of-concentration worksheet."""
+
+    kind: Literal["sheet", "shallow"]
+    length_ft: float
+    slope_pct: float
+    manning_n: float | None
+    minutes: float
+
+
+class DrainageArea(Record):
+    """The ground that drains to one outlet, before or after the work."""
+
+    name: str
+    condition: Condition
+    onsite_acres: float
+    offsite_acres: float
+    offsite_complete: bool = Field(description="False: the run-on reaches the edge of the data.")
+    cn: float | None = None
+    tc_min: float | None = None
+    covers: list[CoverShare] = []
+    travel: list[TravelTime] = []
+
+
+class StormRunoff(Record):
+    """Peaks and volumes from the site's own area in one design storm."""
+
+    years: int
+    rain_in: float
+    pre_cfs: float
+    post_cfs: float
+    post_detained_cfs: float
+    pre_acft: float
+    post_acft: float
+
+    @property
+    def rises(self) -> bool:
+        """Whether the work raises the peak."""
+        return self.post_detained_cfs > self.pre_cfs
+
+
+class OutletRunoff(Record):
+    """The storms at one outlet."""
+
+    name: str
+    storms: list[StormRunoff]
+
+
+class Runoff(Record):
+    """The runoff check. With no outlets it could not be made, and `question` says why."""
+
+    distribution: str
+    outlets: list[OutletRunoff] = []
+    peak_rises: Outcome = "undetermined"
+    question: str | None = None
+
+
+class InputFile(Record):
+    """One file that was read."""
+
+    role: str
+    name: str
+    sha256: str
+    hash_of: Literal["file", "cells_read"] = "file"
+
+
+class Provenance(Record):
+    """What the result was made from."""
+
+    version: str
+    ordinance: str
+    crs: str
+    settings: dict[str, Any]
+    assumptions: list[str]
+    inputs: list[InputFile]
+
+
+class SiteResult(Record):
+    """Permit findings, measurements and the runoff check for one proposal."""
+
+    format: Literal[1] = 1
+    name: str
+    parcel_ids: list[str]
+    invented_data: bool
+    permits: Permits
+    findings: list[Finding]
+    standards: list[str]
+    measurements: MeasuredValues
+    cold_water: Outcome
+    drainage_areas: list[DrainageArea]
+    runoff: Runoff
+    questions: list[str] = Field(description="What is still open, the verdict's questions first.")
+    warnings: list[str]
+    notices: list[str]
+    provenance: Provenance

@@ -1,0 +1,164 @@
+"""The study file: where the layers are, and the settings."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    model_validator,
+)
+
+_UNIT_NAMES = {
+    **dict.fromkeys(["ft", "foot", "feet", "us survey foot", "us-ft", "ftus", "foot_us"], "ft"),
+    **dict.fromkeys(["m", "metre", "meter", "metres", "meters"], "m"),
+}
+
+
+def height_unit(name: Any) -> Any:
+    """Reduce a spelling of feet or metres to "ft" or "m"; leave anything else alone."""
+    return _UNIT_NAMES.get(name.strip().lower(), name) if isinstance(name, str) else name
+
+
+def as_choice(text: Any) -> Any:
+    """Forgive case, spaces and dashes in a value picked from a list."""
+    return re.sub(r"[\s-]+", "_", text.strip().lower()) if isinstance(text, str) else text
+
+
+def _as_number(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("it should be a number")
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", value.strip()):
+        return value.replace(",", "")
+    return value
+
+
+def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / Path(str(path).replace("\\", "/")).expanduser()
+
+
+Amount = Annotated[float, BeforeValidator(_as_number), Field(ge=0, allow_inf_nan=False)]
+Positive = Annotated[Amount, Field(gt=0)]
+FilePath = Annotated[Path, AfterValidator(_beside_its_file)]
+Distribution = Annotated[Literal["type_ii", "mse3", "mse4", "type_ia"], BeforeValidator(as_choice)]
+RainDepths = dict[Annotated[int, Field(gt=0)], Annotated[Positive, Field(le=50)]]
+
+
+class Table(BaseModel):
+    """A TOML table that refuses unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Layer(Table):
+    """A file of shapes or heights: a bare path, or a table with options."""
+
+    path: FilePath
+    layer: str | None = None
+    crs: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_bare_path(cls, value: Any) -> Any:
+        return {"path": value} if isinstance(value, str) else value
+
+
+class HeightLayer(Layer):
+    """A DEM or proposed surface: a file, a folder or a glob."""
+
+    z_units: Annotated[Literal["ft", "m"], BeforeValidator(height_unit)] | None = None
+
+
+class ParcelLayer(Layer):
+    """Parcel polygons."""
+
+    id_field: str | None = None
+
+
+class SoilLayer(Layer):
+    """Soil polygons, with the group in a column or in a component table."""
+
+    group_field: str | None = None
+    components: FilePath | None = None
+    mapunits: FilePath | None = None
+
+
+class LineLayer(Layer):
+    """Lines with a width: each feature's own, else `width_ft`."""
+
+    width_ft: Positive | None = None
+    width_field: str | None = None
+
+
+class TrenchLayer(LineLayer):
+    """Trench centrelines."""
+
+    depth_ft: Positive | None = None
+
+
+class CoverLayer(Layer):
+    """Polygons that each name a TR-55 cover."""
+
+    cover_field: str | None = None
+
+
+class Layers(Table):
+    """The [layers] table."""
+
+    dem: HeightLayer | None = None
+    regional_dem: HeightLayer | None = None
+    parcels: ParcelLayer | None = None
+    soils: SoilLayer | None = None
+    streams: LineLayer | None = None
+    cold_water: LineLayer | None = None
+    culverts: Layer | None = None
+    boundary: Layer | None = None
+    roads: Layer | None = None
+    wetlands: Layer | None = None
+    floodplain: Layer | None = None
+    land_cover: CoverLayer | None = None
+    buildings: Layer | None = None
+
+
+class Settings(Table):
+    """The [settings] table."""
+
+    streams_complete: bool = False
+    commercial_needs_survey_map: bool = False
+    slope_smoothing_ft: Annotated[Amount, Field(le=100)] = 10.0
+    slope_min_patch_sqft: Annotated[Amount, Field(le=10_000)] = 200.0
+    slope_min_overlap_sqft: Amount = 10.0
+    ordinance: FilePath | None = None
+    invented_data: bool = False
+
+
+class Storms(Table):
+    """The [storms] table: departures from the ordinance's design storms."""
+
+    distribution: Distribution | None = None
+    interpolation: Literal["linear"] = "linear"
+    depths_in: RainDepths = {}
+
+
+class Study(Table):
+    """A study file, siteanalysis.toml."""
+
+    name: str | None = None
+    layers: Layers = Layers()
+    settings: Settings = Settings()
+    storms: Storms = Storms()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ordinance_above_the_tables(cls, value: Any) -> Any:
+        settings = value.get("settings", {})
+        if "ordinance" not in value or not isinstance(settings, dict):
+            return value
+        rest = dict(value)
+        return rest | {"settings": {"ordinance": rest.pop("ordinance"), **settings}}

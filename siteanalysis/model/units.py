@@ -1,0 +1,6 @@
+"""Unit conversions."""
+
+SQFT_PER_ACRE = 43_560.0
+CUFT_PER_CUYD = 27.0
+FT_PER_M = 1 / 0.3048
+FT_PER_MILE = 5280.0

@@ -1,0 +1,1 @@
+"""The chapter as data, and the rules that turn measurements and facts into findings."""

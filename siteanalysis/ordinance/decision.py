@@ -1,0 +1,135 @@
+"""From measurements and stated facts to the permits and every finding."""
+
+from dataclasses import dataclass
+
+from siteanalysis.model.findings import Finding, Permits, PermitStatus
+from siteanalysis.model.measurements import Measurements
+from siteanalysis.model.proposal import Permit, SiteFile
+from siteanalysis.model.result import Runoff
+from siteanalysis.model.units import SQFT_PER_ACRE
+from siteanalysis.ordinance.erosion import erosion_triggers, measured_triggers, simplified_checklist
+from siteanalysis.ordinance.exemptions import exemption_findings, permits_waived
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.logic import any_of
+from siteanalysis.ordinance.standards import SHOW_IT, standard_findings
+from siteanalysis.ordinance.stormwater import (
+    StormwaterTriggers,
+    impervious_trigger,
+    stormwater_triggers,
+)
+
+_STATUS: dict[bool | None, PermitStatus] = {
+    True: "required",
+    False: "not_required",
+    None: "undetermined",
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The ordinance applied to one proposal."""
+
+    permits: Permits
+    findings: list[Finding]
+    questions: list[str]
+    warnings: list[str]
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    status: PermitStatus
+    open_findings: list[Finding]
+    remarks: list[str]
+
+
+def decide(measured: Measurements, file: SiteFile, runoff: Runoff, law: Law) -> Decision:
+    """Apply the chapter."""
+    proposal, joined = file.proposal, file.settings.commercial_needs_survey_map
+    exemptions, claimed = exemption_findings(measured, proposal, law)
+
+    def verdict(permit: Permit, triggers: list[Finding], beyond: list[Finding]) -> _Verdict:
+        waives = proposal.exemption is not None and permit in permits_waived(proposal.exemption)
+        return _verdict(triggers, claimed if waives else None, beyond)
+
+    def stormwater_verdict(triggers: StormwaterTriggers) -> _Verdict:
+        return verdict(
+            "stormwater", list(triggers), _stormwater_beyond(triggers, measured, file, law)
+        )
+
+    erosion = erosion_triggers(measured, proposal, law)
+    other = measured_triggers(measured.other_work, law) if measured.other_work else []
+    erosion_verdict = verdict("erosion_control", erosion, other)
+    stormwater = stormwater_triggers(measured, file, law, joined=joined)
+    storm_verdict = stormwater_verdict(stormwater)
+    warnings = erosion_verdict.remarks + storm_verdict.remarks
+    otherwise = stormwater_verdict(stormwater_triggers(measured, file, law, joined=not joined))
+    if otherwise.status != storm_verdict.status:
+        warnings.append(_other_reading(otherwise.status, law, joined=joined))
+    permits = Permits(erosion_control=erosion_verdict.status, stormwater=storm_verdict.status)
+    warnings += [
+        f"{law.who} is stated to require a permit ({permit}), but the exemption lifts it. Ask them."
+        for permit in proposal.village_requires
+        if getattr(permits, permit) == "exempt"
+    ]
+    needs_permit = {"required": True, "undetermined": None}.get(permits.stormwater, False)
+    standards = standard_findings(stormwater, needs_permit, file, measured.cold_water, runoff, law)
+    checklist = simplified_checklist(measured, law)
+    findings = [*erosion, checklist, *stormwater, *exemptions, *standards]
+    first = erosion_verdict.open_findings + storm_verdict.open_findings
+    asked = [finding.question for finding in first + findings]
+    asked += [runoff.question, measured.cold_water.question]
+    questions = [question for question in dict.fromkeys(asked) if question and question != SHOW_IT]
+    return Decision(permits, findings, questions, warnings)
+
+
+def _verdict(triggers: list[Finding], exemption: Finding | None, beyond: list[Finding]) -> _Verdict:
+    """Decide one permit. `beyond` is the triggers of the work that the exemption leaves out."""
+    needed = any_of(*(trigger.answer for trigger in triggers))
+    if exemption is None or exemption.answer is False:
+        return _Verdict(_STATUS[needed], triggers if needed is None else [], [])
+    remarks = [
+        f"The exemption does not cover all of the work. Under {trigger.section}, for the rest: "
+        f"{trigger.statement}"
+        for trigger in beyond
+        if trigger.answer is not False
+    ]
+    rest = any_of(*(trigger.answer for trigger in beyond))
+    if rest is not False:
+        return _Verdict(_STATUS[rest], [] if rest else beyond, remarks)
+    if exemption.answer:
+        return _Verdict("exempt", [], [])
+    if needed is False:
+        return _Verdict("not_required", [], [])
+    return _Verdict("undetermined", [exemption, *triggers], [])
+
+
+def _stormwater_beyond(
+    triggers: StormwaterTriggers, measured: Measurements, file: SiteFile, law: Law
+) -> list[Finding]:
+    """Return the stormwater triggers that farming does not answer for."""
+    beyond = [triggers.survey_map] if triggers.survey_map.answer else []
+    other = measured.other_work
+    if other and other.new_impervious_sqft.high > 0 and file.proposal.exemption == "crops":
+        beyond.append(impervious_trigger(other.new_impervious_sqft, measured, file.site, law))
+    return beyond
+
+
+def _other_reading(status: PermitStatus, law: Law, *, joined: bool) -> str:
+    reading = "two triggers, as printed" if joined else "one trigger, as Dane County prints them"
+    return (
+        f"Read {law.sections.survey_map} and {law.sections.commercial} as {reading}, and the "
+        f"stormwater permit would be {status.replace('_', ' ')} "
+        "(settings.commercial_needs_survey_map)."
+    )
+
+
+def notices(disturbed_sqft: float, law: Law) -> list[str]:
+    """Return what every report says once."""
+    state = "state construction-site coverage, from one acre of disturbance"
+    if disturbed_sqft >= SQFT_PER_ACRE:
+        state += " (which this work reaches)"
+    return [
+        f"This is a screening and design aid. {law.who} decides.",
+        f"No zoning permit is issued before any required permit is ({law.sections.zoning_permit}).",
+        f"Not checked here: {state}; waterway and wetland permits; county standards.",
+    ]

@@ -1,0 +1,122 @@
+"""The erosion control permit (140-5) and the simplified checklist (140-10B)."""
+
+from siteanalysis.model.findings import Finding, outcome_of
+from siteanalysis.model.measurements import Bounds, Measurements, WorkMeasurements
+from siteanalysis.model.proposal import Permit, Proposal
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.logic import (
+    amount,
+    any_of,
+    exceeds,
+    is_close,
+    measured_trigger,
+    negated,
+    plat_trigger,
+    stated_trigger,
+)
+
+_PERMIT: Permit = "erosion_control"
+
+
+def measured_triggers(work: WorkMeasurements, law: Law) -> list[Finding]:
+    """Return 140-5A to E, which depend on the size of the work."""
+    steep, slope_notes = work.steep, []
+    if steep.over_limit_sqft.low:
+        area, limit = amount(steep.over_limit_sqft.low, "sq ft"), amount(law.slope_pct.limit, "%")
+        slope_notes.append(f"{area} of the footprint is over {limit}.")
+    if steep.net_slope_pct is not None:
+        slope_notes.append(f"The net slope across it is {amount(steep.net_slope_pct, '%')}.")
+    return [
+        measured_trigger(
+            law.disturbed_area_sqft,
+            "Disturbed area",
+            _PERMIT,
+            "The disturbed area",
+            work.disturbed_sqft,
+            "sq ft",
+        ),
+        measured_trigger(
+            law.slope_pct,
+            "Steep slope",
+            _PERMIT,
+            "The steepest slope disturbed",
+            steep.slope_pct,
+            "%",
+            *slope_notes,
+        ),
+        measured_trigger(
+            law.cut_fill_cuyd, "Cut and fill", _PERMIT, "Cut plus fill", work.cut_fill_cuyd, "cu yd"
+        ),
+        measured_trigger(
+            law.channel_ft,
+            "Ditch or channel",
+            _PERMIT,
+            "The length of open channel disturbed",
+            work.channel_ft,
+            "ft",
+        ),
+        measured_trigger(
+            law.drive_ft,
+            "New road or drive",
+            _PERMIT,
+            "The longest new road or drive",
+            work.drive_ft,
+            "ft",
+        ),
+    ]
+
+
+def erosion_triggers(measured: Measurements, proposal: Proposal, law: Law) -> list[Finding]:
+    """Return 140-5A to G."""
+    return [
+        *measured_triggers(measured.work, law),
+        plat_trigger(law.sections.erosion_plat, _PERMIT, proposal.subdivision_plat),
+        stated_trigger(
+            law.sections.high_risk,
+            "High-risk determination",
+            _PERMIT,
+            _PERMIT in proposal.village_requires,
+            (
+                f"{law.who} has found a high risk of erosion or pollution.",
+                f"No finding of high risk by {law.authority} has been stated.",
+            ),
+            None,
+            *measured.risk_flags,
+        ),
+    ]
+
+
+def simplified_checklist(measured: Measurements, law: Law) -> Finding:
+    """Return 140-10B: whether a checklist may stand in for a full erosion control plan."""
+    rule, slope = law.checklist, measured.site_slope.slope_pct
+    too_large = exceeds(Bounds.exactly(measured.site_sqft, ""), rule.site_sqft, "sq ft")
+    too_steep = exceeds(slope, rule.slope_pct, "%")
+    allowed = negated(any_of(too_large, too_steep))
+    size = f"The site is {amount(measured.site_sqft, 'sq ft')}"
+    size += f" (limit {amount(rule.site_sqft, 'sq ft')})"
+    grade = "is not known" if too_steep is None else f"reaches {amount(slope.low, '%')}"
+    verdict = {
+        True: ": the checklist may be used",
+        False: ": any plan must be a full one",
+        None: "",
+    }
+    return Finding(
+        section=rule.section,
+        title="Simplified checklist",
+        kind="eligibility",
+        outcome=outcome_of(allowed),
+        statement=f"{size} and its slope {grade} (limit {amount(rule.slope_pct, '%')})"
+        f"{verdict[allowed]}.",
+        value=round(measured.site_sqft),
+        threshold=rule.site_sqft,
+        unit="sq ft",
+        source="the site's limits and the DEM",
+        close_call=(not too_steep and is_close(measured.site_sqft, rule.site_sqft))
+        or (not too_large and is_close(slope.low, rule.slope_pct)),
+        question=slope.question if allowed is None else None,
+        notes=["Smaller plan limits (site.boundary) may still qualify."]
+        if allowed is False
+        and measured.work.disturbed_sqft.low < min(rule.site_sqft, measured.site_sqft - 1)
+        and measured.work.steep.slope_pct.low <= rule.slope_pct
+        else [],
+    )

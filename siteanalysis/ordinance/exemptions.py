@@ -1,0 +1,188 @@
+"""Exemptions (140-7). One is claimed, never assumed, and covers only the exempt activity."""
+
+from dataclasses import dataclass, replace
+from typing import get_args
+
+from siteanalysis.model.findings import NOT_CLAIMED, Finding, outcome_of
+from siteanalysis.model.measurements import Bounds, Measurements
+from siteanalysis.model.proposal import Exemption, Permit, Proposal
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.logic import amount, exceeds, is_close
+from siteanalysis.ordinance.stormwater import is_commercial
+
+_TITLES: dict[Exemption, str] = {
+    "crops": "Crops",
+    "farm_building": "Farm building",
+    "dwelling_code": "One- or two-family home",
+    "commerce_building": "State-regulated building",
+    "state_project": "State project",
+}
+_FARM: tuple[Exemption, ...] = ("crops", "farm_building")
+
+
+@dataclass(frozen=True)
+class _Ruling:
+    holds: bool | None
+    statement: str
+    question: str | None = None
+    value: float | None = None
+    threshold: float | None = None
+
+
+def permits_waived(exemption: Exemption) -> tuple[Permit, ...]:
+    """Return the permits that an exemption lifts."""
+    return get_args(Permit) if exemption in _FARM else ("erosion_control",)
+
+
+def exemption_findings(
+    measured: Measurements, proposal: Proposal, law: Law
+) -> tuple[list[Finding], Finding | None]:
+    """Return a finding for each exemption and any exception to it, and the claimed one."""
+    findings, claimed = [], None
+    for exemption, title in _TITLES.items():
+        is_claimed = exemption == proposal.exemption
+        ruling = _rule_on(exemption, measured, proposal, law)
+        hints = []
+        if not is_claimed:
+            if ruling.holds is not False and (hint := _hint(exemption, proposal)):
+                hints = [f'{hint}, claim this with exemption = "{exemption}".']
+            ruling = _Ruling(False, NOT_CLAIMED)
+        section = getattr(law.sections, exemption, law.farm_building_sqft.section)
+        findings.append(
+            Finding(
+                section=section,
+                title=f"Exemption: {title.lower()}",
+                kind="exemption",
+                permit=None if exemption in _FARM else "erosion_control",
+                outcome=outcome_of(ruling.holds),
+                statement=ruling.statement,
+                value=ruling.value,
+                threshold=ruling.threshold,
+                unit=None if ruling.threshold is None else "sq ft",
+                close_call=is_close(ruling.value, ruling.threshold or 0),
+                question=ruling.question,
+                notes=hints,
+            )
+        )
+        claimed = findings[-1] if is_claimed else claimed
+    return findings + _exceptions(measured, proposal, law), claimed
+
+
+def _hint(exemption: Exemption, proposal: Proposal) -> str | None:
+    use = proposal.land_use
+    if proposal.exemption or proposal.subdivision_plat or proposal.street_reconstruction:
+        return None
+    if exemption == "crops" and use == "agricultural" and not proposal.impervious:
+        return "If the work is only planting, growing or harvesting"
+    if exemption == "farm_building" and use == "agricultural":
+        return "If the work is a farm building"
+    if exemption == "dwelling_code" and use == "one_two_family":
+        return "If the work is under a home's building permit"
+    if exemption == "commerce_building" and proposal.building_only:
+        return "If the state regulates this building's erosion control"
+    return None
+
+
+def _rule_on(exemption: Exemption, measured: Measurements, proposal: Proposal, law: Law) -> _Ruling:
+    if exemption == "state_project":
+        if proposal.local_government:
+            return _Ruling(False, "Claimed, but the work is a local government's.")
+        return _Ruling(True, "A state building or highway project needs no erosion control permit.")
+    if proposal.subdivision_plat:
+        return _Ruling(False, "Claimed, but it does not cover a subdivision plat.")
+    if proposal.street_reconstruction:
+        return _Ruling(False, "Claimed, but it does not cover a street.")
+    if exemption == "commerce_building":
+        if proposal.building_only:
+            return _Ruling(True, "The building itself needs no erosion control permit.")
+        return _Ruling(False, "Claimed, but it holds only with building_only = true.")
+    if exemption == "dwelling_code":
+        if proposal.land_use not in (None, "one_two_family") or (proposal.lots or 0) > 1:
+            return _Ruling(False, "Claimed, but the work is not one home on its own lot.")
+        return _Ruling(
+            True,
+            "A home's own lot needs no erosion control permit while its building permit is in "
+            "effect. A drive or detached garage with no dwelling permit is not covered.",
+        )
+    farm = _crops(measured) if exemption == "crops" else _farm_building(measured, law)
+    if farm.holds and is_commercial(proposal.land_use):
+        return _Ruling(
+            None,
+            f"Claimed for farming, but the stated use is {proposal.land_use}.",
+            "Is the work agricultural? (proposal.land_use, or remove proposal.exemption)",
+        )
+    return farm
+
+
+def _crops(measured: Measurements) -> _Ruling:
+    other = measured.other_work
+    drawn_sqft = other.new_impervious_sqft.low if other else 0
+    if measured.work.new_impervious_sqft.low > drawn_sqft + 1:
+        return _Ruling(
+            None,
+            "Claimed, but the work adds impervious surface, which is not growing crops.",
+            "Where is the new impervious surface? Draw it, to have it tested on its own. "
+            "(proposal.impervious)",
+        )
+    return _Ruling(True, "Planting, growing and harvesting crops needs neither permit.")
+
+
+def _farm_building(measured: Measurements, law: Law) -> _Ruling:
+    limit = law.farm_building_sqft.limit
+    new, existing = measured.work.new_impervious_sqft, measured.existing_impervious_sqft
+    low = new.low + existing.low
+    total = replace(
+        new, low=low, high=max(low, min(new.high + existing.high, measured.property_sqft))
+    )
+    words = amount(limit, "sq ft")
+    if exceeds(new, limit, "sq ft"):
+        statement = f"Claimed, but the new impervious area alone is {_size(new)}, over {words}."
+        return _Ruling(False, statement, None, round(new.low), limit)
+    over = exceeds(total, limit, "sq ft")
+    if over is False:
+        size = f"{'' if total.is_exact else 'at most '}{amount(total.high, 'sq ft')}"
+        statement = f"Impervious area will total {size}, within {words}: neither permit is needed."
+        return _Ruling(True, statement, None, round(total.high), limit)
+    question = (
+        f'Does {law.authority} read "resulting new total" as the new impervious area alone, or '
+        "with the existing? If with, remove proposal.exemption."
+    )
+    return _Ruling(
+        None,
+        f"The new impervious area is {_size(new)} and the total with the existing is "
+        f"{_size(total)}; the limit is {words}.",
+        question if over else (existing if new.is_exact else new).question,
+        round(total.low) or None,
+        limit,
+    )
+
+
+def _size(area: Bounds) -> str:
+    if area.measured is None:
+        return "not known"
+    return ("" if area.is_exact else "at least ") + amount(area.low, "sq ft")
+
+
+def _exceptions(measured: Measurements, proposal: Proposal, law: Law) -> list[Finding]:
+    """Return 140-7C or D, which bring work back under the chapter."""
+    if proposal.exemption == "commerce_building":
+        section, title = law.sections.non_building_work, "Work besides the building"
+        applies = not proposal.building_only or measured.other_work is not None
+        yes = "Drives, parking, landscaping and early earthwork are not exempt."
+        no = "The work is stated to be the building alone."
+    elif proposal.exemption == "state_project":
+        section, title = law.sections.local_government, "Local government work"
+        applies = bool(proposal.local_government)
+        yes = "Municipal and school work, local highways and municipal streets are not exempt."
+        no = "It is not stated to be municipal, school or local highway work (local_government)."
+    else:
+        return []
+    finding = Finding(
+        section=section,
+        title=title,
+        kind="exception",
+        permit="erosion_control",
+        outcome=outcome_of(applies),
+        statement=yes if applies else no,
+    )
+    return [finding]

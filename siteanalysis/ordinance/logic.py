@@ -1,0 +1,118 @@
+"""Three-valued logic, in which None is "not known", and the two plain kinds of trigger."""
+
+from siteanalysis.model.findings import NOT_STATED, Finding, outcome_of
+from siteanalysis.model.measurements import Bounds
+from siteanalysis.model.proposal import Permit
+from siteanalysis.ordinance.law import Limit
+
+_DIGITS = {"sq ft": 0, "ft": 1, "cu yd": 1, "%": 1}
+_CLOSE_CALL = 0.02
+
+
+def any_of(*answers: bool | None) -> bool | None:
+    """Return True if one is; else None if one may be."""
+    return True if True in answers else None if None in answers else False
+
+
+def all_of(*answers: bool | None) -> bool | None:
+    """Return False if one is; else None if one may be."""
+    return False if False in answers else None if None in answers else True
+
+
+def negated(answer: bool | None) -> bool | None:
+    """Return the opposite of what is known."""
+    return None if answer is None else not answer
+
+
+def amount(value: float, unit: str) -> str:
+    """Write a quantity as it is compared."""
+    number = f"{value:,.{_DIGITS[unit]}f}".removesuffix(".0")
+    return f"{number}%" if unit == "%" else f"{number} {unit}"
+
+
+def exceeds(value: Bounds, limit: float, unit: str, *, or_equals: bool = False) -> bool | None:
+    """Compare after rounding. Unknown only if the limit lies between the bounds."""
+    low, high = (round(bound, _DIGITS[unit]) for bound in (value.low, value.high))
+    if low > limit or (or_equals and low == limit):
+        return True
+    return None if high > limit or (or_equals and high == limit) else False
+
+
+def is_close(value: float | None, limit: float) -> bool:
+    """Tell whether a value is within 2% of its threshold."""
+    return value is not None and abs(value - limit) <= _CLOSE_CALL * limit
+
+
+def measured_trigger(
+    rule: Limit,
+    title: str,
+    permit: Permit,
+    subject: str,
+    value: Bounds,
+    unit: str,
+    *notes: str,
+    or_equals: bool = False,
+) -> Finding:
+    """Return the finding for a quantity against its limit. `subject` opens the sentence."""
+    answer = exceeds(value, rule.limit, unit, or_equals=or_equals)
+    limit = amount(rule.limit, unit)
+    shown = value.high if answer is False else value.measured
+    if answer is None:
+        known = f"is at least {amount(value.low, unit)}" if value.low else "is not known"
+        statement = f"{subject} {known}; the limit is {limit}."
+    else:
+        bound = "" if value.is_exact else "at least " if answer else "at most "
+        over, under = ("reaching", "under") if or_equals else ("over", "not over")
+        statement = f"{subject} is {bound}{amount(shown or 0, unit)}, "
+        statement += f"{over if answer else under} the limit of {limit}."
+    rounded = None if value.measured is None else round(value.measured, _DIGITS[unit])
+    return Finding(
+        section=rule.section,
+        title=title,
+        kind="trigger",
+        permit=permit,
+        outcome=outcome_of(answer),
+        statement=statement,
+        value=rounded,
+        threshold=rule.limit,
+        unit=unit,
+        source=value.source,
+        close_call=is_close(rounded, rule.limit),
+        question=value.question if answer is None else None,
+        notes=[*notes, *value.notes],
+    )
+
+
+def stated_trigger(
+    section: str,
+    title: str,
+    permit: Permit,
+    answer: bool | None,
+    yes_no: tuple[str, str],
+    question: str | None = None,
+    *notes: str,
+) -> Finding:
+    """Return the finding for a fact that only a person can supply."""
+    return Finding(
+        section=section,
+        title=title,
+        kind="trigger",
+        permit=permit,
+        outcome=outcome_of(answer),
+        statement=NOT_STATED if answer is None else yes_no[not answer],
+        source="not stated" if answer is None else "stated",
+        question=question if answer is None else None,
+        notes=list(notes),
+    )
+
+
+def plat_trigger(section: str, permit: Permit, is_plat: bool | None) -> Finding:
+    """Return the finding for a subdivision plat, which triggers both permits."""
+    return stated_trigger(
+        section,
+        "Subdivision plat",
+        permit,
+        is_plat,
+        ("The development needs a subdivision plat.", "No subdivision plat is needed."),
+        "Does the development need a subdivision plat? (proposal.subdivision_plat)",
+    )

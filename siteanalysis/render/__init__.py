@@ -1,0 +1,1 @@
+"""Results in, terminal text and maps out."""

@@ -1,0 +1,151 @@
+"""A folium map that is one file, needs no network, and shows users' text as text."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import Any, cast
+
+import folium
+import numpy as np
+import shapely
+from branca.element import Element, Figure
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from siteanalysis.errors import printable
+from siteanalysis.model.geometry import parts
+from siteanalysis.model.grid import Box, Geometry
+from siteanalysis.model.scene import Scene
+from siteanalysis.render.relief import Canvas
+
+TEMPLATES = Environment(
+    loader=PackageLoader("siteanalysis.render"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def as_text(words: str) -> str:
+    """Encode words so that none is read as HTML, JavaScript or one of folium's templates."""
+    return re.sub(r"[^\w ,.:()+/-]", lambda found: f"&#{ord(found[0])};", printable(words))
+
+
+class _Verbatim(Element):
+    """Text for the page that folium does not run through Jinja."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self._text = text
+
+    def render(self, **_: Any) -> str:
+        return self._text
+
+
+def _asset(package: str, path: str) -> str:
+    text = files(package).joinpath(path).read_text(encoding="utf-8")
+    return re.sub(r"//# sourceMappingURL=.*", "", text)
+
+
+@dataclass
+class Row:
+    """One layer with its line in the legend. `keys` are (style, words) of its swatches."""
+
+    label: str
+    style: dict[str, Any]
+    group: folium.FeatureGroup
+    shown: bool
+    keys: list[tuple[dict[str, Any], str]] = field(default_factory=list)
+    is_empty: bool = True
+
+
+class LeafletMap:
+    """Layers are drawn in the order added; the legend lists the last one first."""
+
+    def __init__(self, scene: Scene, tolerance_ft: float) -> None:
+        self._scene, self._tolerance_ft = scene, tolerance_ft
+        self._rows: list[Row] = []
+        self._map = folium.Map(
+            tiles=None, zoom_snap=0.25, font_size="14px", attribution_control=False
+        )
+        self._map.default_js, self._map.default_css = [], []
+
+    def row(self, label: str, *, shown: bool = True, **style: Any) -> Row:
+        """Start a layer whose shapes share a Leaflet path style."""
+        self._rows.append(Row(label, style, folium.FeatureGroup(show=shown), shown))
+        return self._rows[-1]
+
+    def _lat_lon(self, point: Geometry) -> list[float]:
+        return list(
+            self._scene.to_lonlat(shapely.get_coordinates(point))[0, ::-1].round(7).tolist()
+        )
+
+    def shape(self, row: Row, shape: Geometry | None, tip: str | None = None, **style: Any) -> None:
+        """Draw a simplified copy of a shape."""
+        if shape is None:
+            return
+        style = (
+            {"fill": "fillColor" in row.style | style, "interactive": bool(tip)} | row.style | style
+        )
+        for dimension, join in ((2, shapely.MultiPolygon), (1, shapely.MultiLineString)):
+            drawn = join(parts(shape, dimension)).simplify(self._tolerance_ft)
+            if drawn.is_empty:
+                continue
+            lonlat = shapely.transform(drawn, lambda xy: np.round(self._scene.to_lonlat(xy), 7))
+            own: dict[str, Any] = style | {"fill": style["fill"] and dimension == 2}
+            layer = folium.GeoJson(
+                json.loads(shapely.to_geojson(lonlat)), tooltip=tip and as_text(tip), **own
+            )
+            row.group.add_child(layer)
+            row.is_empty = False
+
+    def image(self, row: Row, url: str, canvas: Canvas, opacity: float = 1) -> None:
+        """Lay a picture under all of the shapes."""
+        bounds = [list(canvas.south_west), list(canvas.north_east)]
+        overlay = folium.raster_layers.ImageOverlay(
+            url, bounds, opacity=opacity, pixelated=False, pane="tilePane", z_index=len(self._rows)
+        )
+        row.group.add_child(overlay)
+        row.is_empty = False
+
+    def tiles(self, row: Row, url: str, credit: str, top_zoom: int) -> None:
+        """Offer a basemap, which is fetched only when its box is ticked."""
+        options: dict[str, Any] = {
+            "max_native_zoom": top_zoom,
+            "max_zoom": 23,
+            "z_index": len(self._rows),
+        }
+        row.group.add_child(folium.TileLayer(url, attr=credit, **options))
+        row.is_empty = False
+
+    def label(self, row: Row, point: Geometry, kind: str, *lines: str) -> None:
+        """Write on the map. Where labels collide, the later one stays."""
+        words = "<br>".join(map(as_text, lines))
+        icon = folium.DivIcon(f'<div class="label {kind}">{words}</div>', (0, 0), class_name="pin")
+        row.group.add_child(folium.Marker(self._lat_lon(point), icon=icon, keyboard=False))
+        row.is_empty = False
+
+    def html(self, title: str, panel: str, focus: Box) -> str:
+        """Return the page."""
+        rows = [row for row in self._rows if not row.is_empty]
+        for row in rows:
+            row.group.add_to(self._map)
+        page = cast("Figure", self._map.get_root())
+        styles = _asset("xstatic.pkg.leaflet", "data/leaflet.css") + _asset(
+            __package__, "templates/map.css"
+        )
+        head = (
+            f"<title>{as_text(title)}</title><link rel='icon' href='data:,'>"
+            f"<style>{styles}</style>"
+            f"<script>{_asset('xstatic.pkg.leaflet', 'data/leaflet.js')}</script>"
+        )
+        legend = TEMPLATES.get_template("legend.html").render(rows=rows[::-1])
+        corners = [self._lat_lon(shapely.Point(focus[:2])), self._lat_lon(shapely.Point(focus[2:]))]
+        layers = ", ".join(row.group.get_name() for row in rows[::-1])
+        script = _asset(__package__, "templates/map.js")
+        start = f"startMap({self._map.get_name()}, [{layers}], {json.dumps(corners)})"
+        page.header.add_child(_Verbatim(head))
+        page.html.add_child(_Verbatim(f"{panel}{legend}<script>{script}</script>"))
+        page.script.add_child(_Verbatim(f"addEventListener('DOMContentLoaded', () => {start});"))
+        return str(page.render())

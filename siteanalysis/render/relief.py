@@ -1,0 +1,90 @@
+"""The terrain as pictures and contours for a web map."""
+
+import base64
+import io
+from dataclasses import dataclass
+
+import contourpy
+import numpy as np
+import shapely
+from PIL import Image, ImageColor
+from scipy import ndimage
+
+from siteanalysis.model.grid import Array, Geometry, Grid, box_of, corners
+from siteanalysis.model.scene import Scene
+
+_CONTOUR_INTERVALS_FT = (1, 2, 5, 10, 20, 50, 100, 200, 500)
+_MOST_CONTOURS = 45
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """Pixels that are square to Web Mercator, as a web map stretches them, and their (x, y)."""
+
+    south_west: tuple[float, float]
+    north_east: tuple[float, float]
+    xy_ft: Array
+
+
+def canvas_for(scene: Scene, pixels: int) -> Canvas:
+    """Return a canvas over the scene's DEM, with this many pixels on its longer side."""
+    box = scene.dem.bounds
+    west, south, east, north = box_of(scene.to_lonlat(corners(box)))
+    size = np.subtract(box[2:], box[:2])
+    cols, rows = np.maximum(size / size.max() * pixels, 2).astype(int)
+    top, bottom = np.arcsinh(np.tan(np.radians([north, south])))
+    # Exact at a few points, and straight between them.
+    lons = np.linspace(west, east, 9)
+    lats = np.degrees(np.arctan(np.sinh(np.linspace(top, bottom, 9))))
+    lattice = scene.from_lonlat(np.stack(np.meshgrid(lons, lats), axis=-1))
+    down, across = (
+        np.maximum(0, 1 - np.abs(((np.arange(n) + 0.5) / n * 8)[:, None] - np.arange(9)))
+        for n in (rows, cols)
+    )
+    xy = np.stack([down @ lattice[..., axis] @ across.T for axis in (0, 1)], axis=-1)
+    return Canvas((south, west), (north, east), xy)
+
+
+def _data_url(rgba: Array, **options: object) -> str:
+    stream = io.BytesIO()
+    Image.fromarray(rgba.astype(np.uint8)).save(stream, "WEBP", method=2, **options)
+    return "data:image/webp;base64," + base64.b64encode(stream.getvalue()).decode()
+
+
+def hillshade_url(dem: Grid, canvas: Canvas) -> str:
+    """Return pale relief lit from the north-west, with gentle ground exaggerated."""
+    rises = [ndimage.sobel(dem.values, axis, mode="nearest") / 8 for axis in (1, 0)]
+    toward_light = np.linalg.inv(dem.axes).T @ np.array([-1, 1]) / np.sqrt(2)
+    facing = -(rises[0] * toward_light[0] + rises[1] * toward_light[1])
+    typical = np.nanpercentile(np.abs(facing), 90) if np.isfinite(facing).any() else 0
+    shade = dem.holding(np.tanh(facing / max(2 * float(typical), 0.12))).sample(canvas.xy_ft)
+    lit = np.nan_to_num(shade)
+    grey = 226 + np.where(lit > 0, 29, 95) * lit
+    return _data_url(np.dstack([grey, grey, grey - 4, 255 * np.isfinite(shade)]), quality=80)
+
+
+def mask_url(mask: Grid, canvas: Canvas, colour: str) -> str:
+    """Return the marked cells in one colour, on a clear ground."""
+    share = np.nan_to_num(mask.holding(mask.values.astype(np.float32)).sample(canvas.xy_ft))
+    rgba = np.zeros((*share.shape, 4), np.uint8)
+    rgba[share >= 0.5] = (*ImageColor.getrgb(colour), 255)
+    return _data_url(rgba, lossless=True, quality=20)
+
+
+def contours(dem: Grid) -> tuple[int, dict[int, Geometry]]:
+    """Return a contour interval that suits the relief, and the lines at each height."""
+    step = max(1, max(dem.values.shape) // 500)
+    sigma = max(0.6 * step, 4 / dem.cell_ft)
+    heights = ndimage.gaussian_filter(dem.values, sigma, truncate=2)[::step, ::step]
+    if min(heights.shape) < 2 or np.isnan(heights).all():
+        return _CONTOUR_INTERVALS_FT[0], {}
+    low, high = np.nanmin(heights), np.nanmax(heights)
+    suitable = (n for n in _CONTOUR_INTERVALS_FT if (high - low) / n <= _MOST_CONTOURS)
+    interval = next(suitable, 1000)
+    tracer = contourpy.contour_generator(z=heights)
+    lines = {}
+    for height in range(int(np.ceil(low / interval)) * interval, int(high) + 1, interval):
+        traced = [np.asarray(line) for line in tracer.lines(height) if len(line) > 15]
+        if traced:
+            lines[height] = shapely.MultiLineString([dem.to_feet(t * step + 0.5) for t in traced])
+    return interval, lines

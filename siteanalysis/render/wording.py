@@ -1,0 +1,57 @@
+"""Words that the terminal and the map share."""
+
+
+from siteanalysis.model.findings import NOT_CLAIMED, Finding
+from siteanalysis.model.result import SiteResult
+
+PERMIT_NAMES = {"erosion_control": "Erosion control permit", "stormwater": "Stormwater permit"}
+PEAK_WORDS = {
+    "yes": "Peak runoff rises",
+    "no": "Peak runoff does not rise",
+    "undetermined": "Whether peak runoff rises is undetermined",
+}
+COLD_WORDS = {
+    "yes": "The site drains to cold water",
+    "no": "The site does not drain to cold water",
+    "undetermined": "Whether the site drains to cold water is undetermined",
+}
+
+
+def reasons(result: SiteResult, permit: str) -> list[Finding]:
+    """Return the findings that explain a permit's status."""
+    status = getattr(result.permits, permit)
+    kinds = ("exemption",) if status == "exempt" else ("trigger", "exemption")
+    outcome = "undetermined" if status == "undetermined" else "yes"
+    mine = [f for f in result.findings if f.permit in (permit, None) and f.kind in kinds]
+    found = [f for f in mine if f.outcome == outcome]
+    if status == "required":
+        return [f for f in found if f.kind == "trigger"]
+    return found if status != "not_required" else []
+
+
+def worth_showing(finding: Finding) -> bool:
+    """Leave out the exemptions that are neither claimed nor within reach."""
+    return finding.statement != NOT_CLAIMED or bool(finding.notes)
+
+
+def outcome_word(finding: Finding) -> str:
+    """Say a finding's outcome; for a standard, whether it binds and whether it is met."""
+    if finding.kind != "standard":
+        return finding.outcome
+    if finding.applies == "undetermined":
+        return "may apply"
+    return {"yes": "met", "no": "not met", "undetermined": "applies"}[finding.outcome]
+
+
+def sections(result: SiteResult) -> list[tuple[str, list[Finding]]]:
+    """Group the findings under headings."""
+    groups: dict[str, list[Finding]] = {}
+    for finding in filter(worth_showing, result.findings):
+        if finding.kind in ("exemption", "exception"):
+            heading = "Exemptions"
+        elif finding.kind == "standard":
+            heading = "Stormwater standards"
+        else:
+            heading = "Stormwater" if finding.permit == "stormwater" else "Erosion control"
+        groups.setdefault(heading, []).append(finding)
+    return list(groups.items())

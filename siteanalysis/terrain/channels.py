@@ -1,0 +1,166 @@
+"""Defined open channels: flow lines that also have a cross section.
+
+Each flow line is smoothed and cut across at every cell. Sections are averaged along the line,
+which removes noise without rounding off the banks as a square mean would.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from siteanalysis.model.grid import Array, interpolate
+from siteanalysis.model.units import SQFT_PER_ACRE
+from siteanalysis.terrain.network import main_stems
+
+# (acres drained, reach in ft, rise in ft on both sides): a swale, and a wide waterway or creek.
+_SWALES = ((0.1, 25.0, 0.33), (5.0, 50.0, 1.0))
+# A ditch on a side slope has little rise on its low side, but lies well below its two banks.
+_DITCH_ACRES = 0.02
+_DITCH_HALF_WIDTH_FT = 12.0
+_DITCH_DEPTH_FT = 0.5
+_DITCH_LOW_BANK_FT = 0.1
+_SECTION_REACH_FT = 50.0
+_ALONG_FT = 12.0
+_GAP_FT = 20.0
+_SHORTEST_FT = 50.0
+_PIECE_FT = 100.0
+_UNCLEAR_BANK_FT = 10.0
+
+
+@dataclass(frozen=True)
+class DerivedChannel:
+    """A piece of centreline as (column, row) points, and its width between bank tops."""
+
+    col_row: Array
+    width_ft: float
+
+
+def running_mean(values: Array, lines: Array, half: int) -> Array:
+    """Average rows along each numbered line. The window shrinks at the ends, which stay put."""
+    index = np.arange(lines.size)
+    first, last = _line_ends(lines)
+    reach = np.minimum(half, np.minimum(index - first, last - index))
+    sums = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0, dtype=float)])
+    return np.asarray((sums[index + reach + 1] - sums[index - reach]) / (2 * reach + 1)[:, None])
+
+
+def _line_ends(lines: Array) -> tuple[Array, Array]:
+    return np.searchsorted(lines, lines), np.searchsorted(lines, lines, side="right") - 1
+
+
+def derive_channels(
+    z_ft: Array, directions: Array, drained: Array, cell_ft: float, within: tuple[slice, slice]
+) -> list[DerivedChannel]:
+    """Find the channels in a window of the grid. `z_ft` is the unconditioned surface."""
+    cells_per_acre = SQFT_PER_ACRE / cell_ft**2
+    wanted = np.zeros_like(drained)
+    wanted[within] = drained[within]
+    cells, lines = main_stems(directions, wanted, max(2, _DITCH_ACRES * cells_per_acre))
+    long_enough = np.bincount(lines)[lines] * cell_ft * np.sqrt(2) >= _SHORTEST_FT
+    cells, lines = cells[long_enough], lines[long_enough]
+    if not cells.size:
+        return []
+    half = max(1, round(_ALONG_FT / cell_ft))
+    centres = np.stack(np.divmod(cells, z_ft.shape[1])[::-1], axis=1) + 0.5
+    points = running_mean(running_mean(centres, lines, half), lines, max(1, half // 2))
+    step_ft = float(np.clip(cell_ft, 2.5, 12.5))
+    across = _unit_normals(points, lines, half) * step_ft / cell_ft
+    reach = int(np.ceil(_SECTION_REACH_FT / step_ft))
+    spots = points[:, None] + np.arange(-reach, reach + 1)[:, None] * across[:, None]
+    left, right = _banks(interpolate(z_ft, spots), lines, half)
+    acres = drained.ravel()[cells] / cells_per_acre
+    is_channel = _has_section(left, right, acres, step_ft)
+    tops = [_bank_top_ft(bank, step_ft) for bank in (left, right)]
+    offsets_ft = np.arange(-reach, reach + 1) * step_ft
+    in_bed = (offsets_ft > -tops[0][:, None]) & (offsets_ft < tops[1][:, None])
+    is_channel &= ~_beside_larger(z_ft.shape, cells, lines, acres, is_channel, spots, in_bed)
+    return _pieces(points, lines, is_channel, tops[0] + tops[1], cell_ft)
+
+
+def _unit_normals(points: Array, lines: Array, half: int) -> Array:
+    index = np.arange(lines.size)
+    first, last = _line_ends(lines)
+    along = points[np.minimum(index + half, last)] - points[np.maximum(index - half, first)]
+    along /= np.maximum(np.hypot(*along.T), 1e-9)[:, None]
+    return np.stack([-along[:, 1], along[:, 0]], axis=1)
+
+
+def _banks(sections: Array, lines: Array, half: int) -> tuple[Array, Array]:
+    """Return each side's heights above the centre, going outward, averaged along the line."""
+    middle = sections.shape[1] // 2
+    rise = running_mean(np.nan_to_num(sections - sections[:, [middle]]), lines, half)
+    return rise[:, middle::-1], rise[:, middle:]
+
+
+def _rise_within(bank: Array, steps: int) -> Array:
+    """Return how high a side climbs, not counting what lies beyond lower ground."""
+    near = bank[:, : steps + 1]
+    return np.asarray(np.where(np.minimum.accumulate(near, axis=1) > -0.25, near, 0).max(axis=1))
+
+
+def _has_section(left: Array, right: Array, acres: Array, step_ft: float) -> Array:
+    def lower_bank(reach_ft: float) -> Array:
+        steps = round(reach_ft / step_ft)
+        return np.asarray(np.minimum(_rise_within(left, steps), _rise_within(right, steps)))
+
+    near = slice(round(_DITCH_HALF_WIDTH_FT / step_ft) + 1)
+    below_banks = ((left[:, near] + right[:, near]) / 2).max(axis=1)
+    found = (below_banks >= _DITCH_DEPTH_FT) & (
+        lower_bank(_DITCH_HALF_WIDTH_FT) >= _DITCH_LOW_BANK_FT
+    )
+    for least_acres, reach_ft, rise_ft in _SWALES:
+        found |= (acres >= least_acres) & (lower_bank(reach_ft) >= rise_ft)
+    return np.asarray(found)
+
+
+def _bank_top_ft(bank: Array, step_ft: float) -> Array:
+    """Return the distance at which a bank eases to half of its steepest grade."""
+    grade = np.diff(bank, axis=1)
+    eased = (grade < np.maximum.accumulate(grade, axis=1) / 2) & (bank[:, :-1] >= 0.1)
+    return np.where(eased.any(axis=1), eased.argmax(axis=1) * step_ft, _UNCLEAR_BANK_FT)
+
+
+def _beside_larger(
+    shape: tuple[int, ...],
+    cells: Array,
+    lines: Array,
+    acres: Array,
+    is_channel: Array,
+    spots: Array,
+    in_bed: Array,
+) -> Array:
+    """Mark flow lines that share a bed with a larger one, as they do in a flat-bottomed ditch."""
+    station = np.full(shape, -1, np.int32)
+    rows, cols = np.divmod(cells[is_channel], shape[1])
+    # Two cells thick, so that a section cannot slip between the cells of a diagonal line.
+    for down, across in ((1, 0), (0, 1), (0, 0)):
+        station[(rows + down).clip(max=shape[0] - 1), (cols + across).clip(max=shape[1] - 1)] = (
+            np.flatnonzero(is_channel)
+        )
+    col, row = (spots[..., axis].astype(int).clip(0, shape[1 - axis] - 1) for axis in (0, 1))
+    met = station[row, col]
+    rank = np.argsort(np.argsort(acres, kind="stable"))
+    larger = (met >= 0) & (lines[met] != lines[:, None]) & (rank[met] > rank[:, None])
+    return np.asarray((larger & in_bed).any(axis=1))
+
+
+def _pieces(
+    points: Array, lines: Array, is_channel: Array, widths_ft: Array, cell_ft: float
+) -> list[DerivedChannel]:
+    """Close short gaps, drop short runs, and cut the rest into pieces of one width."""
+    along_ft = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()]) * cell_ft
+    kept = np.flatnonzero(is_channel)
+    gap_ft = max(_GAP_FT, 1.5 * cell_ft)
+    breaks = (np.diff(lines[kept]) != 0) | (np.diff(along_ft[kept]) > gap_ft)
+    pieces = []
+    for run in np.split(kept, np.flatnonzero(breaks) + 1):
+        length_ft = along_ft[run[-1]] - along_ft[run[0]] if run.size else 0
+        if length_ft < _SHORTEST_FT:
+            continue
+        count = min(int(np.ceil(length_ft / _PIECE_FT)), run.size - 1)
+        cuts = run[np.linspace(0, run.size - 1, count + 1).astype(int)]
+        for start, end in pairwise(cuts):
+            width_ft = float(np.median(widths_ft[start : end + 1]))
+            pieces.append(DerivedChannel(points[start : end + 1], width_ft))
+    return pieces

@@ -1,0 +1,144 @@
+"""Changes to a DEM that let water through: patched voids, culverts and breaches."""
+
+import heapq
+
+import numpy as np
+from scipy import ndimage
+
+from siteanalysis.model.grid import Array
+from siteanalysis.terrain.compiled import COL_STEP, ROW_STEP, STEP_LENGTH, kernel
+from siteanalysis.terrain.flow import Flow
+from siteanalysis.terrain.slope import TOUCHING
+
+_BREACH_REACH_FT = 150.0
+_BREACH_FROM_DEPTH_FT = 1.0
+_BREACH_MOST_CUT_FT = 20.0
+
+
+def patch_voids(z_ft: Array, most_cells: int) -> Array:
+    """Interpolate across interior voids of up to `most_cells`. Planes stay planes."""
+    missing = np.isnan(z_ft)
+    if most_cells < 1 or not missing.any():
+        return z_ft
+    labels, _ = ndimage.label(missing, TOUCHING)
+    small = np.bincount(labels[missing], minlength=1) <= most_cells
+    small[[0, *labels[0], *labels[-1], *labels[:, 0], *labels[:, -1]]] = False
+    patched = z_ft.copy()
+    _bridge(z_ft, patched, *np.nonzero(small[labels]))
+    return patched
+
+
+@kernel
+def _bridge(z: Array, patched: Array, rows: Array, cols: Array) -> None:
+    """Average the straight lines across the void, along the row and along the column."""
+    for i in range(rows.size):
+        total = 0.0
+        for k in (0, 2):
+            down, across = ROW_STEP[k], COL_STEP[k]
+            ahead = behind = 1
+            while np.isnan(z[rows[i] + ahead * down, cols[i] + ahead * across]):
+                ahead += 1
+            while np.isnan(z[rows[i] - behind * down, cols[i] - behind * across]):
+                behind += 1
+            total += (
+                z[rows[i] + ahead * down, cols[i] + ahead * across] * behind
+                + z[rows[i] - behind * down, cols[i] - behind * across] * ahead
+            ) / (ahead + behind)
+        patched[rows[i], cols[i]] = total / 2
+
+
+def cut_culvert(z_ft: Array, col_row: Array, search_cells: int) -> None:
+    """Lower the cells along a line, in place, to an even grade between the low spots at its ends.
+
+    A culvert is seldom drawn exactly from ditch bottom to ditch bottom, hence the search.
+    """
+    ends = [_lowest_near(z_ft, point, search_cells) for point in col_row[[0, -1]]]
+    if ends[0] is None or ends[1] is None:
+        return
+    points = np.vstack([ends[0] + 0.5, col_row, ends[1] + 0.5])
+    along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+    stations = np.linspace(0, along[-1], int(2 * along[-1]) + 2)
+    col, row = (
+        np.interp(stations, along, points[:, axis]).astype(int).clip(0, z_ft.shape[1 - axis] - 1)
+        for axis in (0, 1)
+    )
+    grade = np.linspace(z_ft[row[0], col[0]], z_ft[row[-1], col[-1]], stations.size)
+    z_ft[row, col] = np.minimum(z_ft[row, col], grade)
+
+
+def _lowest_near(z: Array, col_row: Array, reach: int) -> Array | None:
+    start = np.maximum(np.floor(col_row).astype(int) - reach, 0)
+    stop = np.maximum(np.floor(col_row).astype(int) + reach + 1, 0)
+    near = z[start[1] : stop[1], start[0] : stop[0]]
+    if not np.isfinite(near).any():
+        return None
+    return np.asarray(start + np.unravel_index(np.nanargmin(near), near.shape)[::-1])
+
+
+def breach(z_ft: Array, flow: Flow, cell_ft: float) -> Array:
+    """Cut, in place, from each deep pit through a narrow embankment to lower ground.
+
+    Lidar cannot see culverts, so a road is a dam until it is cut. Return each cut's crest cell.
+    """
+    deep = flow.pits[flow.spill_ft - z_ft.ravel()[flow.pits] >= _BREACH_FROM_DEPTH_FT]
+    deep = deep[np.argsort(-z_ft.ravel()[deep], kind="stable")]
+    crests = _breach(z_ft, deep, max(2, round(_BREACH_REACH_FT / cell_ft)))
+    return np.asarray(crests[crests >= 0])
+
+
+@kernel
+def _breach(z: Array, pits: Array, reach: int) -> Array:
+    """Search outward from each pit for the lower cell that takes the least digging to reach."""
+    rows, cols = z.shape
+    side = 2 * reach + 1
+    seen_by = np.full((side, side), -1, np.int64)
+    came_by = np.zeros((side, side), np.int64)
+    crests = np.full(pits.size, -1, np.int64)
+    for i in range(pits.size):
+        top, left = pits[i] // cols - reach, pits[i] % cols - reach
+        floor = z[top + reach, left + reach]
+        seen_by[reach, reach] = i
+        heap = [(0.0, reach * side + reach)]
+        found = False
+        row = col = reach
+        while heap and not found:
+            cost, spot = heapq.heappop(heap)
+            row, col = spot // side, spot % side
+            found = z[top + row, left + col] < floor
+            for k in range(8):
+                r, c = row + ROW_STEP[k], col + COL_STEP[k]
+                if (r - reach) ** 2 + (c - reach) ** 2 > reach**2 or seen_by[r, c] == i:
+                    continue
+                if 0 <= top + r < rows and 0 <= left + c < cols:
+                    cut = z[top + r, left + c] - floor
+                    if cut <= _BREACH_MOST_CUT_FT:
+                        seen_by[r, c], came_by[r, c] = i, k
+                        step = (max(cut, 0.0) + 0.1) * STEP_LENGTH[k]
+                        heapq.heappush(heap, (cost + step, r * side + c))
+        if found:
+            crests[i] = _dig(z, came_by, top, left, row, col)
+    return crests
+
+
+@kernel
+def _dig(z: Array, came_by: Array, top: int, left: int, end_row: int, end_col: int) -> int:
+    """Grade the path that the search found, unless it crosses no real embankment."""
+    middle = came_by.shape[0] // 2
+    floor, end = z[top + middle, left + middle], z[top + end_row, left + end_col]
+    row, col, length = end_row, end_col, 0
+    crest, crest_cell = floor, -1
+    while row != middle or col != middle:
+        if z[top + row, left + col] > crest:
+            crest, crest_cell = z[top + row, left + col], (top + row) * z.shape[1] + left + col
+        way = came_by[row, col]
+        row, col, length = row - ROW_STEP[way], col - COL_STEP[way], length + 1
+    if crest - floor < _BREACH_FROM_DEPTH_FT:
+        return -1
+    row, col = end_row, end_col
+    for step in range(length):
+        z[top + row, left + col] = min(
+            z[top + row, left + col], end + (floor - end) * step / length
+        )
+        way = came_by[row, col]
+        row, col = row - ROW_STEP[way], col - COL_STEP[way]
+    return crest_cell

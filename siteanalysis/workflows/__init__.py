@@ -1,0 +1,1 @@
+"""The jobs, which join the other parts."""

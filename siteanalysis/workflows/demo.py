@@ -1,0 +1,50 @@
+"""The demo: an invented village, run through the ordinary jobs."""
+
+import shutil
+import tempfile
+from os import PathLike
+from pathlib import Path
+
+from siteanalysis.errors import InputError
+from siteanalysis.example.village import PROPOSALS, write_village
+from siteanalysis.model.result import SiteResult
+from siteanalysis.workflows.site import analyze_site
+
+_MARKER = "INVENTED.txt"
+
+
+def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteResult]:
+    """Invent a village in a folder, and return the result of each of its three proposals.
+
+    Results go to ``folder/outputs/NAME``. A village that is already there is run as it stands,
+    so edits to it are kept.
+
+    Raises
+    ------
+    InputError
+        If the village would overwrite a file that is not from this demo.
+    """
+    root = Path(folder)
+    label = f"This village is invented, by `siteanalysis demo --seed {seed}`. None of it is real.\n"
+    marker = root / _MARKER
+    if not (marker.is_file() and marker.read_text(encoding="utf-8") == label):
+        _invent(root, seed)
+        marker.write_text(label, encoding="utf-8")
+    return {
+        name: analyze_site(root / "sites" / name / "site.toml", root / "outputs" / name)
+        for name in PROPOSALS
+    }
+
+
+def _invent(root: Path, seed: int) -> None:
+    with tempfile.TemporaryDirectory() as draft:
+        write_village(Path(draft), seed)
+        names = [path.relative_to(draft) for path in Path(draft).rglob("*") if path.is_file()]
+        for name in [*names, *(Path("outputs", proposal) for proposal in PROPOSALS)]:
+            if (root / name).exists():
+                raise InputError(
+                    f"{root}: the demo would overwrite {name.as_posix()}. Give it a new folder."
+                )
+        for name in names:
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(Path(draft) / name, root / name)

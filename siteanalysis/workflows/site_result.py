@@ -1,0 +1,61 @@
+"""Putting a site's measurements into the form that is published."""
+
+from siteanalysis.measure.soils import area_by_group
+from siteanalysis.measure.work import MeasuredWork
+from siteanalysis.model.grid import Geometry
+from siteanalysis.model.layers import NOT_PARCELS, SiteLayers, SoilUnit
+from siteanalysis.model.measurements import Measurements
+from siteanalysis.model.result import MeasuredValues, SoilShare
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits)
+
+
+def measured_values(
+    site: Geometry, measured: Measurements, work: MeasuredWork, soils: list[SoilUnit]
+) -> MeasuredValues:
+    """Round each measurement as the rules do."""
+    figures, grading = measured.work, work.grading
+    return MeasuredValues(
+        site_area_sqft=round(site.area),
+        disturbed_area_sqft=_rounded(figures.disturbed_sqft.measured, 0),
+        disturbed_outside_site_sqft=round((work.footprint.disturbed - site).area),
+        steep_disturbed_sqft=_rounded(figures.steep.over_limit_sqft.measured, 0),
+        disturbed_slope_pct=figures.steep.slope_pct.measured,
+        net_slope_pct=_rounded(figures.steep.net_slope_pct, 1),
+        site_over_checklist_slope_sqft=_rounded(measured.site_slope.over_limit_sqft.measured, 0),
+        channel_disturbed_ft=_rounded(figures.channel_ft.measured, 1),
+        channel_mapped_ft=round(work.channel.mapped.length, 1),
+        channel_derived_ft=round(work.channel.derived.length, 1),
+        cut_fill_cuyd=_rounded(figures.cut_fill_cuyd.measured, 1),
+        cut_cuyd=round(grading.cut_cuyd, 1) if grading else None,
+        fill_cuyd=round(grading.fill_cuyd, 1) if grading else None,
+        longest_drive_ft=_rounded(figures.drive_ft.measured, 1),
+        new_impervious_sqft=_rounded(figures.new_impervious_sqft.measured, 0),
+        hsg_sqft={group: round(sqft) for group, sqft in area_by_group(soils).items()},
+        soil_units=[
+            SoilShare(
+                mukey=unit.key,
+                symbol=unit.symbol,
+                name=unit.name,
+                group=unit.group,
+                area_sqft=round(unit.geometry.area),
+            )
+            for unit in soils
+        ],
+        cold_water_fraction=_rounded(measured.cold_water.fraction, 3),
+    )
+
+
+def parcel_ids(layers: SiteLayers) -> list[str]:
+    """Return the site's parcel numbers, with those stacked on the same outlines."""
+    stacked = [
+        other.parcel_id
+        for parcel in layers.parcels
+        for other in layers.around.parcels
+        if other.parcel_id.upper() not in ("", *NOT_PARCELS)
+        and other.geometry.bounds == parcel.geometry.bounds
+        and (other.geometry ^ parcel.geometry).area < 1
+    ]
+    return list(dict.fromkeys([parcel.parcel_id for parcel in layers.parcels] + stacked))

@@ -1,0 +1,79 @@
+"""What a user should know about how well the inputs fit the site."""
+
+import numpy as np
+import shapely
+
+from siteanalysis.measure.cells import coverage
+from siteanalysis.measure.ground import Ground
+from siteanalysis.measure.work import MeasuredWork
+from siteanalysis.model.grid import Geometry, Grid
+from siteanalysis.model.layers import UNKNOWN, SiteLayers, SoilUnit
+from siteanalysis.model.measurements import Drainage
+from siteanalysis.model.notes import Notes
+
+_COARSE_CELL_FT = 17.0
+_SLIVER_SQFT = 10.0
+
+
+def warn_of_place(site: Geometry, work: MeasuredWork, layers: SiteLayers, notes: Notes) -> None:
+    """Note where the site and the work lie."""
+    disturbed, around = work.footprint.disturbed, layers.around
+    if (outside_sqft := (disturbed - site).area) >= 1:
+        notes.warn(
+            f"{outside_sqft:,.0f} sq ft of the footprint lies outside the site. It counts toward "
+            "the permit triggers, but is not in the runoff check."
+        )
+    if around.boundary and (share := (site - around.boundary).area / site.area) > 0.01:
+        notes.warn(
+            f"{share:.0%} of the site lies outside the study's boundary; other rules may apply."
+        )
+    for name, area in (("wetland", around.wetlands), ("floodplain", around.floodplain)):
+        if area and (sqft := (disturbed & area).area) >= 1:
+            notes.warn(
+                f"{sqft:,.0f} sq ft of the work is in mapped {name}, which has its own rules."
+            )
+    if work.grading and work.grading.outside_cuyd >= 1:
+        notes.warn(
+            f"The proposed surface moves {work.grading.outside_cuyd:,.0f} cu yd outside the "
+            "footprint. If that is real work, add it to the limits of disturbance."
+        )
+
+
+def warn_of_terrain(
+    site: Geometry, work: MeasuredWork, ground: Ground, raw: Grid, drainage: Drainage, notes: Notes
+) -> None:
+    """Note what the DEM cannot show."""
+    disturbed, cell_ft = work.footprint.disturbed, ground.dem.cell_ft
+    if cell_ft > _COARSE_CELL_FT or (cell_ft > 6 and disturbed.area < 4 * cell_ft**2):
+        notes.warn(
+            f"The DEM is coarse ({cell_ft:.0f} ft cells): banks and ditches narrower than about "
+            f"{2 * cell_ft:.0f} ft do not show. Use lidar if you can."
+        )
+    whole = site | disturbed
+    cells, sqft = coverage(raw, whole)
+    void = np.isnan(raw.values.ravel()[cells])
+    patched_sqft = sqft[void & np.isfinite(ground.routing.surface.values.ravel()[cells])].sum()
+    if patched_sqft >= 1:
+        notes.warn(f"Small voids in the DEM ({patched_sqft:,.0f} sq ft) were interpolated across.")
+    if whole.area - sqft[~void].sum() - patched_sqft > _SLIVER_SQFT:
+        notes.warn(
+            f"The DEM covers only {sqft[~void].sum() / whole.area:.0%} of the site and work."
+        )
+    if cut_off := [catchment.outlet for catchment in drainage.pre if not catchment.run_on_complete]:
+        notes.warn(
+            f"The ground that drains to {', '.join(cut_off)} reaches the edge of the DEM that was "
+            "read, so its off-site area is a lower bound."
+        )
+    if count := int(shapely.contains_xy(site, ground.routing.breaches_xy).sum()):
+        notes.assume(
+            f"Water passes through {count} embankment(s) on the site that would otherwise dam it, "
+            "as if by culvert."
+        )
+
+
+def warn_of_soils(soils: list[SoilUnit], notes: Notes) -> None:
+    """Note soil that has no hydrologic group."""
+    for unit in soils:
+        if unit.group == UNKNOWN and not unit.is_water:
+            name = " ".join(filter(None, [unit.symbol or unit.key, unit.name])) or "unnamed unit"
+            notes.warn(f"{unit.geometry.area:,.0f} sq ft of the site has no soil group ({name}).")

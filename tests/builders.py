@@ -1,0 +1,151 @@
+"""Invented sites with known answers. Positions are feet from the centre of Black Earth."""
+
+import json
+import sys
+from unittest import mock
+
+import geopandas
+import numpy as np
+import pytest
+import rasterio
+import shapely
+from pyproj import Transformer
+from rasterio.transform import Affine
+from shapely.affinity import translate
+
+ORIGIN = (724_400, 505_800)
+COUNTY = "EPSG:7599"
+
+
+def plane(percent, toward_deg=180):
+    """Ground that falls toward a compass bearing."""
+    east, north = np.sin(np.radians(toward_deg)), np.cos(np.radians(toward_deg))
+    return lambda x, y: 900 - percent / 100 * (east * x + north * y)
+
+
+def valley(side_pct=3, fall_pct=2):
+    """A V along x = 0, falling south."""
+    return lambda x, y: 900 + side_pct / 100 * np.abs(x) + fall_pct / 100 * y
+
+
+def ditch(offset_ft, width_ft=12, depth_ft=1.0):
+    return depth_ft * np.clip(1 - np.abs(offset_ft) / (width_ft / 2), 0, None)
+
+
+def rectangle(width, height, x=0, y=0):
+    return shapely.box(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+
+def line(*points):
+    return shapely.LineString(points)
+
+
+def toml_value(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + "}"
+    return json.dumps(value)
+
+
+def finding(result, section):
+    return next(found for found in result.findings if found.section == section)
+
+
+def permits(result):
+    return result.permits.erosion_control, result.permits.stormwater
+
+
+def write_raster(path, values, transform, crs, nodata=None, units=None):
+    path.parent.mkdir(exist_ok=True)
+    rows, cols = values.shape
+    with rasterio.open(
+        path, "w", "GTiff", cols, rows, 1, crs, transform, values.dtype, nodata
+    ) as out:
+        out.write(values, 1)
+        if units:
+            out.units = (units,)
+
+
+def run_command(*arguments):
+    """Run the command line in this process, and return its exit status."""
+    from siteanalysis.cli.main import main
+
+    with mock.patch.object(sys, "argv", ["siteanalysis", *map(str, arguments)]):
+        with pytest.raises(SystemExit) as stop:
+            main()
+    return stop.value.code
+
+
+class Job:
+    """A job that needs no permit, with every fact stated. A value of None unstates one.
+
+    It disturbs 50 x 40 ft of a 200 x 200 ft lawn on a 2% plane of group B soil.
+    """
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.top, self.settings, self.storms = {}, {}, {}
+        self.layers = {"dem": self.dem(plane(2))}
+        self.layers["soils"] = self.shapes("soils", rectangle(3000, 3000), hydgrp=["B"])
+        self.site = {
+            "boundary": self.shapes("boundary", rectangle(200, 200)),
+            "existing_use": "one_two_family",
+            "existing_cover": "open_space",
+            "impervious_added_since_adoption_sqft": 0,
+        }
+        self.proposal = {
+            "disturbance": self.shapes("limits", rectangle(50, 40)),
+            "new_impervious_sqft": 0,
+            "longest_drive_ft": 0,
+            "cut_fill_cuyd": 0,
+            "land_use": "one_two_family",
+            "subdivision_plat": False,
+            "certified_survey_map": False,
+        }
+
+    def shapes(self, name, *shapes, crs=COUNTY, **columns):
+        name = name if "." in name else f"{name}.gpkg"
+        placed = [shape and translate(shape, *ORIGIN) for shape in shapes]
+        (self.folder / name).unlink(missing_ok=True)
+        table = geopandas.GeoDataFrame(columns, geometry=placed, crs=COUNTY)
+        table.to_crs(crs).to_file(self.folder / name)
+        return name
+
+    def dem(self, height, name="dem.tif", *, cell=4.0, half_ft=400, at=(0, 0), crs=COUNTY, **more):
+        """Write heights in feet, or in metres with `metres=True`. `cell` is in the CRS's unit."""
+        to_crs = Transformer.from_crs(COUNTY, crs, always_xy=True)
+        box = rectangle(2 * half_ft, 2 * half_ft, ORIGIN[0] + at[0], ORIGIN[1] + at[1])
+        west, south, east, north = to_crs.transform_bounds(*box.bounds)
+        cols, rows = round((east - west) / cell), round((north - south) / cell)
+        x, y = np.meshgrid(
+            west + (np.arange(cols) + 0.5) * cell, north - (np.arange(rows) + 0.5) * cell
+        )
+        x, y = to_crs.transform(x, y, direction="INVERSE")
+        values = height(x - ORIGIN[0], y - ORIGIN[1]) * (0.3048 if more.pop("metres", 0) else 1)
+        transform = Affine(cell, 0, west, 0, -cell, north)
+        write_raster(self.folder / name, values.astype("float32"), transform, crs, **more)
+        return name
+
+    def footprint(self, *shapes, **options):
+        self.proposal["disturbance"] = self.shapes(
+            options.pop("name", "limits"), *shapes, **options
+        )
+
+    def boundary(self, shape):
+        self.site["boundary"] = self.shapes("boundary", shape)
+
+    def write(self):
+        lines = [f"{key} = {toml_value(value)}" for key, value in self.top.items()]
+        for table in ("layers", "settings", "storms", "site", "proposal"):
+            lines.append(f"[{table}]")
+            stated = {
+                key: value for key, value in getattr(self, table).items() if value is not None
+            }
+            lines += [f"{key} = {toml_value(value)}" for key, value in stated.items()]
+        path = self.folder / "site.toml"
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+        return path
+
+    def run(self, out=None):
+        from siteanalysis import analyze_site
+
+        return analyze_site(self.write(), out)

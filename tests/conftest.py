@@ -1,0 +1,79 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+# Compiled loops check their indices here. Their cache is kept apart from the unchecked one.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".numba_cache")
+
+from builders import Job
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+def _skip(reason):
+    if os.environ.get("SITEANALYSIS_NO_SKIPS"):
+        pytest.fail(f"{reason}, and SITEANALYSIS_NO_SKIPS is set")
+    pytest.skip(reason)
+
+
+@pytest.fixture
+def job(tmp_path):
+    return Job(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).parents[2] / "shared"
+    if not (folder / "data").is_dir():
+        _skip("the real data in ../shared is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def real(shared):
+    return shared / "data"
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    from siteanalysis import run_demo
+
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, run_demo(folder)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    names = ("chromium", "chromium-browser", "google-chrome")
+    program = next(filter(None, map(shutil.which, names)), None)
+    if program is None:
+        _skip("Chromium is not on the PATH")
+    quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=quiet)
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open a file with the network off. The test fails on any error or request."""
+    context = browser.new_context(offline=True, viewport={"width": 1500, "height": 900})
+    faults = []
+
+    def open_file(path):
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda m: m.type in ("error", "warning") and faults.append(m.text))
+        page.on("request", lambda r: r.url.startswith(("data:", path.as_uri())) or faults.append(r))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_file
+    context.close()
+    assert faults == []

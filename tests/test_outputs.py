@@ -1,0 +1,128 @@
+"""The commands, and the files that they write."""
+
+import hashlib
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import jsonschema
+import pytest
+from builders import line, permits, plane, rectangle, run_command
+
+from siteanalysis import InputError, SiteResult, analyze_site, init_study, run_demo
+
+SCHEMA = Path(__file__).parents[1] / "docs" / "result.schema.json"
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_the_summary_leads_with_the_verdict_and_ends_with_the_questions(job, capsys):
+    job.top["name"] = "[bold red]O'Brien[/] \x1b[2J :smile:"
+    job.site["cold_water"] = True
+    job.proposal["cut_fill_cuyd"] = None
+    assert run_command("site", job.write(), "-o", job.folder / "out") == 0
+    lines = capsys.readouterr().out.strip().splitlines()
+    assert lines[0] == "[bold red]O'Brien[/]  [2J :smile:"
+    assert lines[1].split() == ["Erosion", "control", "permit:", "UNDETERMINED", "140-5C"]
+    assert "proposal.cut_fill_cuyd" in " ".join(
+        lines[[x.strip() for x in lines].index("Open questions") :]
+    )
+
+
+def test_results_follow_the_published_schema(demo):
+    folder, results = demo
+    schema = json.loads(SCHEMA.read_text())
+    assert schema == SiteResult.model_json_schema(mode="serialization")
+    for name, result in results.items():
+        text = (folder / "outputs" / name / "result.json").read_text()
+        jsonschema.validate(json.loads(text), schema)
+        assert SiteResult.model_validate_json(text) == result
+
+
+def test_inputs_are_hashed_and_never_changed(job, tmp_path_factory):
+    job.write()
+    before = contents(job.folder)
+    result = job.run(tmp_path_factory.mktemp("out"))
+    assert contents(job.folder) == before
+    assert {file.name: file.sha256 for file in result.provenance.inputs} == {
+        path.name: hashlib.sha256(data).hexdigest() for path, data in before.items()
+    }
+
+
+def test_a_full_disk_leaves_the_earlier_result_whole(job, monkeypatch):
+    out = job.folder / "out"
+    job.run(out)
+    before, calls = contents(out), []
+
+    def fill_up(_):
+        calls.append(1)
+        if len(calls) == 2:
+            raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fill_up)
+    job.proposal["cut_fill_cuyd"] = 900
+    with pytest.raises(InputError, match="No space left"):
+        job.run(out)
+    assert contents(out) == before
+
+
+def test_an_input_is_not_overwritten_by_a_result(job):
+    (job.folder / job.shapes("a.geojson", rectangle(9, 9))).rename(job.folder / "result.json")
+    job.proposal["disturbance"] = "result.json"
+    with pytest.raises(InputError, match="an input"):
+        job.run(job.folder)
+
+
+def test_the_demo_has_three_verdicts_and_says_that_it_is_invented(demo):
+    folder, results = demo
+    assert {name: permits(result) for name, result in results.items()} == {
+        "garage": ("not_required", "not_required"),
+        "hillside": ("required", "not_required"),
+        "shop": ("required", "required"),
+    }
+    for name, result in results.items():
+        assert result.invented_data
+        assert result.cold_water == "yes"
+        assert "Invented data" in (folder / "outputs" / name / "map.html").read_text()
+
+
+def test_the_demo_is_the_same_from_the_same_seed(demo, tmp_path, capsys):
+    assert run_command("demo", tmp_path) == 0
+    assert "invented" in capsys.readouterr().out
+    again = json.loads((tmp_path / "outputs/shop/result.json").read_text())
+    assert again["measurements"] == demo[1]["shop"].measurements.model_dump()
+
+
+def test_the_demo_does_not_overwrite_a_study(tmp_path):
+    init_study(tmp_path)
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=r"would overwrite siteanalysis\.toml"):
+        run_demo(tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_init_keeps_edits(tmp_path):
+    assert run_command("init", tmp_path) == 0
+    (tmp_path / "siteanalysis.toml").write_text("# mine")
+    assert init_study(tmp_path) == []
+    assert (tmp_path / "siteanalysis.toml").read_text() == "# mine"
+
+
+def test_every_starter_runs_once_its_files_are_there(job):
+    _, *starters = init_study(job.folder)
+    job.dem(plane(2), "data/raw/dem/tile.tif")
+    job.shapes("data/raw/parcels.gpkg", rectangle(200, 200), PARCELID=["YOUR PARCEL NUMBER"])
+    job.shapes("sites/limits.geojson", rectangle(50, 40))
+    job.shapes("sites/trench.geojson", line((0, 0), (0, 50)))
+    assert len(starters) == 7
+    for starter in starters:
+        assert analyze_site(starter).permits.erosion_control != "not_required"
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, siteanalysis.cli.main; print({'numpy', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import ndimage
+
+from siteanalysis.terrain import conditioning, flow, network
+from siteanalysis.terrain.compiled import COL_STEP, LEAVES, NO_DATA, ROW_STEP
+
+GRIDS = arrays(
+    np.float32,
+    array_shapes(min_dims=2, max_dims=2, max_side=14),
+    elements=st.sampled_from([0, 1, 1, 2, 2, 3, 4, 5, 6, 7, 8, 9, np.nan]),
+    fill=st.nothing(),
+)
+
+
+def v_valley():
+    row, col = np.mgrid[:300, :300]
+    return ((250 + 0.03 * np.abs(col - 150) + 0.02 * (299 - row)) / 0.3048).astype(np.float32)
+
+
+def drained(z):
+    return network.accumulate(flow.route(z).directions)
+
+
+def filled_by_definition(z):
+    """Lower a flood until each cell stands at its own height or at its lowest neighbour's."""
+    water = np.where(np.isnan(z), -np.inf, np.inf)
+    for _ in range(z.size):
+        lowest = ndimage.minimum_filter(water, 3, mode="constant", cval=-np.inf)
+        water = np.where(np.isnan(z), -np.inf, np.maximum(z, lowest))
+    return water
+
+
+@given(GRIDS)
+def test_all_water_leaves_and_pits_spill_at_the_fill_level(z):
+    routed = flow.route(z)
+    assert ((routed.directions == NO_DATA) == np.isnan(z)).all()
+    assert drained(z)[routed.directions == LEAVES].sum() == np.isfinite(z).sum()
+    assert (routed.spill_ft == filled_by_definition(z).ravel()[routed.pits]).all()
+
+
+@pytest.mark.parametrize("degrees", [0, 10, -10])
+def test_a_plane_drains_down_its_steepest_way(degrees):
+    row, col = np.mgrid[:100, :100]
+    turn = np.radians(degrees)
+    codes = flow.route(900 - 0.05 * (row * np.cos(turn) + col * np.sin(turn))).directions[
+        1:-1, 1:-1
+    ]
+    assert (ROW_STEP[codes] == 1).all()
+    assert (COL_STEP[codes] == 0).all()
+
+
+def test_a_flat_drains_through_its_notch():
+    z = np.pad(np.full((200, 200), 820, np.float32), 1, constant_values=825)
+    z[-1, 70] = 819.5
+    assert drained(z)[-1, 70] >= 200 * 200
+
+
+def test_a_void_does_not_swallow_the_stream():
+    z = v_valley()
+    z[150, 150] = np.nan
+    assert drained(conditioning.patch_voids(z, 9))[290, 150] == drained(v_valley())[290, 150]
+
+
+@pytest.mark.parametrize("opened_by", ["culvert", "breach"])
+def test_a_road_is_no_dam(opened_by):
+    z = v_valley()
+    natural = drained(z)[158, 150]
+    z[150:156] = np.maximum(z[150:156], (255.5 - 0.004 * np.arange(300)) / 0.3048)
+    assert drained(z)[158, 150] < 100
+    if opened_by == "culvert":
+        conditioning.cut_culvert(z, np.array([(151.5, 148), (151.5, 157)]), 3)
+    else:
+        conditioning.breach(z, flow.route(z), 3.28)
+    assert drained(z)[158, 150] >= natural
