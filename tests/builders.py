@@ -69,9 +69,9 @@ def run_command(*arguments):
     """Run the command line in this process, and return its exit status."""
     from siteanalysis.cli.main import main
 
-    with mock.patch.object(sys, "argv", ["siteanalysis", *map(str, arguments)]):
-        with pytest.raises(SystemExit) as stop:
-            main()
+    argv = ["siteanalysis", *map(str, arguments)]
+    with mock.patch.object(sys, "argv", argv), pytest.raises(SystemExit) as stop:
+        main()
     return stop.value.code
 
 

@@ -1,6 +1,5 @@
 """Expected values are published: TR-55 (1986), NEH 630, and HydroCAD reports."""
 
-
 import pytest
 
 from siteanalysis.hydrology.covers import covers

@@ -165,7 +165,8 @@ def test_a_site_file_wins_over_its_study_key_by_key(job):
     site.parent.mkdir(parents=True)
     job.dem(plane(2), "sites/a/tiles.tif")
     text = (
-        '\ufeff[layers]\r\nsoils = "..\\..\\soils.gpkg"\r\n[settings]\r\nslope_min_patch_sqft = 100\r\n'
+        '\ufeff[layers]\r\nsoils = "..\\..\\soils.gpkg"\r\n'
+        "[settings]\r\nslope_min_patch_sqft = 100\r\n"
         '[proposal]\r\ndisturbance = "../../limits.gpkg"\r\ncut_fill_cuyd = "4,000"\r\n'
     )
     site.write_bytes(text.encode())

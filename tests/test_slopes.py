@@ -57,7 +57,7 @@ def test_the_footprint_must_overlap_a_patch_by_more_than_ten_square_feet(job, ov
 
 
 def test_a_small_mound_is_mentioned_but_is_no_slope(job):
-    job.dem(lambda x, y: 900 + np.clip(2.0 - np.hypot(x, y) / 2, 0, None), cell=2)
+    job.dem(lambda x, y: 900 + np.clip(2.7 - np.hypot(x, y) / 2, 0, None), cell=2)
     found = slope_of(job)
     assert found.outcome == "no"
     assert "minor features" in " ".join(found.notes)

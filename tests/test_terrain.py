@@ -68,11 +68,11 @@ def test_a_void_does_not_swallow_the_stream():
 @pytest.mark.parametrize("opened_by", ["culvert", "breach"])
 def test_a_road_is_no_dam(opened_by):
     z = v_valley()
-    natural = drained(z)[158, 150]
+    natural = drained(z)[165, 150]
     z[150:156] = np.maximum(z[150:156], (255.5 - 0.004 * np.arange(300)) / 0.3048)
-    assert drained(z)[158, 150] < 100
+    assert drained(z)[165, 150] < natural / 10
     if opened_by == "culvert":
         conditioning.cut_culvert(z, np.array([(151.5, 148), (151.5, 157)]), 3)
     else:
         conditioning.breach(z, flow.route(z), 3.28)
-    assert drained(z)[158, 150] >= natural
+    assert drained(z)[165, 150] >= natural

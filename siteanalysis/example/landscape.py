@@ -105,6 +105,12 @@ def make_landscape(rng: np.random.Generator) -> Landscape:
     crown = ndimage.gaussian_filter(natural, 40 / CELL_FT) + 0.8 - 0.02 * to_road
     z += (crown - z) * _ease((21 - to_road) / 9)
     z -= 1.2 * _ease(1 - np.abs(to_road - _DITCH_OFFSET_FT) / 9)
+    outfalls = [
+        shapely.LineString([(s - 22, HIGHWAY_Y + 22), (s - 22, 3200)]) for s in STREETS_X[::2]
+    ]
+    outfalls = [parts(outfall - creek, 1)[0] for outfall in outfalls]
+    to_outfall = _distance_ft(shapely.MultiLineString(outfalls))
+    z -= 1.8 * _ease(1 - to_outfall / 14) * _ease((to_road - 14) / 6) * _ease(to_creek / 30)
     z += 0.025 * rng.standard_normal(z.shape) + 0.04 * _noise(rng, 30)
 
     crossings = [

@@ -1,7 +1,7 @@
 """DEMs and proposed surfaces: tiles in, the part that is needed out, in ground feet."""
 
-import glob
 import math
+import re
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,10 +63,8 @@ def _tile_paths(layer: HeightLayer, role: str) -> list[Path]:
     path = layer.path
     if path.is_dir():
         found = [file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES]
-    elif not path.exists() and glob.has_magic(path.name):
-        found = list(path.parent.glob(path.name))
-    elif not path.parent.exists() and glob.has_magic(str(path)):
-        found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    elif not path.exists() and (wild := re.search(r"[^/]*[*?].*", path.as_posix())):
+        found = list(Path(path.as_posix()[: wild.start()]).glob(wild[0]))
     else:
         require_file(path, role)
         found = [path]

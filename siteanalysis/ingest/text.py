@@ -10,7 +10,8 @@ from typing import Any
 
 from siteanalysis.errors import InputError, did_you_mean
 
-_QUOTED_PATH = re.compile(r'"([^"\n]*\\[^"\n]*\.\w{2,8}|[^"\n]*\w\\)"')
+_QUOTED_VALUE = re.compile(r'\b(?!name\b)\w+ *= *"[^"\n]*"')
+_BACKSLASH = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4})")
 
 
 def require_file(path: Path, role: str) -> None:
@@ -43,7 +44,7 @@ def read_toml(path: Path, role: str) -> dict[str, Any]:
     """Parse a TOML file. A Windows path may be written with single backslashes."""
     text = read_text(path, role)
     # TOML would take the \t of "gis\trout.shp" for a tab.
-    text = _QUOTED_PATH.sub(lambda found: re.sub(r"(?<=[^\\\"])\\+", "/", found[0]), text)
+    text = _QUOTED_VALUE.sub(lambda found: _BACKSLASH.sub("/", found[0]), text)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

@@ -1,6 +1,5 @@
 """Words that the terminal and the map share."""
 
-
 from siteanalysis.model.findings import NOT_CLAIMED, Finding
 from siteanalysis.model.result import SiteResult
 

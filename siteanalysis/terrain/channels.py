@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from siteanalysis.model.grid import Array, interpolate
 from siteanalysis.model.units import SQFT_PER_ACRE
@@ -20,6 +21,9 @@ _DITCH_ACRES = 0.02
 _DITCH_HALF_WIDTH_FT = 12.0
 _DITCH_DEPTH_FT = 0.5
 _DITCH_LOW_BANK_FT = 0.1
+# Clear banks this high make a channel of a wide bed too, however little it drains.
+_BANKED_REACH_FT = 35.0
+_BANKED_RISE_FT = 1.0
 _SECTION_REACH_FT = 50.0
 _ALONG_FT = 12.0
 _GAP_FT = 20.0
@@ -70,8 +74,9 @@ def derive_channels(
     spots = points[:, None] + np.arange(-reach, reach + 1)[:, None] * across[:, None]
     left, right = _banks(interpolate(z_ft, spots), lines, half)
     acres = drained.ravel()[cells] / cells_per_acre
-    is_channel = _has_section(left, right, acres, step_ft)
     tops = [_bank_top_ft(bank, step_ft) for bank in (left, right)]
+    is_channel = _has_section(left, right, acres, step_ft, np.maximum(*tops))
+    tops = [np.where(np.isinf(top), _UNCLEAR_BANK_FT, top) for top in tops]
     offsets_ft = np.arange(-reach, reach + 1) * step_ft
     in_bed = (offsets_ft > -tops[0][:, None]) & (offsets_ft < tops[1][:, None])
     is_channel &= ~_beside_larger(z_ft.shape, cells, lines, acres, is_channel, spots, in_bed)
@@ -99,7 +104,9 @@ def _rise_within(bank: Array, steps: int) -> Array:
     return np.asarray(np.where(np.minimum.accumulate(near, axis=1) > -0.25, near, 0).max(axis=1))
 
 
-def _has_section(left: Array, right: Array, acres: Array, step_ft: float) -> Array:
+def _has_section(
+    left: Array, right: Array, acres: Array, step_ft: float, far_top_ft: Array
+) -> Array:
     def lower_bank(reach_ft: float) -> Array:
         steps = round(reach_ft / step_ft)
         return np.asarray(np.minimum(_rise_within(left, steps), _rise_within(right, steps)))
@@ -109,16 +116,17 @@ def _has_section(left: Array, right: Array, acres: Array, step_ft: float) -> Arr
     found = (below_banks >= _DITCH_DEPTH_FT) & (
         lower_bank(_DITCH_HALF_WIDTH_FT) >= _DITCH_LOW_BANK_FT
     )
+    found |= (far_top_ft <= _BANKED_REACH_FT) & (lower_bank(_BANKED_REACH_FT) >= _BANKED_RISE_FT)
     for least_acres, reach_ft, rise_ft in _SWALES:
         found |= (acres >= least_acres) & (lower_bank(reach_ft) >= rise_ft)
     return np.asarray(found)
 
 
 def _bank_top_ft(bank: Array, step_ft: float) -> Array:
-    """Return the distance at which a bank eases to half of its steepest grade."""
+    """Return the distance at which a bank eases to half of its steepest grade, if it does."""
     grade = np.diff(bank, axis=1)
     eased = (grade < np.maximum.accumulate(grade, axis=1) / 2) & (bank[:, :-1] >= 0.1)
-    return np.where(eased.any(axis=1), eased.argmax(axis=1) * step_ft, _UNCLEAR_BANK_FT)
+    return np.where(eased.any(axis=1), eased.argmax(axis=1) * step_ft, np.inf)
 
 
 def _beside_larger(
@@ -149,18 +157,44 @@ def _pieces(
     points: Array, lines: Array, is_channel: Array, widths_ft: Array, cell_ft: float
 ) -> list[DerivedChannel]:
     """Close short gaps, drop short runs, and cut the rest into pieces of one width."""
-    along_ft = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()]) * cell_ft
-    kept = np.flatnonzero(is_channel)
-    gap_ft = max(_GAP_FT, 1.5 * cell_ft)
-    breaks = (np.diff(lines[kept]) != 0) | (np.diff(along_ft[kept]) > gap_ft)
     pieces = []
-    for run in np.split(kept, np.flatnonzero(breaks) + 1):
-        length_ft = along_ft[run[-1]] - along_ft[run[0]] if run.size else 0
+    for run in _runs(points, lines, is_channel, max(_GAP_FT / cell_ft, 1.5)):
+        length_ft = np.hypot(*np.diff(points[run], axis=0).T).sum() * cell_ft
         if length_ft < _SHORTEST_FT:
             continue
         count = min(int(np.ceil(length_ft / _PIECE_FT)), run.size - 1)
-        cuts = run[np.linspace(0, run.size - 1, count + 1).astype(int)]
-        for start, end in pairwise(cuts):
-            width_ft = float(np.median(widths_ft[start : end + 1]))
-            pieces.append(DerivedChannel(points[start : end + 1], width_ft))
+        for start, end in pairwise(np.linspace(0, run.size - 1, count + 1).astype(int)):
+            part = run[start : end + 1]
+            pieces.append(DerivedChannel(points[part], float(np.median(widths_ft[part]))))
     return pieces
+
+
+def _runs(points: Array, lines: Array, is_channel: Array, gap_cells: float) -> list[Array]:
+    """Return the stations of each unbroken channel.
+
+    One ditch can pass from one flow line to another, where a larger flow enters from the side.
+    """
+    kept = np.flatnonzero(is_channel)
+    along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+    breaks = (np.diff(lines[kept]) != 0) | (np.diff(along[kept]) > gap_cells)
+    runs = [run for run in np.split(kept, np.flatnonzero(breaks) + 1) if run.size > 2]
+    if not runs:
+        return []
+    ends, starts = (points[[run[i] for run in runs]] for i in (-1, 0))
+    gaps, nearest = KDTree(starts).query(ends, distance_upper_bound=gap_cells)
+    before: dict[int, int] = {}
+    for i in np.argsort(gaps)[: np.isfinite(gaps).sum()]:
+        heading = ends[i] - points[runs[i][-3]]
+        if nearest[i] != i and heading @ (starts[nearest[i]] - ends[i]) >= 0:
+            before.setdefault(nearest[i], i)
+    after = {first: second for second, first in before.items()}
+    joined, seen = [], set()
+    for first in sorted(range(len(runs)), key=before.__contains__):
+        chain: list[Array] = []
+        link: int | None = first
+        while link is not None and link not in seen:
+            seen.add(link)
+            chain.append(runs[link])
+            link = after.get(link)
+        joined += [np.concatenate(chain)] if chain else []
+    return joined

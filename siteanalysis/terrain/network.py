@@ -12,6 +12,12 @@ def _flat(directions: Array) -> tuple[Array, Array]:
     return directions.ravel(), flat_steps(directions.shape[1])
 
 
+def receivers(directions: Array) -> Array:
+    """Return the cell that each cell drains to; one that leaves the data is its own."""
+    codes, steps = _flat(directions)
+    return np.asarray(np.arange(codes.size) + np.append(steps, [0] * 4)[codes])
+
+
 def accumulate(directions: Array) -> Array:
     """Count the cells that drain through each cell, itself included."""
     return _accumulate(*_flat(directions)).reshape(directions.shape)

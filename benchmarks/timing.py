@@ -1,0 +1,36 @@
+"""Running a command as a whole process, and measuring it. Linux only."""
+
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+# A child's peak memory starts at its parent's, so a small process stands in between.
+_RELAY = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+@dataclass(frozen=True)
+class Run:
+    """Wall time, peak memory and the last line printed."""
+
+    seconds: float
+    peak_mib: float
+    said: str
+
+    def __str__(self) -> str:
+        return f"{self.seconds:6.2f} s {self.peak_mib:6.0f} MiB"
+
+
+def run_python(*arguments: object, repeats: int = 1) -> Run:
+    """Return the quickest of some runs of Python with these arguments."""
+    runs = []
+    for _ in range(repeats):
+        command = [sys.executable, "-c", _RELAY, sys.executable, *map(str, arguments)]
+        start = time.perf_counter()
+        *_, said, peak_kib = ["", *subprocess.check_output(command, text=True).splitlines()]
+        runs.append(Run(time.perf_counter() - start, int(peak_kib) / 1024, said))
+    return min(runs, key=lambda run: run.seconds)
