@@ -9,17 +9,28 @@ from typing import TYPE_CHECKING, Any
 from siteanalysis.errors import InputError
 
 if TYPE_CHECKING:
-    from siteanalysis.model.result import SiteResult
+    from siteanalysis.model.result import SiteResult, WatershedResult
     from siteanalysis.workflows.demo import run_demo
     from siteanalysis.workflows.site import analyze_site
     from siteanalysis.workflows.starter import init_study
+    from siteanalysis.workflows.watershed import delineate_watersheds
 
-__all__ = ["InputError", "SiteResult", "analyze_site", "init_study", "run_demo"]
+__all__ = [
+    "InputError",
+    "SiteResult",
+    "WatershedResult",
+    "analyze_site",
+    "delineate_watersheds",
+    "init_study",
+    "run_demo",
+]
 
 # Imported on first use, so that `--help` does not wait for GDAL and numba.
 _HOMES = {
     "SiteResult": "model.result",
     "analyze_site": "workflows.site",
+    "WatershedResult": "model.result",
+    "delineate_watersheds": "workflows.watershed",
     "init_study": "workflows.starter",
     "run_demo": "workflows.demo",
 }

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage
@@ -34,12 +34,14 @@ def filled_by_definition(z):
     return water
 
 
+@settings(max_examples=400)
 @given(GRIDS)
-def test_all_water_leaves_and_pits_spill_at_the_fill_level(z):
+def test_all_water_leaves_and_the_fill_is_the_lowest_possible(z):
     routed = flow.route(z)
     assert ((routed.directions == NO_DATA) == np.isnan(z)).all()
     assert drained(z)[routed.directions == LEAVES].sum() == np.isfinite(z).sum()
-    assert (routed.spill_ft == filled_by_definition(z).ravel()[routed.pits]).all()
+    expected = np.where(np.isnan(z), np.nan, filled_by_definition(z))
+    np.testing.assert_array_equal(flow.filled(z, routed), expected)
 
 
 @pytest.mark.parametrize("degrees", [0, 10, -10])
@@ -74,5 +76,5 @@ def test_a_road_is_no_dam(opened_by):
     if opened_by == "culvert":
         conditioning.cut_culvert(z, np.array([(151.5, 148), (151.5, 157)]), 3)
     else:
-        conditioning.breach(z, flow.route(z), 3.28)
+        conditioning.breach(z, flow.route(z).pits, 3.28)
     assert drained(z)[165, 150] >= natural

@@ -1,5 +1,6 @@
 """The commands. Each imports its job late, so that help is quick."""
 
+import gc
 import io
 import sys
 from pathlib import Path
@@ -31,6 +32,48 @@ def site(
 
 
 @app.command()
+def watershed(
+    dem: Annotated[Path, typer.Argument(metavar="DEM", help="A GeoTIFF, a folder or a glob.")],
+    outlets: Annotated[
+        Path, typer.Option(metavar="FILE", help="Points, or lines across the flow.")
+    ],
+    out: Out,
+    z_units: Annotated[
+        str | None, typer.Option(metavar="ft|m", help="The unit of the heights.")
+    ] = None,
+    snap_ft: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="How far a point may move. [default: 30, or 1.5 cells]"),
+    ] = None,
+    culverts: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lines to cut through.")
+    ] = None,
+    storm_sewers: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lines, inlet first.")
+    ] = None,
+    closed_depressions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A point in each that never spills.")
+    ] = None,
+    terrain_engine: Annotated[str, typer.Option(metavar="numba|richdem")] = "numba",
+) -> None:
+    """Delineate the watersheds of some outlets."""
+    from siteanalysis.render.terminal import print_watersheds
+
+    result = siteanalysis.delineate_watersheds(
+        dem,
+        outlets,
+        out,
+        z_units=z_units,
+        snap_ft=snap_ft,
+        culverts=culverts,
+        storm_sewers=storm_sewers,
+        closed_depressions=closed_depressions,
+        terrain_engine=terrain_engine,
+    )
+    print_watersheds(result, out)
+
+
+@app.command()
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("outputs/demo"),
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives another village.")] = 140,
@@ -51,6 +94,8 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
 
 def main() -> None:
     """Run a command. Exit 0 whatever the verdict, and 2 for bad input."""
+    # Imports make many objects and no garbage; collecting as usual costs half a second.
+    gc.set_threshold(200_000)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

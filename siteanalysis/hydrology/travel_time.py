@@ -13,6 +13,18 @@ def sheet_flow_min(length_ft: float, slope: float, manning_n: float, rain_2yr_in
     return 60 * hours / math.pow(slope, 0.4)
 
 
+def manning_fps(hydraulic_radius_ft: float, slope: float, manning_n: float) -> float:
+    """Return the mean velocity of open-channel flow (eq. 3-4)."""
+    return 1.49 * math.pow(hydraulic_radius_ft, 2 / 3) * math.sqrt(slope) / manning_n
+
+
+def channel_flow_min(
+    length_ft: float, slope: float, hydraulic_radius_ft: float, manning_n: float
+) -> float:
+    """Return the travel time along a channel or a pipe (eq. 3-1 and 3-4)."""
+    return length_ft / manning_fps(hydraulic_radius_ft, slope, manning_n) / 60
+
+
 def shallow_flow_min(length_ft: float, slope: float, *, paved: bool) -> float:
     """Return the travel time of shallow concentrated flow (eq. 3-1, with appendix F's speeds)."""
     velocity_fps = (20.3282 if paved else 16.1345) * math.sqrt(slope)

@@ -22,7 +22,7 @@ from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import HeightLayer, height_unit
 from siteanalysis.model.units import FT_PER_M
 
-MOST_CELLS = 60_000_000
+MOST_CELLS = 120_000_000
 _SUFFIXES = (".tif", ".tiff")
 _DANE_COUNTY_HEIGHTS = {"m": (200, 530), "ft": (660, 1730)}
 _UNIT_WORDS = {"m": "metres", "ft": "feet"}
@@ -110,6 +110,13 @@ class Elevation:
         """Return the box that holds every tile."""
         return box_of(frame.from_lonlat(shapely.get_coordinates(self.place)))
 
+    def cell_ft(self, frame: System, box: Box) -> float:
+        """Return the size of the finest cells."""
+        centre = corners(box).mean(axis=0)
+        return math.sqrt(
+            min(abs(np.linalg.det(tile.axes_ft(frame, centre))) for tile in self.tiles)
+        )
+
     def read(self, frame: System, box: Box, most_cells: int | None = None) -> Grid | None:
         """Return the heights over a box in feet, or None if there are none.
 
@@ -144,7 +151,7 @@ class Elevation:
         step = math.ceil(math.sqrt(count / most_cells)) if most_cells and count else 1
         if count / step**2 > MOST_CELLS:
             raise InputError(
-                f"{self.layer.path}: the site spans {count:,} cells, over the limit of "
+                f"{self.layer.path}: the work spans {count:,} cells, over the limit of "
                 f"{MOST_CELLS:,}. Remove any stray shape far from the rest, or use a coarser DEM."
             )
         heights = np.full((np.maximum(stop - start, 0) // step)[::-1], np.nan, np.float32)
@@ -197,7 +204,8 @@ class Elevation:
         if unit is None:
             raise InputError(
                 f"{tile.path}: the file does not say whether its heights ({span}) are in feet or "
-                f'metres. Give the layer as {{ path = "...", z_units = "ft" }}, or "m".'
+                f'metres. Give z_units as "ft" or "m": {{ path = "...", z_units = "ft" }} in a site '
+                "or study file, or --z-units on the command line."
             )
         if not (self.layer.z_units or tile.declared_unit):
             self._notes.assume(

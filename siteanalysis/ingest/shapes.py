@@ -1,6 +1,8 @@
 """Features into clean polygons and centrelines."""
 
 import math
+from dataclasses import replace
+from typing import Literal
 
 import shapely
 
@@ -8,9 +10,10 @@ from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.vectors import Feature, VectorFile
 from siteanalysis.model.geometry import parts, polygonal, strip
 from siteanalysis.model.grid import Box, Geometry
-from siteanalysis.model.layers import Line
-from siteanalysis.model.study import Layer, LineLayer, TrenchLayer
+from siteanalysis.model.layers import Line, Named
+from siteanalysis.model.study import LineLayer, TrenchLayer
 
+ShapeKind = Literal["any", "area", "line"]
 _WIDTH_FIELDS = ("width_ft", "top_width_ft", "width")
 _NAME_FIELDS = ("name", "gnis_name", "river_sys_name", "row_name", "stream_name")
 
@@ -62,9 +65,9 @@ def read_footprint(file: VectorFile, layer: LineLayer, frame: System) -> Geometr
     return polygonal(shapely.union_all(areas))
 
 
-def read_lines(file: VectorFile, layer: Layer, frame: System) -> list[Line]:
+def read_lines(file: VectorFile, frame: System) -> list[Line]:
     """Return a layer's centrelines, and refuse anything else."""
-    lines, others = read_lines_and_rest(file, layer, frame)
+    lines, others = read_lines_and_rest(file, frame)
     for feature in others:
         raise file.fault(
             feature,
@@ -73,10 +76,9 @@ def read_lines(file: VectorFile, layer: Layer, frame: System) -> list[Line]:
     return lines
 
 
-def read_lines_and_rest(
-    file: VectorFile, layer: Layer, frame: System
-) -> tuple[list[Line], list[Feature]]:
+def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], list[Feature]]:
     """Return a layer's centrelines, and its features that are not lines."""
+    layer = file.layer
     sized = layer if isinstance(layer, LineLayer) else None
     width = file.field(sized.width_field, _WIDTH_FIELDS) if sized else None
     depth = file.field(None, ("depth_ft", "depth")) if isinstance(layer, TrenchLayer) else None
@@ -94,6 +96,37 @@ def read_lines_and_rest(
             if line.length > 0
         ]
     return lines, others
+
+
+def read_named(file: VectorFile, frame: System, kind: ShapeKind) -> list[Named]:
+    """Return a layer's shapes with their names."""
+    column = file.field(None, ("name", "outlet", "label", "id"))
+    found = []
+    for feature in file.features(frame, [column]):
+        shape = feature.geometry
+        if kind == "area" or shapely.get_dimensions(shape) == 2:
+            shape = polygon_of(file, feature)
+        elif len(pieces := parts(shape, 0) + parts(shapely.line_merge(shape), 1)) == 1:
+            shape = pieces[0]
+        if (kind == "line" and shape.geom_type != "LineString") or shape.geom_type == "MultiPoint":
+            wanted = "one unbroken line" if kind == "line" else "one point"
+            raise file.fault(feature, f"is a {shape.geom_type}, but {file.role} needs {wanted}.")
+        found.append(Named(feature.values[column], shape, f"{file.path}: feature {feature.number}"))
+    return found
+
+
+def read_outlets(file: VectorFile, frame: System) -> list[Named]:
+    """Return outlets, each with a name of its own."""
+    outlets: dict[str, Named] = {}
+    for number, outlet in enumerate(read_named(file, frame, "any"), 1):
+        name = outlet.name or f"Outlet {number}"
+        if name.casefold() in outlets:
+            file.notes.warn(
+                f"{outlet.source} repeats the name '{name}', so is '{name} ({number})'."
+            )
+            name = f"{name} ({number})"
+        outlets[name.casefold()] = replace(outlet, name=name)
+    return list(outlets.values())
 
 
 def _feet(file: VectorFile, feature: Feature, column: str | None) -> float | None:

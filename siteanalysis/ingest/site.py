@@ -13,30 +13,34 @@ from siteanalysis.ingest.crs import System, ground_frame
 from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.parcels import find_parcels, parcels_within
 from siteanalysis.ingest.shapes import (
+    ShapeKind,
     polygon_of,
     read_area,
     read_footprint,
     read_lines,
     read_lines_and_rest,
+    read_named,
+    read_outlets,
 )
 from siteanalysis.ingest.soils import read_soils, soil_group
-from siteanalysis.ingest.vectors import VectorFile
+from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
 from siteanalysis.model.grid import Box, Geometry, Grid, padded
 from siteanalysis.model.layers import (
     UNKNOWN,
     CoverMap,
+    Drains,
+    DrawnDrainage,
     Line,
+    Named,
     Parcel,
     SiteLayers,
     Surroundings,
     Work,
 )
 from siteanalysis.model.notes import Notes
-from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.proposal import Proposal, Site, SiteFile
 from siteanalysis.model.study import CoverLayer, Layer
 
-# Streams, roads and the like need not cross the DEM, but this far off their system is wrong.
-_NEARBY_MILES = 50
 _CONTEXT_FT = 1000.0
 
 
@@ -111,6 +115,13 @@ class SiteReader:
             )
             or CoverMap(),
             around=self._surroundings(box, neighbours),
+            outlets=read_outlets(self._open(site.outlets, "site.outlets"), self.frame)
+            if site.outlets
+            else [],
+            drawn_pre=self._drawn_drainage(site, "site"),
+            drawn_post=self._drawn_drainage(self._file.proposal, "proposal"),
+            proposed_sewers=self._lines(self._file.proposal.storm_sewers, "proposal.storm_sewers")
+            or [],
         )
 
     def _work(self) -> Work:
@@ -121,8 +132,8 @@ class SiteReader:
         work = Work(
             disturbance,
             read_area(drawn["impervious"], frame) if proposal.impervious else None,
-            read_lines(drawn["drives"], proposal.drives, frame) if proposal.drives else None,
-            read_lines(drawn["trenches"], proposal.trenches, frame) if proposal.trenches else [],
+            read_lines(drawn["drives"], frame) if proposal.drives else None,
+            read_lines(drawn["trenches"], frame) if proposal.trenches else [],
         )
         if work.drawn.is_empty or (disturbance is not None and disturbance.area < 0.5):
             raise self._empty_footprint()
@@ -168,7 +179,16 @@ class SiteReader:
     def _lines(self, layer: Layer | None, role: str) -> list[Line] | None:
         if layer is None:
             return None
-        return read_lines(self._open(layer, role, _NEARBY_MILES), layer, self.frame)
+        return read_lines(self._open(layer, role, NEARBY_MILES), self.frame)
+
+    def _named(self, layer: Layer | None, role: str, kind: ShapeKind) -> list[Named]:
+        return read_named(self._open(layer, role, NEARBY_MILES), self.frame, kind) if layer else []
+
+    def _drawn_drainage(self, table: Site | Proposal, name: str) -> DrawnDrainage:
+        return DrawnDrainage(
+            self._named(table.drainage_areas, f"{name}.drainage_areas", "area"),
+            self._named(table.flow_paths, f"{name}.flow_paths", "line"),
+        )
 
     def _cover(
         self, cover: str | CoverLayer | None, role: str, box: Box, elsewhere: str = UNKNOWN
@@ -192,12 +212,12 @@ class SiteReader:
             file = self._open(layers.soils, "layers.soils")
             soils = read_soils(file, layers.soils, frame, box, overrides)
         if layers.cold_water:
-            file = self._open(layers.cold_water, "layers.cold_water", _NEARBY_MILES)
-            cold_streams, areas = read_lines_and_rest(file, layers.cold_water, frame)
+            file = self._open(layers.cold_water, "layers.cold_water", NEARBY_MILES)
+            cold_streams, areas = read_lines_and_rest(file, frame)
             shapes = [polygon_of(file, area) for area in areas]
             cold_water = shapely.GeometryCollection(shapes + [s.geometry for s in cold_streams])
         if layers.roads:
-            found = self._open(layers.roads, "layers.roads", _NEARBY_MILES).features(frame, box=box)
+            found = self._open(layers.roads, "layers.roads", NEARBY_MILES).features(frame, box=box)
             roads = shapely.GeometryCollection([road.geometry for road in found])
         return Surroundings(
             parcels=parcels,
@@ -205,10 +225,14 @@ class SiteReader:
             streams=self._lines(layers.streams, "layers.streams"),
             cold_streams=cold_streams,
             cold_water=cold_water,
-            culverts=self._lines(layers.culverts, "layers.culverts") or [],
+            drains=Drains(
+                self._lines(layers.culverts, "layers.culverts") or [],
+                self._lines(layers.storm_sewers, "layers.storm_sewers") or [],
+                self._named(layers.closed_depressions, "layers.closed_depressions", "any"),
+            ),
             boundary=self._area(layers.boundary, "layers.boundary", miles=math.inf),
             roads=roads,
-            wetlands=self._area(layers.wetlands, "layers.wetlands", box, _NEARBY_MILES),
-            floodplain=self._area(layers.floodplain, "layers.floodplain", box, _NEARBY_MILES),
-            buildings=self._area(layers.buildings, "layers.buildings", box, _NEARBY_MILES),
+            wetlands=self._area(layers.wetlands, "layers.wetlands", box, NEARBY_MILES),
+            floodplain=self._area(layers.floodplain, "layers.floodplain", box, NEARBY_MILES),
+            buildings=self._area(layers.buildings, "layers.buildings", box, NEARBY_MILES),
         )

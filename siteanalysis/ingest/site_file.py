@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.ingest.cache import GridCache
 from siteanalysis.ingest.inputs import record_file
 from siteanalysis.ingest.text import read_toml
 from siteanalysis.model.notes import Notes
@@ -28,12 +29,24 @@ _SHOULD_BE = {
 }
 
 
+def nearest_study(folder: Path) -> Path | None:
+    """Return the study file at or above a folder."""
+    studies = (place / STUDY_FILE for place in (folder.resolve(), *folder.resolve().parents))
+    return next((path for path in studies if path.is_file()), None)
+
+
+def cache_for(folder: Path) -> GridCache:
+    """Return the cache of the study that a folder is in, or of the folder if it has one."""
+    study = nearest_study(folder)
+    processed = (study.parent if study else folder) / "data" / "processed"
+    return GridCache(processed if study or processed.is_dir() else None)
+
+
 def read_site_file(path: Path, notes: Notes) -> SiteFile:
     """Read a site file, and lay it over the nearest study file at or above its folder."""
     site = validated(SiteFile, read_toml(path, "the site file"), path)
     record_file(notes, "site", path)
-    studies = (folder / STUDY_FILE for folder in path.resolve().parents)
-    study_path = next((found for found in studies if found.is_file()), None)
+    study_path = nearest_study(path.parent)
     if study_path is None or study_path == path.resolve():
         return site
     study = validated(Study, read_toml(study_path, "the study file"), study_path)

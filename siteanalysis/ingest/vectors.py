@@ -27,6 +27,8 @@ from siteanalysis.model.grid import Box, Geometry
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Layer
 
+# Streams, roads and the like need not cross the DEM, but this far off their system is wrong.
+NEARBY_MILES = 50
 _SUFFIXES = (".gpkg", ".shp", ".geojson", ".json")
 
 
@@ -74,7 +76,7 @@ class VectorFile:
     def __init__(
         self, layer: Layer, role: str, dem: Elevation, notes: Notes, within_miles: float = 0
     ) -> None:
-        self.path, self.role, self.notes = layer.path, role, notes
+        self.layer, self.path, self.role, self.notes = layer, layer.path, role, notes
         require_file(self.path, role)
         if self.path.suffix.lower() not in _SUFFIXES:
             raise InputError(

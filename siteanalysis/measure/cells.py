@@ -8,7 +8,7 @@ from exactextract.raster import NumPyRasterSource
 from rasterio import features
 
 from siteanalysis.model.geometry import polygonal
-from siteanalysis.model.grid import Array, Geometry, Grid
+from siteanalysis.model.grid import Array, Geometry, Grid, padded
 
 
 def coverage(grid: Grid, area: Geometry) -> tuple[Array, Array]:
@@ -39,12 +39,21 @@ def burn(grid: Grid, shapes: list[Geometry]) -> Array:
     return np.asarray(marks > 0)
 
 
+def touched(grid: Grid, shape: Geometry) -> Array:
+    """Return the flat index of each cell that one small shape touches."""
+    box = padded(shape.bounds, grid.cell_ft)
+    near = grid.crop(box)
+    if not near.values.size:
+        return np.empty(0, np.int64)
+    return grid.cells_at(near.centres(np.flatnonzero(burn(near, [shape]))))
+
+
 def outlines(labels: Grid) -> dict[int, Geometry]:
     """Return the area under each label above zero, with the cells' steps smoothed away.
 
     Shared edges are simplified once, so neighbours still meet exactly.
     """
-    values = labels.values.astype(np.int32)
+    values = labels.values.astype(np.int32, copy=False)
     traced = [
         (shapely.geometry.shape(shape), int(label))
         for shape, label in features.shapes(values, mask=values > 0)

@@ -1,20 +1,21 @@
 """Whether ground drains to a cold-water stream."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import shapely
 
 from siteanalysis.measure.cells import burn
-from siteanalysis.measure.ground import Routing
+from siteanalysis.measure.routing import Routing
 from siteanalysis.model.geometry import parts, points_along
 from siteanalysis.model.grid import Array, Geometry, Grid
 from siteanalysis.model.layers import Surroundings
 from siteanalysis.model.measurements import ColdWater
 from siteanalysis.terrain import network
+from siteanalysis.terrain.compiled import SINK
 
 # Mapped lines sit this far off the lidar channel, and have gaps this wide.
-_OFF_LINE_FT = 50.0
+OFF_LINE_FT = 50.0
 _CLEAR_FALL_FT = 0.5
 _SLIVER_FRACTION = 0.01
 _SLIVER_SQFT = 1000.0
@@ -25,8 +26,9 @@ _STATE_IT = "Or state it from the Village's map (site.cold_water)."
 class Trace:
     """Water on its way downhill.
 
-    `cold_sqft` of ground is known to reach cold water. The rest stands at `xy`, with the area that
-    it comes from, and whether it has joined a mapped stream that reaches none or that may.
+    `cold_sqft` of ground is known to reach cold water, and `closed_sqft` a closed depression. The
+    rest stands at `xy`, with the area that it comes from, and whether it has joined a mapped
+    stream that reaches none or that may.
     """
 
     xy: Array
@@ -34,7 +36,7 @@ class Trace:
     in_warm: Array
     in_doubt: Array
     cold_sqft: float = 0.0
-    routes: list[Geometry] = field(default_factory=list)
+    closed_sqft: float = 0.0
 
     @classmethod
     def starting(cls, xy: Array, sqft: Array) -> "Trace":
@@ -57,28 +59,26 @@ def follow(trace: Trace, routing: Routing, around: Surroundings) -> Trace:
     for joined, marks in ((in_warm, warm), (in_doubt, doubtful)):
         if marks.any():
             joined[here] |= marks[network.first_marked(directions, marks, starts)]
-    arrived = np.zeros(here.size, bool)
-    arrived[here] = cold[ends]
+    is_cold, arrived = np.zeros((2, here.size), bool)
+    is_cold[here] = cold[ends]
+    arrived[here] = cold[ends] | (directions.ravel()[ends] == SINK)
     # Water that stands in one place with one history goes on as one.
     states = np.column_stack([xy, in_warm, in_doubt])[~arrived]
     states, index = np.unique(states, axis=0, return_inverse=True)
-    main = np.flatnonzero(ends == np.bincount(ends, trace.sqft[here]).argmax())
-    main_start = main[surface.values.ravel()[starts[main]].argmin()]
-    route = surface.centres(network.path(directions, starts[main_start], ends[main_start]))
     return Trace(
         states[:, :2],
         np.bincount(index.ravel(), trace.sqft[~arrived], len(states)),
         states[:, 2] > 0,
         states[:, 3] > 0,
-        trace.cold_sqft + float(trace.sqft[arrived].sum()),
-        [*trace.routes, *([shapely.LineString(route)] if len(route) > 1 else [])],
+        trace.cold_sqft + float(trace.sqft[is_cold].sum()),
+        trace.closed_sqft + float(trace.sqft[arrived & ~is_cold].sum()),
     )
 
 
 def _near(surface: Grid, shapes: list[Geometry]) -> Array:
-    window = shapely.box(*surface.bounds).buffer(_OFF_LINE_FT)
+    window = shapely.box(*surface.bounds).buffer(OFF_LINE_FT)
     inside = [shape & window for shape in shapes if shape.intersects(window)]
-    return burn(surface, [shape.buffer(_OFF_LINE_FT) for shape in inside]).ravel()
+    return burn(surface, [shape.buffer(OFF_LINE_FT) for shape in inside]).ravel()
 
 
 def _sort_streams(
@@ -88,7 +88,7 @@ def _sort_streams(
     cold = around.cold_water
     if cold is None:
         return [], [], []
-    zone = cold.buffer(_OFF_LINE_FT)
+    zone = cold.buffer(OFF_LINE_FT)
     streams = shapely.difference([stream.geometry for stream in around.streams or []], zone)
     lines = np.array([line for stream in streams for line in parts(stream, 1)], object)
     if not lines.size:
@@ -116,7 +116,7 @@ def _falls_ft(lines: Array, surface: Grid) -> Array:
 
 
 def _upstream_of(zone: Geometry, lines: Array, mouths: Array) -> Array:
-    source, target = shapely.STRtree(lines).query(mouths, "dwithin", _OFF_LINE_FT)
+    source, target = shapely.STRtree(lines).query(mouths, "dwithin", OFF_LINE_FT)
     reached: Array = shapely.dwithin(mouths, zone, 1.0)
     while (fresh := reached[target] & ~reached[source]).any():
         reached[source[fresh]] = True
@@ -136,12 +136,13 @@ def judge_cold_water(
     fraction, source = min(trace.cold_sqft / site_sqft, 1.0), "flow traced on the DEM"
     if trace.cold_sqft > sliver_sqft:
         return ColdWater(True, fraction, source)
-    if site_sqft - trace.sqft[trace.in_warm & ~trace.in_doubt].sum() > sliver_sqft:
+    open_sqft = site_sqft - trace.closed_sqft
+    if open_sqft - trace.sqft[trace.in_warm & ~trace.in_doubt].sum() > sliver_sqft:
         question = (
             "Where does the water go after it leaves the data? "
             f"Supply a wider DEM (layers.regional_dem) or the streams (layers.streams). {_STATE_IT}"
         )
-    elif not streams_complete:
+    elif open_sqft > sliver_sqft and not streams_complete:
         question = (
             "The site drains to a mapped stream that meets no cold water. Is there none beyond "
             f"the data? (settings.streams_complete) {_STATE_IT}"

@@ -10,13 +10,19 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
+from siteanalysis.measure.cells import burn
+from siteanalysis.measure.site_flow import SiteFlow
 from siteanalysis.model.geometry import parts, points_along
 from siteanalysis.model.grid import Array, Geometry, Grid
+from siteanalysis.model.layers import Named
+from siteanalysis.terrain import network
+from siteanalysis.terrain.compiled import SINK
 
 _MOST_OUTLETS = 6
 _LEAST_DIP_FT = 0.5
 _LEAST_SHARE = 0.03
 _SAME_PLACE_FT = 50.0
+_PASSES_WITHIN_FT = 15.0
 _PROFILE_SMOOTHING_FT = 25.0
 
 
@@ -30,7 +36,59 @@ class _Stretch:
     share: float
 
 
-def group_exits(site: Geometry, surface: Grid, exits_xy: Array, shares: Array) -> Array:
+@dataclass(frozen=True)
+class Outlets:
+    """Names and places, and the outlet number, counted from 1, of each exit cell in order."""
+
+    names: list[str]
+    points: list[Geometry]
+    exits: Array
+    numbers: Array
+
+    def number_of(self, exits: Array) -> Array:
+        """Return the outlet of each exit cell."""
+        return np.asarray(self.numbers[np.searchsorted(self.exits, exits)])
+
+
+def found_outlets(site: Geometry, flows: list[SiteFlow]) -> Outlets:
+    """Find the outlets that serve every one of these flows, the largest first."""
+    surface = flows[0].routing.surface
+    exits, index = np.unique(np.concatenate([flow.exits for flow in flows]), return_inverse=True)
+    sqft = np.bincount(index, np.concatenate([flow.sqft for flow in flows]))
+    # A closed depression on the site is an outlet of its own.
+    sunk = np.any([flow.routing.directions.ravel()[exits] == SINK for flow in flows], axis=0)
+    groups = -1 - np.arange(exits.size)
+    if not sunk.all():
+        groups[~sunk] = _group_exits(site, surface, surface.centres(exits[~sunk]), sqft[~sunk])
+    groups = np.unique(groups, return_inverse=True)[1]
+    numbers = 1 + np.argsort(np.argsort(-np.bincount(groups, sqft), kind="stable"))[groups]
+    outlets = Outlets([], [], exits, numbers)
+    for number in range(1, numbers.max() + 1):
+        flow = next(flow for flow in flows if number in outlets.number_of(flow.exits))
+        point = shapely.Point(flow.main_exit_xy(outlets.number_of(flow.exits) == number))
+        on_edge = shapely.get_point(shapely.shortest_line(site.boundary, point), 0)
+        outlets.names.append(f"Outlet {number}")
+        outlets.points.append(point if sunk[numbers == number].any() else on_edge)
+    return outlets
+
+
+def drawn_outlets(drawn: list[Named], flows: list[SiteFlow]) -> Outlets:
+    """Send each exit to the first drawn outlet that its water passes, or else to the nearest."""
+    surface = flows[0].routing.surface
+    shapes = shapely.STRtree([outlet.geometry for outlet in drawn])
+    marks = burn(surface, [outlet.geometry.buffer(_PASSES_WITHIN_FT) for outlet in drawn])
+    exits = np.unique(np.concatenate([flow.exits for flow in flows]))
+    reached = exits.copy()
+    for flow in reversed(flows):
+        mine = np.isin(exits, flow.exits)
+        ends = network.first_marked(flow.routing.directions, marks, exits[mine])
+        reached[mine] = np.where(marks.ravel()[ends], ends, exits[mine])
+    numbers = 1 + shapes.nearest(shapely.points(surface.centres(reached)))
+    points = [outlet.geometry.centroid for outlet in drawn]
+    return Outlets([outlet.name for outlet in drawn], points, exits, numbers)
+
+
+def _group_exits(site: Geometry, surface: Grid, exits_xy: Array, shares: Array) -> Array:
     """Return an outlet number for each exit, given the share of the site that leaves by it."""
     spacing_ft = max(surface.cell_ft, 5.0)
     rings = [points_along(part.exterior, spacing_ft)[:-1] for part in parts(site, 2)]

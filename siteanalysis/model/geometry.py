@@ -24,9 +24,14 @@ def strip(line: Geometry, width_ft: float) -> Geometry:
     return line.buffer(width_ft / 2, cap_style="flat", join_style="mitre", mitre_limit=2)
 
 
+def stations_ft(xy: Array) -> Array:
+    """Return the distance along a line to each of its points."""
+    return np.concatenate([[0], np.hypot(*np.diff(xy, axis=0).T).cumsum()])
+
+
 def points_along(line: Geometry, spacing_ft: float) -> Array:
     """Return evenly spaced (x, y) along a line, ends included."""
     xy = shapely.get_coordinates(line)
-    along = np.concatenate([[0], np.hypot(*np.diff(xy, axis=0).T).cumsum()])
+    along = stations_ft(xy)
     stations = np.linspace(0, along[-1], int(along[-1] / spacing_ft) + 2)
     return np.stack([np.interp(stations, along, xy[:, axis]) for axis in (0, 1)], axis=1)

@@ -32,12 +32,19 @@ def box_of(xy: Array) -> Box:
 def interpolate(values: Array, col_row: Array) -> Array:
     """Sample bilinearly at (column, row) positions; a cell's centre is at .5, and NaN outside."""
     col, row = col_row[..., 0], col_row[..., 1]
-    if not values.size:
+    if not (values.size and col.size):
         return np.full(col.shape, np.nan, np.float32)
+    outside = (col < 0) | (row < 0) | (col > values.shape[1]) | (row > values.shape[0])
+    top, left = (
+        int(np.clip(n.min() - 2, 0, size - 1))
+        for n, size in zip((row, col), values.shape, strict=True)
+    )
+    near = values[top : max(int(row.max()), top) + 3, left : max(int(col.max()), left) + 3]
     # An odd reflection carries the slope through the outer half cell instead of flattening it.
-    rimmed = np.pad(values, 1, mode="reflect", reflect_type="odd")
-    found: Array = ndimage.map_coordinates(rimmed, [row + 0.5, col + 0.5], order=1, cval=np.nan)
-    found[(col < 0) | (row < 0) | (col > values.shape[1]) | (row > values.shape[0])] = np.nan
+    rimmed = np.pad(near, 1, mode="reflect", reflect_type="odd")
+    at = [row + (0.5 - top), col + (0.5 - left)]
+    found: Array = ndimage.map_coordinates(rimmed, at, order=1, cval=np.nan)
+    found[outside] = np.nan
     return found
 
 
@@ -103,6 +110,12 @@ class Grid:
         col0, row0 = np.clip(np.floor(cells.min(axis=0)), 0, size).astype(int)
         col1, row1 = np.clip(np.ceil(cells.max(axis=0)), 0, size).astype(int)
         return slice(row0, row1), slice(col0, col1)
+
+    def thinned(self, most_across: int) -> "Grid":
+        """Return every nth cell, with n as small as keeps the longer side to this many."""
+        step = -(-max(self.values.shape) // most_across)
+        origin = self.to_feet(np.full(2, (1 - step) / 2))
+        return Grid(self.values[::step, ::step], origin, self.axes * step)
 
     def crop(self, box: Box) -> "Grid":
         """Return the part that covers a box."""

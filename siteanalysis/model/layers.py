@@ -70,6 +70,32 @@ class Work:
 
 
 @dataclass(frozen=True)
+class Named:
+    """A drawn shape, with the name that it was given, if any, and where it was found."""
+
+    name: str
+    geometry: Geometry
+    source: str
+
+
+@dataclass(frozen=True)
+class Drains:
+    """What a DEM does not show about where water goes."""
+
+    culverts: list[Line] = field(default_factory=list)
+    sewers: list[Line] = field(default_factory=list)
+    closed: list[Named] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class DrawnDrainage:
+    """An engineer's own drainage areas and flow paths, for before or for after the work."""
+
+    areas: list[Named] = field(default_factory=list)
+    flow_paths: list[Named] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Surroundings:
     """The study's layers around a site."""
 
@@ -78,7 +104,7 @@ class Surroundings:
     streams: list[Line] | None = None
     cold_streams: list[Line] = field(default_factory=list)
     cold_water: Geometry | None = None
-    culverts: list[Line] = field(default_factory=list)
+    drains: Drains = field(default_factory=Drains)
     boundary: Geometry | None = None
     roads: Geometry | None = None
     wetlands: Geometry | None = None
@@ -98,3 +124,7 @@ class SiteLayers:
     cover_at_adoption: CoverMap | None
     proposed_cover: CoverMap
     around: Surroundings
+    outlets: list[Named]
+    drawn_pre: DrawnDrainage
+    drawn_post: DrawnDrainage
+    proposed_sewers: list[Line]

@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
-from siteanalysis.model.grid import Geometry
+from siteanalysis.model.grid import Array, Geometry
+from siteanalysis.model.result import DepressionKind, Ending, FlowKind
 
 
 @dataclass(frozen=True)
@@ -92,10 +93,43 @@ class Measurements:
 
 @dataclass(frozen=True)
 class FlowReach:
-    """One stretch of a flow path."""
+    """One stretch of a flow path. Only a channel or a pipe has a radius and a roughness."""
 
+    kind: FlowKind
     geometry: Geometry
     slope: float
+    hydraulic_radius_ft: float | None = None
+    manning_n: float | None = None
+
+
+@dataclass(frozen=True)
+class FlowPath:
+    """A way downhill, in reaches. `profile` has rows of (distance, height) in feet."""
+
+    reaches: list[FlowReach]
+    profile: Array
+    is_drawn: bool = False
+
+
+@dataclass(frozen=True)
+class Downstream:
+    """Where water goes from a point."""
+
+    geometry: Geometry
+    ends: Ending
+
+
+@dataclass(frozen=True)
+class Depression:
+    """Ground on which the DEM would pond water. `crossing` is where a culvert is likely."""
+
+    kind: DepressionKind
+    lowest: Geometry
+    outline: Geometry
+    crossing: Geometry | None
+    depth_ft: float
+    area_sqft: float
+    drained_sqft: float
 
 
 @dataclass(frozen=True)
@@ -104,11 +138,11 @@ class Catchment:
 
     outlet: str
     point: Geometry
+    last_cell_xy: Array
     geometry: Geometry
     run_on_sqft: float
     run_on_complete: bool
-    sheet_flow: FlowReach
-    shallow_flow: FlowReach
+    flow_path: FlowPath
 
 
 @dataclass(frozen=True)

@@ -67,6 +67,9 @@ class Site(Table):
     drained: bool | None = None
     cold_water: bool | None = None
     soil_groups: dict[str, str] = {}
+    outlets: Layer | None = None
+    drainage_areas: Layer | None = None
+    flow_paths: Layer | None = None
 
 
 class Proposal(Table):
@@ -77,6 +80,9 @@ class Proposal(Table):
     drives: LineLayer | None = None
     trenches: TrenchLayer | None = None
     grading: HeightLayer | None = None
+    storm_sewers: Layer | None = None
+    drainage_areas: Layer | None = None
+    flow_paths: Layer | None = None
     new_impervious_sqft: Amount | None = None
     longest_drive_ft: Amount | None = None
     cut_fill_cuyd: Amount | None = None

@@ -7,6 +7,9 @@ from pydantic import Field
 from siteanalysis.model.findings import Finding, Outcome, Permits, Record
 
 Condition = Literal["pre", "post"]
+FlowKind = Literal["sheet", "shallow", "channel", "pipe"]
+Ending = Literal["cold_water", "closed_depression", "edge_of_data"]
+DepressionKind = Literal["likely_culvert", "depression", "closed"]
 
 
 class SoilShare(Record):
@@ -54,10 +57,11 @@ class CoverShare(Record):
 class TravelTime(Record):
     """One line of a time-of-concentration worksheet."""
 
-    kind: Literal["sheet", "shallow"]
+    kind: FlowKind
     length_ft: float
     slope_pct: float
     manning_n: float | None
+    hydraulic_radius_ft: float | None
     minutes: float
 
 
@@ -73,6 +77,27 @@ class DrainageArea(Record):
     tc_min: float | None = None
     covers: list[CoverShare] = []
     travel: list[TravelTime] = []
+
+
+class OutletTrace(Record):
+    """An outlet, and where its water goes on the DEM."""
+
+    name: str
+    latitude: float
+    longitude: float
+    downstream_ft: float
+    ends: Ending
+
+
+class PondedGround(Record):
+    """A place where the DEM holds water. Unless it is marked closed, water is let through."""
+
+    kind: DepressionKind
+    latitude: float
+    longitude: float
+    depth_ft: float
+    area_sqft: float
+    drained_acres: float
 
 
 class StormRunoff(Record):
@@ -121,7 +146,7 @@ class Provenance(Record):
     """What the result was made from."""
 
     version: str
-    ordinance: str
+    ordinance: str | None
     crs: str
     settings: dict[str, Any]
     assumptions: list[str]
@@ -141,8 +166,41 @@ class SiteResult(Record):
     measurements: MeasuredValues
     cold_water: Outcome
     drainage_areas: list[DrainageArea]
+    downstream: list[OutletTrace]
+    depressions: list[PondedGround]
     runoff: Runoff
     questions: list[str] = Field(description="What is still open, the verdict's questions first.")
     warnings: list[str]
     notices: list[str]
+    provenance: Provenance
+
+
+class PathSegment(Record):
+    """One stretch of a watershed's longest flow path."""
+
+    kind: FlowKind
+    length_ft: float
+    slope_pct: float
+
+
+class Watershed(OutletTrace):
+    """All the ground that drains to one outlet."""
+
+    acres: float
+    complete: bool = Field(description="False: it touches the edge of the data, so may be larger.")
+    subarea_acres: float = Field(description="The part that reaches no other outlet first.")
+    drains_to: str | None
+    snapped_ft: float
+    longest_path_ft: float
+    segments: list[PathSegment]
+    profile_ft: list[tuple[float, float]] = Field(description="Distance and height, downhill.")
+
+
+class WatershedResult(Record):
+    """The watersheds of some outlets."""
+
+    format: Literal[1] = 1
+    watersheds: list[Watershed]
+    depressions: list[PondedGround]
+    warnings: list[str]
     provenance: Provenance

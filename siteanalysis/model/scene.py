@@ -1,19 +1,28 @@
-"""The shapes behind a site's result, for drawing."""
+"""The shapes behind a result, for drawing. All are in ground feet."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from siteanalysis.model.grid import Array, Geometry, Grid
-from siteanalysis.model.layers import Line, SoilUnit, Surroundings
-from siteanalysis.model.measurements import Drainage
+from siteanalysis.model.layers import Drains, Line, SoilUnit, Surroundings
+from siteanalysis.model.measurements import Depression, Downstream, Drainage, FlowPath
+
+
+class Frame(Protocol):
+    """The way between ground feet and the globe."""
+
+    def to_lonlat(self, xy: Array) -> Array:
+        """Convert rows of (x, y) to longitude and latitude."""
+
+    def from_lonlat(self, lonlat: Array) -> Array:
+        """Convert rows of (longitude, latitude) to (x, y)."""
 
 
 @dataclass(frozen=True)
 class Scene:
-    """Everything on a site's map, in ground feet. `steep` marks the patches that count."""
+    """Everything on a site's map. `steep` marks the patches that count."""
 
-    to_lonlat: Callable[[Array], Array]
-    from_lonlat: Callable[[Array], Array]
+    frame: Frame
     dem: Grid
     steep: Grid
     steep_pct: float
@@ -25,5 +34,36 @@ class Scene:
     channels: list[Line]
     disturbed_channel: Geometry
     drainage: Drainage
-    route_downstream: list[Geometry]
+    downstream: list[Downstream]
+    depressions: list[Depression]
+    drains: Drains
     around: Surroundings
+
+
+@dataclass(frozen=True)
+class Basin:
+    """One outlet's watershed. `subarea` is the part that reaches no other outlet first."""
+
+    name: str
+    point: Geometry
+    snapped_ft: float
+    geometry: Geometry
+    subarea: Geometry
+    sqft: float
+    subarea_sqft: float
+    complete: bool
+    drains_to: str | None
+    flow_path: FlowPath
+    downstream: Downstream
+
+
+@dataclass(frozen=True)
+class WatershedScene:
+    """Everything on a watershed map."""
+
+    frame: Frame
+    dem: Grid
+    basins: list[Basin]
+    flow_lines: Geometry
+    depressions: list[Depression]
+    drains: Drains

@@ -46,6 +46,8 @@ def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
 Amount = Annotated[float, BeforeValidator(_as_number), Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[Amount, Field(gt=0)]
 FilePath = Annotated[Path, AfterValidator(_beside_its_file)]
+HeightUnit = Annotated[Literal["ft", "m"], BeforeValidator(height_unit)]
+Engine = Literal["numba", "richdem"]
 Distribution = Annotated[Literal["type_ii", "mse3", "mse4", "type_ia"], BeforeValidator(as_choice)]
 RainDepths = dict[Annotated[int, Field(gt=0)], Annotated[Positive, Field(le=50)]]
 
@@ -72,7 +74,7 @@ class Layer(Table):
 class HeightLayer(Layer):
     """A DEM or proposed surface: a file, a folder or a glob."""
 
-    z_units: Annotated[Literal["ft", "m"], BeforeValidator(height_unit)] | None = None
+    z_units: HeightUnit | None = None
 
 
 class ParcelLayer(Layer):
@@ -118,6 +120,8 @@ class Layers(Table):
     streams: LineLayer | None = None
     cold_water: LineLayer | None = None
     culverts: Layer | None = None
+    storm_sewers: Layer | None = None
+    closed_depressions: Layer | None = None
     boundary: Layer | None = None
     roads: Layer | None = None
     wetlands: Layer | None = None
@@ -134,6 +138,7 @@ class Settings(Table):
     slope_smoothing_ft: Annotated[Amount, Field(le=100)] = 10.0
     slope_min_patch_sqft: Annotated[Amount, Field(le=10_000)] = 200.0
     slope_min_overlap_sqft: Amount = 10.0
+    terrain_engine: Engine = "numba"
     ordinance: FilePath | None = None
     invented_data: bool = False
 
@@ -162,3 +167,11 @@ class Study(Table):
             return value
         rest = dict(value)
         return rest | {"settings": {"ordinance": rest.pop("ordinance"), **settings}}
+
+
+class WatershedOptions(Table):
+    """The watershed job's options."""
+
+    z_units: HeightUnit | None = None
+    snap_ft: Annotated[Amount, Field(le=2000)] | None = None
+    terrain_engine: Engine = "numba"

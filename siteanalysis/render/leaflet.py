@@ -15,7 +15,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from siteanalysis.errors import printable
 from siteanalysis.model.geometry import parts
 from siteanalysis.model.grid import Box, Geometry
-from siteanalysis.model.scene import Scene
+from siteanalysis.model.scene import Frame
 from siteanalysis.render.relief import Canvas
 
 TEMPLATES = Environment(
@@ -63,8 +63,8 @@ class Row:
 class LeafletMap:
     """Layers are drawn in the order added; the legend lists the last one first."""
 
-    def __init__(self, scene: Scene, tolerance_ft: float) -> None:
-        self._scene, self._tolerance_ft = scene, tolerance_ft
+    def __init__(self, frame: Frame, tolerance_ft: float) -> None:
+        self._frame, self._tolerance_ft = frame, tolerance_ft
         self._rows: list[Row] = []
         self._map = folium.Map(
             tiles=None, zoom_snap=0.25, font_size="14px", attribution_control=False
@@ -78,7 +78,7 @@ class LeafletMap:
 
     def _lat_lon(self, point: Geometry) -> list[float]:
         return list(
-            self._scene.to_lonlat(shapely.get_coordinates(point))[0, ::-1].round(7).tolist()
+            self._frame.to_lonlat(shapely.get_coordinates(point))[0, ::-1].round(7).tolist()
         )
 
     def shape(self, row: Row, shape: Geometry | None, tip: str | None = None, **style: Any) -> None:
@@ -92,7 +92,7 @@ class LeafletMap:
             drawn = join(parts(shape, dimension)).simplify(self._tolerance_ft)
             if drawn.is_empty:
                 continue
-            lonlat = shapely.transform(drawn, lambda xy: np.round(self._scene.to_lonlat(xy), 7))
+            lonlat = shapely.transform(drawn, lambda xy: np.round(self._frame.to_lonlat(xy), 7))
             own: dict[str, Any] = style | {"fill": style["fill"] and dimension == 2}
             layer = folium.GeoJson(
                 json.loads(shapely.to_geojson(lonlat)), tooltip=tip and as_text(tip), **own

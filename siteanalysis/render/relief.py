@@ -11,7 +11,7 @@ from PIL import Image, ImageColor
 from scipy import ndimage
 
 from siteanalysis.model.grid import Array, Geometry, Grid, box_of, corners
-from siteanalysis.model.scene import Scene
+from siteanalysis.model.scene import Frame
 
 _CONTOUR_INTERVALS_FT = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 _MOST_CONTOURS = 45
@@ -26,17 +26,17 @@ class Canvas:
     xy_ft: Array
 
 
-def canvas_for(scene: Scene, pixels: int) -> Canvas:
-    """Return a canvas over the scene's DEM, with this many pixels on its longer side."""
-    box = scene.dem.bounds
-    west, south, east, north = box_of(scene.to_lonlat(corners(box)))
+def canvas_for(dem: Grid, frame: Frame, pixels: int) -> Canvas:
+    """Return a canvas over a DEM, with this many pixels on its longer side."""
+    box = dem.bounds
+    west, south, east, north = box_of(frame.to_lonlat(corners(box)))
     size = np.subtract(box[2:], box[:2])
     cols, rows = np.maximum(size / size.max() * pixels, 2).astype(int)
     top, bottom = np.arcsinh(np.tan(np.radians([north, south])))
     # Exact at a few points, and straight between them.
     lons = np.linspace(west, east, 9)
     lats = np.degrees(np.arctan(np.sinh(np.linspace(top, bottom, 9))))
-    lattice = scene.from_lonlat(np.stack(np.meshgrid(lons, lats), axis=-1))
+    lattice = frame.from_lonlat(np.stack(np.meshgrid(lons, lats), axis=-1))
     down, across = (
         np.maximum(0, 1 - np.abs(((np.arange(n) + 0.5) / n * 8)[:, None] - np.arange(9)))
         for n in (rows, cols)

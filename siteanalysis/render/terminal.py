@@ -9,7 +9,7 @@ from rich.text import Text
 
 from siteanalysis.errors import printable
 from siteanalysis.model.findings import NOT_STATED
-from siteanalysis.model.result import SiteResult
+from siteanalysis.model.result import SiteResult, WatershedResult
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.render import wording
 
@@ -122,6 +122,30 @@ def print_site(result: SiteResult, folder: Path) -> None:
     console.print()
     console.print(_text(f"Wrote {folder / 'map.html'} and result.json"), soft_wrap=True)
     _print_list(console, "Open questions", result.questions or ["None."])
+
+
+def print_watersheds(result: WatershedResult, folder: Path) -> None:
+    """Print each watershed's size."""
+    console = _console()
+    table = Table("Outlet", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for heading in ("Acres", "Complete", "Moved ft", "Longest path ft", "Drains to"):
+        table.add_column(heading, justify="right")
+    for found in result.watersheds:
+        table.add_row(
+            _text(found.name),
+            f"{found.acres:,.2f}",
+            "yes" if found.complete else Text("no", "bold yellow"),
+            f"{found.snapped_ft:,.1f}",
+            f"{found.longest_path_ft:,.0f}",
+            _text(found.drains_to or ""),
+        )
+    console.print(table)
+    _print_list(console, "Warnings", result.warnings)
+    _print_list(console, "Assumptions", result.provenance.assumptions)
+    console.print()
+    console.print(
+        _text(f"Wrote {folder / 'watersheds.gpkg'}, map.html and result.json"), soft_wrap=True
+    )
 
 
 def print_demo(results: dict[str, SiteResult], folder: Path) -> None:

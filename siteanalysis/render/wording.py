@@ -9,6 +9,16 @@ PEAK_WORDS = {
     "no": "Peak runoff does not rise",
     "undetermined": "Whether peak runoff rises is undetermined",
 }
+ENDINGS = {
+    "cold_water": "cold water",
+    "closed_depression": "a closed depression",
+    "edge_of_data": "the edge of the DEM that was read",
+}
+DEPRESSIONS = {
+    "likely_culvert": "Likely culvert",
+    "depression": "Depression, filled",
+    "closed": "Depression, closed",
+}
 COLD_WORDS = {
     "yes": "The site drains to cold water",
     "no": "The site does not drain to cold water",

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.spatial import KDTree
 
+from siteanalysis.model.geometry import stations_ft
 from siteanalysis.model.grid import Array, interpolate
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.terrain.network import main_stems
@@ -34,10 +35,23 @@ _UNCLEAR_BANK_FT = 10.0
 
 @dataclass(frozen=True)
 class DerivedChannel:
-    """A piece of centreline as (column, row) points, and its width between bank tops."""
+    """A piece of centreline as (column, row) points and as cells, and its bank-top width."""
 
     col_row: Array
+    cells: Array
     width_ft: float
+
+
+@dataclass(frozen=True)
+class Sections:
+    """A cross section at each point of some lines. `spots` are where each was sampled."""
+
+    points: Array
+    is_channel: Array
+    width_ft: Array
+    depth_ft: Array
+    spots: Array
+    in_bed: Array
 
 
 def running_mean(values: Array, lines: Array, half: int) -> Array:
@@ -54,33 +68,50 @@ def _line_ends(lines: Array) -> tuple[Array, Array]:
 
 
 def derive_channels(
-    z_ft: Array, directions: Array, drained: Array, cell_ft: float, within: tuple[slice, slice]
+    z_ft: Array, directions: Array, drained: Array, cell_ft: float
 ) -> list[DerivedChannel]:
-    """Find the channels in a window of the grid. `z_ft` is the unconditioned surface."""
+    """Find the channels. The grids may be windows of larger ones; `z_ft` is unconditioned."""
     cells_per_acre = SQFT_PER_ACRE / cell_ft**2
-    wanted = np.zeros_like(drained)
-    wanted[within] = drained[within]
-    cells, lines = main_stems(directions, wanted, max(2, _DITCH_ACRES * cells_per_acre))
+    flowing = np.flatnonzero(drained >= max(2, _DITCH_ACRES * cells_per_acre))
+    cells, lines = main_stems(directions, drained, flowing)
     long_enough = np.bincount(lines)[lines] * cell_ft * np.sqrt(2) >= _SHORTEST_FT
     cells, lines = cells[long_enough], lines[long_enough]
     if not cells.size:
         return []
-    half = max(1, round(_ALONG_FT / cell_ft))
     centres = np.stack(np.divmod(cells, z_ft.shape[1])[::-1], axis=1) + 0.5
-    points = running_mean(running_mean(centres, lines, half), lines, max(1, half // 2))
-    step_ft = float(np.clip(cell_ft, 2.5, 12.5))
+    acres = drained.ravel()[cells] / cells_per_acre
+    found = survey(z_ft, smoothed(centres, lines, cell_ft), lines, acres, cell_ft)
+    is_channel = found.is_channel & ~_beside_larger(z_ft.shape, cells, lines, acres, found)
+    return _pieces(found, cells, lines, is_channel, cell_ft)
+
+
+def _half_window(cell_ft: float) -> int:
+    return max(1, round(_ALONG_FT / cell_ft))
+
+
+def smoothed(points: Array, lines: Array, cell_ft: float) -> Array:
+    """Take the steps out of lines of cell centres."""
+    half = _half_window(cell_ft)
+    return running_mean(running_mean(points, lines, half), lines, max(1, half // 2))
+
+
+def survey(z_ft: Array, points: Array, lines: Array, acres: Array, cell_ft: float) -> Sections:
+    """Cut across numbered lines at each (column, row) point, which drains so many acres."""
+    half, step_ft = _half_window(cell_ft), float(np.clip(cell_ft, 2.5, 12.5))
     across = _unit_normals(points, lines, half) * step_ft / cell_ft
     reach = int(np.ceil(_SECTION_REACH_FT / step_ft))
-    spots = points[:, None] + np.arange(-reach, reach + 1)[:, None] * across[:, None]
-    left, right = _banks(interpolate(z_ft, spots), lines, half)
-    acres = drained.ravel()[cells] / cells_per_acre
-    tops = [_bank_top_ft(bank, step_ft) for bank in (left, right)]
-    is_channel = _has_section(left, right, acres, step_ft, np.maximum(*tops))
-    tops = [np.where(np.isinf(top), _UNCLEAR_BANK_FT, top) for top in tops]
-    offsets_ft = np.arange(-reach, reach + 1) * step_ft
-    in_bed = (offsets_ft > -tops[0][:, None]) & (offsets_ft < tops[1][:, None])
-    is_channel &= ~_beside_larger(z_ft.shape, cells, lines, acres, is_channel, spots, in_bed)
-    return _pieces(points, lines, is_channel, tops[0] + tops[1], cell_ft)
+    steps = np.arange(-reach, reach + 1)
+    spots = points[:, None] + steps[:, None] * across[:, None]
+    banks = _banks(interpolate(z_ft, spots), lines, half)
+    tops_ft = [_bank_top_ft(bank, step_ft) for bank in banks]
+    is_channel = _has_section(*banks, acres, step_ft, np.maximum(*tops_ft))
+    left_ft, right_ft = (np.where(np.isinf(top), _UNCLEAR_BANK_FT, top) for top in tops_ft)
+    heights_ft = [
+        bank[np.arange(lines.size), np.round(top_ft / step_ft).astype(int)]
+        for bank, top_ft in zip(banks, (left_ft, right_ft), strict=True)
+    ]
+    in_bed = (steps * step_ft > -left_ft[:, None]) & (steps * step_ft < right_ft[:, None])
+    return Sections(points, is_channel, left_ft + right_ft, np.minimum(*heights_ft), spots, in_bed)
 
 
 def _unit_normals(points: Array, lines: Array, half: int) -> Array:
@@ -130,15 +161,10 @@ def _bank_top_ft(bank: Array, step_ft: float) -> Array:
 
 
 def _beside_larger(
-    shape: tuple[int, ...],
-    cells: Array,
-    lines: Array,
-    acres: Array,
-    is_channel: Array,
-    spots: Array,
-    in_bed: Array,
+    shape: tuple[int, ...], cells: Array, lines: Array, acres: Array, found: Sections
 ) -> Array:
     """Mark flow lines that share a bed with a larger one, as they do in a flat-bottomed ditch."""
+    is_channel, spots = found.is_channel, found.spots
     station = np.full(shape, -1, np.int32)
     rows, cols = np.divmod(cells[is_channel], shape[1])
     # Two cells thick, so that a section cannot slip between the cells of a diagonal line.
@@ -150,13 +176,14 @@ def _beside_larger(
     met = station[row, col]
     rank = np.argsort(np.argsort(acres, kind="stable"))
     larger = (met >= 0) & (lines[met] != lines[:, None]) & (rank[met] > rank[:, None])
-    return np.asarray((larger & in_bed).any(axis=1))
+    return np.asarray((larger & found.in_bed).any(axis=1))
 
 
 def _pieces(
-    points: Array, lines: Array, is_channel: Array, widths_ft: Array, cell_ft: float
+    found: Sections, cells: Array, lines: Array, is_channel: Array, cell_ft: float
 ) -> list[DerivedChannel]:
     """Close short gaps, drop short runs, and cut the rest into pieces of one width."""
+    points = found.points
     pieces = []
     for run in _runs(points, lines, is_channel, max(_GAP_FT / cell_ft, 1.5)):
         length_ft = np.hypot(*np.diff(points[run], axis=0).T).sum() * cell_ft
@@ -165,7 +192,8 @@ def _pieces(
         count = min(int(np.ceil(length_ft / _PIECE_FT)), run.size - 1)
         for start, end in pairwise(np.linspace(0, run.size - 1, count + 1).astype(int)):
             part = run[start : end + 1]
-            pieces.append(DerivedChannel(points[part], float(np.median(widths_ft[part]))))
+            width_ft = float(np.median(found.width_ft[part]))
+            pieces.append(DerivedChannel(points[part], cells[part], width_ft))
     return pieces
 
 
@@ -175,7 +203,7 @@ def _runs(points: Array, lines: Array, is_channel: Array, gap_cells: float) -> l
     One ditch can pass from one flow line to another, where a larger flow enters from the side.
     """
     kept = np.flatnonzero(is_channel)
-    along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
+    along = stations_ft(points)
     breaks = (np.diff(lines[kept]) != 0) | (np.diff(along[kept]) > gap_cells)
     runs = [run for run in np.split(kept, np.flatnonzero(breaks) + 1) if run.size > 2]
     if not runs:

@@ -1,17 +1,26 @@
-"""Changes to a DEM that let water through: patched voids, culverts and breaches."""
+"""Changes that let water through: patched voids, culverts, sewers and breaches."""
 
 import heapq
 
 import numpy as np
+import shapely
 from scipy import ndimage
 
+from siteanalysis.model.geometry import points_along
 from siteanalysis.model.grid import Array
-from siteanalysis.terrain.compiled import COL_STEP, ROW_STEP, STEP_LENGTH, kernel
-from siteanalysis.terrain.flow import Flow
+from siteanalysis.terrain.compiled import (
+    COL_STEP,
+    LEAVES,
+    ROW_STEP,
+    STEP_LENGTH,
+    flat_steps,
+    kernel,
+)
+from siteanalysis.terrain.network import path
 from siteanalysis.terrain.slope import TOUCHING
 
 _BREACH_REACH_FT = 150.0
-_BREACH_FROM_DEPTH_FT = 1.0
+BREACH_FROM_DEPTH_FT = 1.0
 _BREACH_MOST_CUT_FT = 20.0
 
 
@@ -47,23 +56,43 @@ def _bridge(z: Array, patched: Array, rows: Array, cols: Array) -> None:
         patched[rows[i], cols[i]] = total / 2
 
 
+def _cells_along(col_row: Array, shape: tuple[int, ...]) -> Array:
+    """Return the cells under a line in order, each sharing a side with the one before."""
+    line = shapely.LineString(col_row)
+    col, row = points_along(line, 0.25).astype(int).clip(0, np.array(shape[::-1]) - 1).T
+    # Stepping across before down leaves no corner for a diagonal flow to slip through.
+    cells = np.column_stack([np.append(row[0], row[:-1]), row]) * shape[1] + col[:, None]
+    return np.asarray(cells.ravel()[np.append(True, np.diff(cells.ravel()) != 0)])
+
+
 def cut_culvert(z_ft: Array, col_row: Array, search_cells: int) -> None:
     """Lower the cells along a line, in place, to an even grade between the low spots at its ends.
 
     A culvert is seldom drawn exactly from ditch bottom to ditch bottom, hence the search.
     """
-    ends = [_lowest_near(z_ft, point, search_cells) for point in col_row[[0, -1]]]
-    if ends[0] is None or ends[1] is None:
-        return
-    points = np.vstack([ends[0] + 0.5, col_row, ends[1] + 0.5])
-    along = np.concatenate([[0], np.hypot(*np.diff(points, axis=0).T).cumsum()])
-    stations = np.linspace(0, along[-1], int(2 * along[-1]) + 2)
-    col, row = (
-        np.interp(stations, along, points[:, axis]).astype(int).clip(0, z_ft.shape[1 - axis] - 1)
-        for axis in (0, 1)
-    )
-    grade = np.linspace(z_ft[row[0], col[0]], z_ft[row[-1], col[-1]], stations.size)
-    z_ft[row, col] = np.minimum(z_ft[row, col], grade)
+    inlet, outlet = (_lowest_near(z_ft, point, search_cells) for point in col_row[[0, -1]])
+    if inlet is not None and outlet is not None:
+        cells, z = _cells_along(np.vstack([inlet, col_row, outlet]), z_ft.shape), z_ft.ravel()
+        z[cells] = np.minimum(z[cells], np.linspace(z[cells[0]], z[cells[-1]], cells.size))
+
+
+def lay_sewer(z_ft: Array, directions: Array, col_row: Array, search_cells: int) -> Array:
+    """Send the water that meets a line along it, in place, whatever the ground does.
+
+    The line runs from inlet to outfall. Return the cells that now follow it.
+    """
+    inlet = _lowest_near(z_ft, col_row[0], search_cells)
+    cells = _cells_along(col_row if inlet is None else np.vstack([inlet, col_row]), z_ft.shape)
+    cells = cells[: np.append(np.isnan(z_ft.ravel()[cells]), True).argmax()]
+    if cells.size < 2:
+        return cells[:0]
+    if _lowest_near(z_ft, col_row[-1], 1) is None:
+        directions.ravel()[cells[-1]] = LEAVES
+    # The way on from the outfall is left alone, so no loop can form.
+    free = ~np.isin(cells[:-1], path(directions, cells[-1]))
+    codes = (np.diff(cells)[:, None] == flat_steps(z_ft.shape[1])).argmax(axis=1)
+    directions.ravel()[cells[:-1][free]] = codes[free]
+    return np.asarray(cells[:-1][free])
 
 
 def _lowest_near(z: Array, col_row: Array, reach: int) -> Array | None:
@@ -72,18 +101,17 @@ def _lowest_near(z: Array, col_row: Array, reach: int) -> Array | None:
     near = z[start[1] : stop[1], start[0] : stop[0]]
     if not np.isfinite(near).any():
         return None
-    return np.asarray(start + np.unravel_index(np.nanargmin(near), near.shape)[::-1])
+    return np.asarray(start + np.unravel_index(np.nanargmin(near), near.shape)[::-1] + 0.5)
 
 
-def breach(z_ft: Array, flow: Flow, cell_ft: float) -> Array:
-    """Cut, in place, from each deep pit through a narrow embankment to lower ground.
+def breach(z_ft: Array, pits: Array, cell_ft: float) -> Array:
+    """Cut, in place, from each pit through a narrow embankment to lower ground.
 
-    Lidar cannot see culverts, so a road is a dam until it is cut. Return each cut's crest cell.
+    Lidar cannot see culverts, so a road is a dam until it is cut. Return each cut's two ends.
     """
-    deep = flow.pits[flow.spill_ft - z_ft.ravel()[flow.pits] >= _BREACH_FROM_DEPTH_FT]
-    deep = deep[np.argsort(-z_ft.ravel()[deep], kind="stable")]
-    crests = _breach(z_ft, deep, max(2, round(_BREACH_REACH_FT / cell_ft)))
-    return np.asarray(crests[crests >= 0])
+    pits = pits[np.argsort(-z_ft.ravel()[pits], kind="stable")]
+    ends = _breach(z_ft, pits, max(2, round(_BREACH_REACH_FT / cell_ft)))
+    return np.column_stack([pits, ends])[ends >= 0]
 
 
 @kernel
@@ -93,7 +121,7 @@ def _breach(z: Array, pits: Array, reach: int) -> Array:
     side = 2 * reach + 1
     seen_by = np.full((side, side), -1, np.int64)
     came_by = np.zeros((side, side), np.int64)
-    crests = np.full(pits.size, -1, np.int64)
+    ends = np.full(pits.size, -1, np.int64)
     for i in range(pits.size):
         top, left = pits[i] // cols - reach, pits[i] % cols - reach
         floor = z[top + reach, left + reach]
@@ -115,25 +143,24 @@ def _breach(z: Array, pits: Array, reach: int) -> Array:
                         seen_by[r, c], came_by[r, c] = i, k
                         step = (max(cut, 0.0) + 0.1) * STEP_LENGTH[k]
                         heapq.heappush(heap, (cost + step, r * side + c))
-        if found:
-            crests[i] = _dig(z, came_by, top, left, row, col)
-    return crests
+        if found and _dig(z, came_by, top, left, row, col):
+            ends[i] = (top + row) * cols + left + col
+    return ends
 
 
 @kernel
-def _dig(z: Array, came_by: Array, top: int, left: int, end_row: int, end_col: int) -> int:
+def _dig(z: Array, came_by: Array, top: int, left: int, end_row: int, end_col: int) -> bool:
     """Grade the path that the search found, unless it crosses no real embankment."""
     middle = came_by.shape[0] // 2
     floor, end = z[top + middle, left + middle], z[top + end_row, left + end_col]
     row, col, length = end_row, end_col, 0
-    crest, crest_cell = floor, -1
+    crest = floor
     while row != middle or col != middle:
-        if z[top + row, left + col] > crest:
-            crest, crest_cell = z[top + row, left + col], (top + row) * z.shape[1] + left + col
+        crest = max(crest, z[top + row, left + col])
         way = came_by[row, col]
         row, col, length = row - ROW_STEP[way], col - COL_STEP[way], length + 1
-    if crest - floor < _BREACH_FROM_DEPTH_FT:
-        return -1
+    if crest - floor < BREACH_FROM_DEPTH_FT:
+        return False
     row, col = end_row, end_col
     for step in range(length):
         z[top + row, left + col] = min(
@@ -141,4 +168,4 @@ def _dig(z: Array, came_by: Array, top: int, left: int, end_row: int, end_col: i
         )
         way = came_by[row, col]
         row, col = row - ROW_STEP[way], col - COL_STEP[way]
-    return crest_cell
+    return True

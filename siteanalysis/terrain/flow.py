@@ -1,4 +1,4 @@
-"""Steepest-descent D8 directions, with flats and depressions resolved.
+"""Flow directions with every depression resolved, and the level to which each one fills.
 
 Depressions are resolved on the graph of basins, after Cordonnier, Bovy and Braun (2019): a
 minimum spanning tree of the passes says where each basin spills, and the path from that pass down
@@ -8,171 +8,125 @@ to the pit is reversed. So flow keeps to the bottom of a dammed ditch, and no he
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from siteanalysis.model.grid import Array
 from siteanalysis.terrain.compiled import (
     COL_STEP,
-    FLAT,
     LEAVES,
-    NO_DATA,
     PIT,
     ROW_STEP,
-    STEP_LENGTH,
     flat_steps,
+    in_bands,
     kernel,
 )
+from siteanalysis.terrain.descent import descend, height_at
+from siteanalysis.terrain.network import label_upstream
+from siteanalysis.terrain.slope import TOUCHING
+
+_CELL, _WAY, _BASIN, _OTHER = range(4)
+_PASSES_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True)
 class Flow:
-    """A neighbour code for each cell, and each pit's flat index and spill height."""
+    """A neighbour code and a basin for each cell.
+
+    Basin n lies around ``pits[n - 1]``; basin 0 is what drains freely. For each basin, `level_ft`
+    is how high water would stand, and `pool` is one number for all the basins under that water.
+    """
 
     directions: Array
+    basins: Array
     pits: Array
-    spill_ft: Array
+    level_ft: Array
+    pool: Array
 
 
-def route(z_ft: Array) -> Flow:
-    """Give every cell a way to the edge of the data."""
-    z_ft = np.ascontiguousarray(z_ft, np.float32)
-    steps = flat_steps(z_ft.shape[1])
-    directions, rim = _steepest(z_ft)
-    z, codes = z_ft.ravel(), directions.ravel()
-    pits = _drain_flats(z, codes, steps, np.flatnonzero(codes == FLAT))
-    basins = _label_basins(codes, steps, pits)
-    # Touching regions of a plane have under 4 links each, and each may have one to the outside.
-    capacity = 6 * pits.size + 16
-    while (passes := _lowest_passes(z, basins, rim.ravel(), steps, capacity))[0].size == capacity:
-        capacity *= 2
-    heights, cells, ways = passes
-    order = np.argsort(heights, kind="stable")
-    tree = _spanning_tree(order, cells, ways, basins, steps, pits.size + 1)
-    spill = _open_basins(tree, heights, cells, ways, basins, codes, steps, pits.size + 1)
-    return Flow(directions, pits, spill[1:])
+def route(z_ft: Array, sinks: Array | None = None) -> Flow:
+    """Give every cell a way to the edge of the data, or to one of the `sinks` (flat indices)."""
+    z = np.ascontiguousarray(z_ft, np.float32)
+    directions, patterns, pits = descend(z, np.empty(0, int) if sinks is None else sinks)
+    basins = label_upstream(directions, pits, np.arange(1, pits.size + 1))
+    bands = in_bands(_passes_in_band, z.shape, z, basins, patterns)
+    passes = np.concatenate([chunk for band in bands for chunk in band])
+    heights = z.ravel()[passes[:, _CELL]]
+    tree = _spanning_tree(_rising_order(heights), passes, pits.size + 1)
+    steps = flat_steps(z.shape[1])
+    level_ft, pool = _open_basins(passes[tree], heights[tree], directions.ravel(), steps)
+    return Flow(directions, basins, pits, level_ft, pool)
 
 
-@kernel
-def _height(z: Array, row: int, col: int) -> float:
-    inside = 0 <= row < z.shape[0] and 0 <= col < z.shape[1]
-    return float(z[row, col]) if inside else np.nan
-
-
-@kernel
-def _steepest(z: Array) -> tuple[Array, Array]:
-    """Return each cell's steepest way down, and a mask of the cells beside missing data."""
-    directions = np.full(z.shape, NO_DATA, np.uint8)
-    rim = np.zeros(z.shape, np.bool_)
-    for row in range(z.shape[0]):
-        for col in range(z.shape[1]):
-            here = float(z[row, col])
-            if np.isnan(here):
-                continue
-            best, way = 0.0, FLAT
-            for k in range(8):
-                drop, code = here - _height(z, row + ROW_STEP[k], col + COL_STEP[k]), k
-                if np.isnan(drop):
-                    # Carry the slope on past the edge, or flow would gather along it.
-                    drop, code = _height(z, row - ROW_STEP[k], col - COL_STEP[k]) - here, LEAVES
-                    rim[row, col] = True
-                if drop / STEP_LENGTH[k] > best:
-                    best, way = drop / STEP_LENGTH[k], code
-            directions[row, col] = LEAVES if way == FLAT and rim[row, col] else way
-    return directions, rim
+def filled(z_ft: Array, flow: Flow) -> Array:
+    """Return the surface with every depression filled to its spill level."""
+    z = np.ascontiguousarray(z_ft, np.float32)
+    water = np.empty_like(z)
+    in_bands(_fill, z.shape, z.ravel(), flow.basins.ravel(), flow.level_ft, water.ravel())
+    return water
 
 
 @kernel
-def _spread(z: Array, codes: Array, steps: Array, queue: Array, end: int) -> None:
-    """Point level cells at the nearest of the queued ones."""
-    start = 0
-    while start < end:
-        cell = queue[start]
-        start += 1
-        for k in range(8):
-            other = cell + steps[k]
-            if codes[other] == FLAT and z[other] == z[cell]:
-                codes[other] = k ^ 1
-                queue[end] = other
-                end += 1
+def _fill(z: Array, basins: Array, level: Array, water: Array, start: int, stop: int) -> None:
+    for cell in range(start, stop):
+        water[cell] = level[basins[cell]] if level[basins[cell]] > z[cell] else z[cell]
+
+
+def _saddle_patterns() -> Array:
+    """Mark the patterns in which a cell's lower neighbours do not all touch one another."""
+    rings = np.zeros((256, 3, 3), bool)
+    rings[:, ROW_STEP + 1, COL_STEP + 1] = np.arange(256)[:, None] >> np.arange(8) & 1
+    return np.array([ndimage.label(ring, TOUCHING)[1] > 1 for ring in rings])
+
+
+_IS_SADDLE = _saddle_patterns()
+
+
+def _passes_in_band(z: Array, basins: Array, patterns: Array, start: int, stop: int) -> list[Array]:
+    chunks = [np.empty((0, 4), np.int32)]
+    while start < stop:
+        chunk = np.empty((_PASSES_AT_ONCE, 4), np.int32)
+        start, count = _find_passes(z, basins, patterns.ravel(), chunk, start, stop)
+        chunks.append(chunk[:count])
+    return chunks
 
 
 @kernel
-def _drain_flats(z: Array, codes: Array, steps: Array, flats: Array) -> Array:
-    """Lead each flat to its way out; one with none becomes a single pit. Return the pits."""
-    queue = np.empty(flats.size, np.int64)
-    ways = np.empty(flats.size, np.uint8)
+def _find_passes(
+    z: Array, basins: Array, patterns: Array, passes: Array, start: int, stop: int
+) -> tuple[int, int]:
+    """List the ways from saddles down into other basins, until `passes` is full.
+
+    Rising water first joins two basins at a saddle, so no other cell need be looked at.
+    """
     count = 0
-    for cell in flats:
-        for k in range(8):
-            if codes[cell + steps[k]] != FLAT and z[cell + steps[k]] == z[cell]:
-                queue[count], ways[count] = cell, k
-                count += 1
-                break
-    for i in range(count):
-        codes[queue[i]] = ways[i]
-    _spread(z, codes, steps, queue, count)
-    pits = np.empty(flats.size, np.int64)
-    count = 0
-    for cell in flats:
-        if codes[cell] == FLAT:
-            codes[cell] = PIT
-            pits[count] = queue[0] = cell
-            count += 1
-            _spread(z, codes, steps, queue, 1)
-    return pits[:count].copy()
-
-
-@kernel
-def _label_basins(codes: Array, steps: Array, pits: Array) -> Array:
-    """Give each cell its pit's number, from 1. What leaves the data, or has none, is basin 0."""
-    basins = np.full(codes.size, -1, np.int32)
-    for i in range(pits.size):
-        basins[pits[i]] = i + 1
-    for start in range(codes.size):
-        cell = start
-        while basins[cell] < 0 and codes[cell] < LEAVES:
-            cell += steps[codes[cell]]
-        basin = basins[cell] = max(basins[cell], 0)
-        cell = start
-        while basins[cell] < 0:
-            basins[cell] = basin
-            cell += steps[codes[cell]]
-    return basins
-
-
-@kernel
-def _lowest_passes(
-    z: Array, basins: Array, rim: Array, steps: Array, capacity: int
-) -> tuple[Array, Array, Array]:
-    """Return the height, cell and neighbour code of the lowest pass between each two basins."""
-    heights = np.empty(capacity, np.float32)
-    cells = np.empty(capacity, np.int64)
-    ways = np.empty(capacity, np.uint8)
-    keys = np.empty(capacity, np.int64)
-    slots = np.full(2 * capacity + 1, -1, np.int32)
-    count = 0
-    for cell in range(z.size):
-        basin = basins[cell]
-        if basin == 0:
+    for cell in range(start, stop):
+        if not _IS_SADDLE[patterns[cell]]:
             continue
-        # No pass from a cell on the rim is lower than simply leaving.
-        for way in range(LEAVES, LEAVES + 1) if rim[cell] else range(8):
-            beyond = cell if way == LEAVES else cell + steps[way]
-            other = 0 if way == LEAVES else basins[beyond]
-            if other == basin or (other > basin and not rim[beyond]):
+        if count + 8 > len(passes):
+            return cell, count
+        row, col = divmod(cell, z.shape[1])
+        basin, first = basins[row, col], count
+        for k in range(8):
+            beyond = height_at(z, row + ROW_STEP[k], col + COL_STEP[k])
+            if beyond > z[row, col]:
                 continue
-            key = np.int64(max(basin, other)) << 32 | min(basin, other)
-            slot = (np.int64(max(basin, other)) * 12 + min(basin, other) * 7) % slots.size
-            while slots[slot] >= 0 and keys[slots[slot]] != key:
-                slot = (slot + 1) % slots.size
-            if slots[slot] < 0:
-                if count == capacity:
-                    return heights, cells, ways
-                slots[slot], keys[count], heights[count] = count, key, np.inf
+            other = 0 if np.isnan(beyond) else basins[row + ROW_STEP[k], col + COL_STEP[k]]
+            fresh = other != basin
+            for earlier in range(first, count):
+                fresh &= passes[earlier, _OTHER] != other
+            if fresh:
+                passes[count, _CELL], passes[count, _WAY] = cell, LEAVES if np.isnan(beyond) else k
+                passes[count, _BASIN], passes[count, _OTHER] = basin, other
                 count += 1
-            link, height = slots[slot], max(z[cell], z[beyond])
-            if height < heights[link]:
-                heights[link], cells[link], ways[link] = height, cell, way
-    return heights[:count], cells[:count], ways[:count]
+    return stop, count
+
+
+def _rising_order(heights: Array) -> Array:
+    """Return a stable argsort, by sorting integers that hold a height and then an index."""
+    bits = heights.view(np.int32)
+    keys = (bits ^ (bits >> 31 & 0x7FFF_FFFF)).astype(np.int64) << 32 | np.arange(heights.size)
+    keys.sort()
+    return np.asarray(keys.astype(np.int32))
 
 
 @kernel
@@ -184,61 +138,39 @@ def _root(parents: Array, item: int) -> int:
 
 
 @kernel
-def _basin_beyond(basins: Array, steps: Array, cell: int, way: int) -> int:
-    return 0 if way == LEAVES else int(basins[cell + steps[way]])
-
-
-@kernel
-def _spanning_tree(
-    order: Array, cells: Array, ways: Array, basins: Array, steps: Array, count: int
-) -> Array:
-    """Return the passes that Kruskal's algorithm keeps."""
-    parents = np.arange(count)
-    tree = np.empty(count - 1, np.int64)
-    kept = 0
+def _spanning_tree(order: Array, passes: Array, basins: int) -> Array:
+    """Mark the passes that Kruskal's algorithm keeps."""
+    parents = np.empty(basins, np.int32)
+    for basin in range(basins):
+        parents[basin] = basin
+    kept = np.zeros(len(passes), np.bool_)
     for link in order:
-        one = _root(parents, basins[cells[link]])
-        other = _root(parents, _basin_beyond(basins, steps, cells[link], ways[link]))
+        one, other = _root(parents, passes[link, _BASIN]), _root(parents, passes[link, _OTHER])
         if one != other:
             parents[max(one, other)] = min(one, other)
-            tree[kept] = link
-            kept += 1
-    return tree
+            kept[link] = True
+    return kept
 
 
 @kernel
-def _open_basins(
-    tree: Array,
-    heights: Array,
-    cells: Array,
-    ways: Array,
-    basins: Array,
-    codes: Array,
-    steps: Array,
-    count: int,
-) -> Array:
-    """Send each pit's water over its pass, and return each basin's spill height."""
+def _open_basins(tree: Array, heights: Array, codes: Array, steps: Array) -> tuple[Array, Array]:
+    """Send each pit's water over its pass. Return each basin's water level and pool."""
+    count = len(tree) + 1
     # Peel leaves off the tree. XOR of a basin's links leaves the last one: its way out.
-    degree = np.zeros(count, np.int32)
-    last = np.zeros(count, np.int64)
-    for link in tree:
-        for basin in (
-            np.int64(basins[cells[link]]),
-            _basin_beyond(basins, steps, cells[link], ways[link]),
-        ):
-            degree[basin] += 1
-            last[basin] ^= link
-    peeled = np.empty(count - 1, np.int64)
-    below = np.zeros(count, np.int64)
+    degree, last = np.zeros(count, np.int32), np.zeros(count, np.int32)
+    for link in range(len(tree)):
+        for side in (_BASIN, _OTHER):
+            degree[tree[link, side]] += 1
+            last[tree[link, side]] ^= link
+    peeled, below = np.empty(count, np.int32), np.empty(count, np.int32)
     done = 0
     for start in range(1, count):
         basin = start
         while basin != 0 and degree[basin] == 1:
             link = last[basin]
-            cell, way = cells[link], ways[link]
-            if basins[cell] != basin:
-                cell, way = cell + steps[way], way ^ 1
-            below[basin] = _basin_beyond(basins, steps, cell, way)
+            cell, way, below[basin] = tree[link, _CELL], tree[link, _WAY], tree[link, _OTHER]
+            if below[basin] == basin:
+                cell, way, below[basin] = cell + steps[way], way ^ 1, tree[link, _BASIN]
             while True:
                 onward = codes[cell]
                 codes[cell] = way
@@ -250,7 +182,11 @@ def _open_basins(
             basin = below[basin]
             degree[basin] -= 1
             last[basin] ^= link
-    spill = np.full(count, -np.inf, np.float32)
-    for basin in peeled[::-1]:
-        spill[basin] = max(spill[below[basin]], heights[last[basin]])
-    return spill
+    level, pool = np.empty(count, np.float32), np.zeros(count, np.int32)
+    level[0] = -np.inf
+    for i in range(done - 1, -1, -1):
+        basin = peeled[i]
+        drowned = level[below[basin]] > heights[last[basin]]
+        level[basin] = level[below[basin]] if drowned else heights[last[basin]]
+        pool[basin] = pool[below[basin]] if drowned else basin
+    return level, pool

@@ -1,11 +1,23 @@
 """Walks along flow directions. Cells are flat indices."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from siteanalysis.model.grid import Array
-from siteanalysis.terrain.compiled import LEAVES, NO_DATA, STEP_LENGTH, flat_steps, kernel
+from siteanalysis.terrain.compiled import (
+    COL_STEP,
+    LEAVES,
+    NO_DATA,
+    ROW_STEP,
+    STEP_LENGTH,
+    flat_steps,
+    in_bands,
+    kernel,
+)
 
 _UNSEEN = -2
+_DONE = 255
 
 
 def _flat(directions: Array) -> tuple[Array, Array]:
@@ -15,12 +27,26 @@ def _flat(directions: Array) -> tuple[Array, Array]:
 def receivers(directions: Array) -> Array:
     """Return the cell that each cell drains to; one that leaves the data is its own."""
     codes, steps = _flat(directions)
-    return np.asarray(np.arange(codes.size) + np.append(steps, [0] * 4)[codes])
+    return np.asarray(np.arange(codes.size) + np.append(steps, [0] * 8)[codes])
 
 
 def accumulate(directions: Array) -> Array:
     """Count the cells that drain through each cell, itself included."""
-    return _accumulate(*_flat(directions)).reshape(directions.shape)
+    codes, steps = _flat(directions)
+    waiting, drained = np.zeros(codes.size, np.uint8), np.zeros(codes.size, np.int32)
+    in_bands(_count_feeders, directions.shape, codes, steps, waiting)
+    crossings = in_bands(_accumulate, directions.shape, codes, steps, waiting, drained)
+    _cross_bands(codes, steps, waiting, drained, np.concatenate(crossings))
+    return drained.reshape(directions.shape)
+
+
+def label_upstream(directions: Array, seeds: Array, numbers: Array) -> Array:
+    """Give each cell the number of the first seed that its water reaches, or 0."""
+    labels = np.full(directions.size, -1, np.int32)
+    labels[seeds] = numbers
+    # Bands may walk into each other, but then both write the same number.
+    in_bands(_label_upstream, directions.shape, *_flat(directions), labels)
+    return labels.reshape(directions.shape)
 
 
 def last_marked(directions: Array, marked: Array) -> Array:
@@ -29,52 +55,130 @@ def last_marked(directions: Array, marked: Array) -> Array:
 
 
 def first_marked(directions: Array, marked: Array, starts: Array) -> Array:
-    """Return the first marked cell below each start, or else the cell where its water leaves."""
+    """Return the first marked cell below each start, or else the cell where its water stops."""
     return _first_marked(*_flat(directions), marked.ravel(), starts.astype(np.int64))
 
 
-def distance_to(directions: Array, starts: Array, ends: Array) -> Array:
-    """Return the flow distance, in cells, from each start to its end. Shared paths share an end."""
-    return _distance_to(*_flat(directions), starts.astype(np.int64), ends.astype(np.int64))
+def distances(directions: Array, ends: Array, wanted: Array) -> Array:
+    """Return each wanted cell's flow distance, in cells, to the first of `ends` that it reaches."""
+    known = np.full(directions.size, -1, np.float32)
+    known[ends] = 0
+    in_bands(_distances, directions.shape, *_flat(directions), wanted.ravel(), known)
+    return known
 
 
-def path(directions: Array, start: int, end: int = -1) -> Array:
-    """Return the cells from `start` down to `end`, or to where the water leaves."""
-    codes, steps = _flat(directions)
-    cells = [start]
-    while cells[-1] != end and codes[cells[-1]] < LEAVES:
+def farthest(distance: Array, labels: Array, count: int) -> tuple[Array, Array]:
+    """Return the cell at the greatest distance under each label up to `count`, and their sizes."""
+    cells, sizes = np.full(count + 1, -1, np.int64), np.zeros(count + 1, np.int64)
+    _farthest(distance, labels.ravel(), cells, sizes)
+    return cells, sizes
+
+
+def path(directions: Array, start: int, ends: Collection[int] = ()) -> Array:
+    """Return the cells from `start` down to the first of `ends`, or to where the water stops."""
+    codes, steps = directions.ravel().data, flat_steps(directions.shape[1]).tolist()
+    cells = [int(start)]
+    while cells[-1] not in ends and codes[cells[-1]] < LEAVES:
         cells.append(cells[-1] + steps[codes[cells[-1]]])
     return np.array(cells)
 
 
-def main_stems(directions: Array, drained: Array, min_cells: float) -> tuple[Array, Array]:
-    """Split the cells that drain at least `min_cells` into lines, each following its main stem.
+def main_stems(directions: Array, drained: Array, cells: Array) -> tuple[Array, Array]:
+    """Split some cells, given in rising order, into lines that each follow their main stem.
 
     Return the cells, line after line and downstream in each, and the line number of each.
-    A line stops at a cell whose `drained` has been set to zero.
     """
-    cells = np.flatnonzero(drained >= min_cells)
-    return _main_stems(*_flat(directions), drained.ravel(), cells)
+    rows, cols = np.divmod(cells, directions.shape[1])
+    codes = directions[rows, cols]
+    flows = codes < LEAVES
+    to_cols = cols + COL_STEP[codes % 8]
+    targets = (rows + ROW_STEP[codes % 8]) * directions.shape[1] + to_cols
+    below = np.searchsorted(cells, targets).clip(max=cells.size - 1)
+    flows &= (cells[below] == targets) & (cols[below] == to_cols)
+    # Of several feeders the last one written, which is the largest, carries the line on.
+    feeders = np.flatnonzero(flows)[np.argsort(drained[rows, cols][flows], kind="stable")]
+    feeder = np.full(cells.size, -1)
+    feeder[below[feeders]] = feeders
+    onward = np.where(flows & (feeder[below] == np.arange(cells.size)), below, -1)
+    order, lines = _walk_lines(np.flatnonzero(feeder < 0), onward)
+    return cells[order], lines
+
+
+def joined_at_corners(directions: Array, labels: Array) -> Array:
+    """Return labels with a cell added wherever an area hangs together only by a corner."""
+    joined = labels.copy()
+    _join_at_corners(*_flat(directions), labels.ravel(), joined.ravel())
+    return joined
 
 
 @kernel
-def _accumulate(codes: Array, steps: Array) -> Array:
-    waiting = np.zeros(codes.size, np.uint8)
-    drained = np.zeros(codes.size, np.int32)
-    for cell in range(codes.size):
-        if codes[cell] < LEAVES:
-            waiting[cell + steps[codes[cell]]] += 1
-    for start in range(codes.size):
-        cell = start
-        while waiting[cell] == 0 and codes[cell] != NO_DATA:
-            waiting[cell] = 255
-            drained[cell] += 1
-            if codes[cell] < LEAVES:
-                below = cell + steps[codes[cell]]
-                drained[below] += drained[cell]
-                waiting[below] -= 1
-                cell = below
-    return drained
+def _count_feeders(codes: Array, steps: Array, waiting: Array, start: int, stop: int) -> None:
+    for k in range(8):
+        first, last = max(start, -steps[k]), min(stop, codes.size - steps[k])
+        if first < last:
+            feeders, counts = codes[first + steps[k] : last + steps[k]], waiting[first:last]
+            for i in range(counts.size):
+                counts[i] += feeders[i] == k ^ 1
+
+
+@kernel
+def _run_down(
+    codes: Array, steps: Array, waiting: Array, drained: Array, cell: int, start: int, stop: int
+) -> int:
+    """Pass on totals while they are complete. Return the cell whose water left the band, or -1."""
+    while waiting[cell] == 0:
+        waiting[cell] = _DONE
+        drained[cell] += codes[cell] != NO_DATA
+        if codes[cell] >= LEAVES:
+            break
+        below = cell + steps[codes[cell]]
+        if not start <= below < stop:
+            return cell
+        drained[below] += drained[cell]
+        waiting[below] -= 1
+        cell = below
+    return -1
+
+
+@kernel
+def _accumulate(
+    codes: Array, steps: Array, waiting: Array, drained: Array, start: int, stop: int
+) -> Array:
+    crossings = np.empty(2 * steps[0], np.int64)
+    count = 0
+    for cell in range(start, stop):
+        if waiting[cell] == 0:
+            last = _run_down(codes, steps, waiting, drained, cell, start, stop)
+            if last >= 0:
+                crossings[count] = last
+                count += 1
+    return crossings[:count]
+
+
+@kernel
+def _cross_bands(
+    codes: Array, steps: Array, waiting: Array, drained: Array, crossings: Array
+) -> None:
+    for cell in crossings:
+        below = cell + steps[codes[cell]]
+        drained[below] += drained[cell]
+        waiting[below] -= 1
+        _run_down(codes, steps, waiting, drained, below, 0, codes.size)
+
+
+@kernel
+def _label_upstream(codes: Array, steps: Array, labels: Array, start: int, stop: int) -> None:
+    for first in range(start, stop):
+        if labels[first] >= 0:
+            continue
+        cell = first
+        while labels[cell] < 0 and codes[cell] < LEAVES:
+            cell += steps[codes[cell]]
+        label = labels[cell] = max(labels[cell], 0)
+        cell = first
+        while labels[cell] < 0 and codes[cell] < LEAVES:
+            labels[cell] = label
+            cell += steps[codes[cell]]
 
 
 @kernel
@@ -118,44 +222,48 @@ def _first_marked(codes: Array, steps: Array, marked: Array, starts: Array) -> A
 
 
 @kernel
-def _distance_to(codes: Array, steps: Array, starts: Array, ends: Array) -> Array:
-    known = np.full(codes.size, -1, np.float32)
-    answers = np.empty(starts.size, np.float32)
-    for i in range(starts.size):
-        known[ends[i]] = 0
-        cell, distance = starts[i], 0.0
-        while known[cell] < 0:
-            distance += STEP_LENGTH[codes[cell]]
-            cell += steps[codes[cell]]
-        distance += known[cell]
-        answers[i] = distance
-        cell = starts[i]
-        while known[cell] < 0:
-            known[cell] = distance
-            distance -= STEP_LENGTH[codes[cell]]
-            cell += steps[codes[cell]]
-    return answers
+def _distances(
+    codes: Array, steps: Array, wanted: Array, known: Array, start: int, stop: int
+) -> None:
+    trail = np.empty(codes.size, np.int32)  # Only as much as is used takes up memory.
+    for first in range(start, stop):
+        cell, length = first, 0
+        while wanted[first] and known[cell] < 0 and codes[cell] < LEAVES:
+            trail[length] = cell
+            cell, length = cell + steps[codes[cell]], length + 1
+        # Summing upward gives the same bits whichever band comes first.
+        for i in range(length - 1, -1, -1):
+            known[trail[i]] = known[cell] + STEP_LENGTH[codes[trail[i]]]
+            cell = trail[i]
 
 
 @kernel
-def _main_stems(codes: Array, steps: Array, drained: Array, cells: Array) -> tuple[Array, Array]:
-    feeder = np.full(codes.size, -1, np.int32)
-    for cell in cells:
-        if codes[cell] < LEAVES and drained[cell + steps[codes[cell]]] > 0:
-            below = cell + steps[codes[cell]]
-            if feeder[below] < 0 or drained[cell] > drained[feeder[below]]:
-                feeder[below] = cell
-    ordered = np.empty(cells.size, np.int64)
-    numbers = np.empty(cells.size, np.int64)
-    count = line = 0
-    for cell in cells:
-        if feeder[cell] >= 0:
-            continue
-        while True:
-            ordered[count], numbers[count] = cell, line
-            count += 1
-            if codes[cell] >= LEAVES or feeder[cell + steps[codes[cell]]] != cell:
-                break
-            cell += steps[codes[cell]]
-        line += 1
-    return ordered, numbers
+def _farthest(distance: Array, labels: Array, cells: Array, sizes: Array) -> None:
+    for cell in range(labels.size):
+        label = labels[cell]
+        sizes[label] += 1
+        if label and (cells[label] < 0 or distance[cell] > distance[cells[label]]):
+            cells[label] = cell
+
+
+@kernel
+def _walk_lines(heads: Array, onward: Array) -> tuple[Array, Array]:
+    order, lines = np.empty(onward.size, np.int64), np.empty(onward.size, np.int64)
+    count = 0
+    for line in range(heads.size):
+        at = heads[line]
+        while at >= 0:
+            order[count], lines[count] = at, line
+            at, count = onward[at], count + 1
+    return order, lines
+
+
+@kernel
+def _join_at_corners(codes: Array, steps: Array, labels: Array, joined: Array) -> None:
+    for cell in range(codes.size):
+        label, code = labels[cell], codes[cell]
+        if label and 4 <= code < LEAVES:
+            beside = cell + COL_STEP[code]
+            ahead = cell + steps[code]
+            if joined[beside] != label and joined[ahead - COL_STEP[code]] != label == labels[ahead]:
+                joined[beside] = label

@@ -17,7 +17,8 @@ def smoothing_cells(cell_ft: float, smoothing_ft: float) -> int:
     return max(3, 2 * int(round(smoothing_ft / cell_ft, 1) // 2) + 1)
 
 
-def _mean_of_valid(values: Array, size: int) -> Array:
+def mean_of_valid(values: Array, size: int) -> Array:
+    """Return a square moving mean that leaves out NaN."""
     valid = np.isfinite(values)
     total = ndimage.uniform_filter(np.where(valid, values, 0), size, mode="constant")
     share = ndimage.uniform_filter(valid.astype(values.dtype), size, mode="constant")
@@ -33,7 +34,7 @@ def slope_pct(z_ft: Array, cell_ft: float, window_cells: int = 1) -> Array:
     parts = []
     for axis in (0, 1):
         rise = ndimage.sobel(z_ft, axis, mode="constant", cval=np.nan) / np.float32(8 * cell_ft)
-        mean = _mean_of_valid(rise, max(3, window_cells))
+        mean = mean_of_valid(rise, max(3, window_cells))
         parts.append(mean if window_cells > 1 else np.where(np.isnan(rise), mean, rise))
     return np.where(np.isnan(z_ft), np.nan, 100 * np.hypot(*parts))
 

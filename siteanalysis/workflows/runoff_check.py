@@ -8,7 +8,12 @@ from itertools import product
 
 from siteanalysis.hydrology.hydrograph import storm_hydrograph
 from siteanalysis.hydrology.runoff import weighted_cn
-from siteanalysis.hydrology.travel_time import LEAST_TC_MIN, shallow_flow_min, sheet_flow_min
+from siteanalysis.hydrology.travel_time import (
+    LEAST_TC_MIN,
+    channel_flow_min,
+    shallow_flow_min,
+    sheet_flow_min,
+)
 from siteanalysis.measure.cover import Overlay, area_of, spread
 from siteanalysis.model.findings import outcome_of
 from siteanalysis.model.layers import UNKNOWN
@@ -176,8 +181,8 @@ class RunoffCheck:
                 continue
             travel = self._travel(catchment, condition, reading, surfaces)
             before = areas.get((catchment.outlet, "pre"))
-            # Only a graded surface can show that the work slows the water down.
-            if before and not self.file.proposal.grading:
+            # Only a design can show that the work slows the water down.
+            if before and self.drainage.post is self.drainage.pre:
                 travel = min(before.travel, travel, key=_minutes)
             cn = weighted_cn([s.size for s in surfaces], [s.cn for s in surfaces])
             figures = {
@@ -211,17 +216,16 @@ class RunoffCheck:
     ) -> list[TravelTime]:
         # Undrawn paving is on no path, but a mostly paved area drains at the speed of paving.
         paved_sqft = sum(surface.size * surface.cover.impervious_fraction for surface in area)
-        mostly_paved = paved_sqft > catchment.geometry.area / 2
+        mostly_paved = paved_sqft > catchment.geometry.area / 2 and not catchment.flow_path.is_drawn
         rain_2yr_in = self.depths_in.get(2, min(self.depths_in.values()))
         travel = []
-        for reach in (catchment.sheet_flow, catchment.shallow_flow):
+        for reach in catchment.flow_path.reaches:
             patches = self.overlay.patches(reach.geometry) if self.overlay else []
             along = [surface for p in patches for surface in reading.surfaces(p, condition)]
-            if not along:
-                continue
-            length_ft = reach.geometry.length
-            n = None
-            if reach is catchment.sheet_flow:
+            length_ft, n = reach.geometry.length, reach.manning_n
+            if n and reach.hydraulic_radius_ft:
+                minutes = channel_flow_min(length_ft, reach.slope, reach.hydraulic_radius_ft, n)
+            elif reach.kind == "sheet":
                 n = sum(s.size * s.cover.sheet_flow_n for s in along) / length_ft
                 n = min(s.cover.sheet_flow_n for s in area if s.size) if mostly_paved else n
                 minutes = sheet_flow_min(length_ft, reach.slope, n, rain_2yr_in)
@@ -231,10 +235,12 @@ class RunoffCheck:
                 minutes = shallow_flow_min(length_ft, reach.slope, paved=paved)
             travel.append(
                 TravelTime(
-                    kind="shallow" if n is None else "sheet",
+                    kind=reach.kind,
                     length_ft=round(length_ft, 1),
                     slope_pct=round(100 * reach.slope, 2),
                     manning_n=n and round(n, 3),
+                    hydraulic_radius_ft=reach.hydraulic_radius_ft
+                    and round(reach.hydraulic_radius_ft, 3),
                     minutes=round(minutes, 2),
                 )
             )
@@ -287,7 +293,7 @@ class RunoffCheck:
             notes.assume("The site has no impervious surface now beyond what its cover implies.")
         if abs(self.measured.work.new_impervious_sqft.low - self.drawn_sqft) > 1:
             notes.assume("Impervious surface that is not drawn is spread evenly over the work.")
-        if not proposal.grading:
+        if self.drainage.post is self.drainage.pre:
             notes.assume(
                 "With no proposed surface, drainage areas stay as they are and Tc is no longer."
             )

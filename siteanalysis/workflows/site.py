@@ -1,21 +1,24 @@
 """The main job: a site's files in; permit findings, a runoff check and a map out."""
 
 import math
-from importlib.metadata import version
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
 from siteanalysis.ingest.inputs import record_file
 from siteanalysis.ingest.site import SiteReader
-from siteanalysis.ingest.site_file import read_site_file, validated
+from siteanalysis.ingest.site_file import cache_for, read_site_file, validated
 from siteanalysis.ingest.text import read_toml
 from siteanalysis.measure.cold_water import judge_cold_water
 from siteanalysis.measure.cover import overlay_of
-from siteanalysis.measure.drainage import flow_over, measure_drainage
+from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
+from siteanalysis.measure.flow_paths import trace_downstream
 from siteanalysis.measure.footprint import existing_impervious, footprint_of, property_of
-from siteanalysis.measure.ground import Ground, prepare_ground, route_water
+from siteanalysis.measure.ground import Ground, prepare_ground
 from siteanalysis.measure.other_work import measure_other_work
+from siteanalysis.measure.routing import Router
+from siteanalysis.measure.site_flow import flow_over
 from siteanalysis.measure.slopes import counted_patches, measure_slope
 from siteanalysis.measure.soils import soils_on
 from siteanalysis.measure.work import Limits, MeasuredWork, measure_work, risk_flags
@@ -25,14 +28,20 @@ from siteanalysis.model.layers import SiteLayers, SoilUnit
 from siteanalysis.model.measurements import Drainage, Measurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
-from siteanalysis.model.result import Provenance, SiteResult
+from siteanalysis.model.result import SiteResult
 from siteanalysis.model.scene import Scene
 from siteanalysis.ordinance.decision import decide, notices
 from siteanalysis.ordinance.law import Law, chapter_140
-from siteanalysis.workflows import site_warnings
+from siteanalysis.workflows import cautions
 from siteanalysis.workflows.outputs import write_outputs
+from siteanalysis.workflows.records import (
+    measured_values,
+    outlet_trace,
+    parcel_ids,
+    ponded_ground,
+    provenance,
+)
 from siteanalysis.workflows.runoff_check import RunoffCheck, SiteRunoff
-from siteanalysis.workflows.site_result import measured_values, parcel_ids
 from siteanalysis.workflows.window import Window, read_window
 
 _VIEW_MARGINS_FT = (400.0, 1000.0)
@@ -91,22 +100,29 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     site = disturbed if layers.boundary is None else layers.boundary
     view = _view_around(site | disturbed)
     traced = around.cold_water is not None and file.site.cold_water is None
-    window = read_window(
-        reader.dem, reader.regional_dem, reader.frame, site, view, around, traced=traced
+    router = Router(
+        around.drains, file.settings.terrain_engine, notes, cache_for(path.parent).remembered
     )
+    window = read_window(reader, router, site, view, around, traced=traced)
     ground = prepare_ground(window.dem, window.flow.routing, view, file.settings)
     soils = soils_on(site, around.soils or [])
     measured, work = _measure(site, ground, window, layers, file, law, notes)
+    drains = replace(around.drains, sewers=around.drains.sewers + layers.proposed_sewers)
     post = None
-    if work.grading:
-        post = flow_over(
-            site, route_water(graded_surface(window.dem, work.grading), around.culverts)
-        )
-    drainage = measure_drainage(site, window.flow, post, view)
+    if work.grading or layers.proposed_sewers:
+        graded = graded_surface(window.dem, work.grading) if work.grading else window.dem
+        post = flow_over(site, replace(router, drains=drains).route(graded))
+    drainage = measure_drainage(site, window.flow, post, layers, view)
+    downstream = [
+        trace_downstream(window.routings, catchment.last_cell_xy, around.cold_water)
+        for catchment in drainage.pre
+    ]
+    depressions = depressions_near(window.flow, downstream, view)
 
-    site_warnings.warn_of_place(site, work, layers, notes)
-    site_warnings.warn_of_terrain(site, work, ground, window.dem, drainage, notes)
-    site_warnings.warn_of_soils(soils if around.soils is not None else [], notes)
+    cautions.warn_of_depressions(depressions, notes)
+    cautions.warn_of_place(site, work, layers, notes)
+    cautions.warn_of_terrain(site, work, ground, window.dem, drainage, notes)
+    cautions.warn_of_soils(soils if around.soils is not None else [], notes)
     checked = _check_runoff(site, measured, work, drainage, soils, layers, file, law, notes)
     decision = decide(measured, file, checked.runoff, law)
     settings = file.settings
@@ -117,6 +133,8 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         f"{settings.slope_min_overlap_sqft:g} sq ft."
     )
     invented = ["The data is invented. It shows no real place."] * settings.invented_data
+    shown_settings = settings.model_dump(mode="json")
+    shown_settings["ordinance"] = settings.ordinance and settings.ordinance.name
     result = SiteResult(
         name=file.name or path.resolve().parent.name,
         parcel_ids=parcel_ids(layers),
@@ -127,23 +145,19 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         measurements=measured_values(site, measured, work, soils),
         cold_water=outcome_of(measured.cold_water.drains_there),
         drainage_areas=checked.areas,
+        downstream=[
+            outlet_trace(catchment.outlet, catchment.point, way, reader.frame)
+            for catchment, way in zip(drainage.pre, downstream, strict=True)
+        ],
+        depressions=[ponded_ground(depression, reader.frame) for depression in depressions],
         runoff=checked.runoff,
         questions=decision.questions,
         warnings=decision.warnings + notes.warnings,
         notices=invented + notices(disturbed.area, law),
-        provenance=Provenance(
-            version=version("siteanalysis"),
-            ordinance=law.name,
-            crs=reader.frame.name,
-            settings=settings.model_dump(mode="json")
-            | {"ordinance": settings.ordinance and settings.ordinance.name},
-            assumptions=notes.assumptions,
-            inputs=list(notes.inputs.values()),
-        ),
+        provenance=provenance(notes, reader.frame.name, shown_settings, law.name),
     )
     scene = Scene(
-        to_lonlat=reader.frame.to_lonlat,
-        from_lonlat=reader.frame.from_lonlat,
+        frame=reader.frame,
         dem=ground.dem,
         steep=ground.slope.holding(
             counted_patches(ground.slope, law.slope_pct.limit, settings) > 0
@@ -157,7 +171,9 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         channels=ground.channels,
         disturbed_channel=work.channel.mapped | work.channel.derived,
         drainage=drainage,
-        route_downstream=window.trace.routes if window.trace else [],
+        downstream=downstream,
+        depressions=depressions,
+        drains=drains,
         around=around,
     )
     return result, scene

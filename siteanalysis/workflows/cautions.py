@@ -1,14 +1,13 @@
-"""What a user should know about how well the inputs fit the site."""
+"""What a user should know about how well the inputs fit the place."""
 
 import numpy as np
-import shapely
 
 from siteanalysis.measure.cells import coverage
 from siteanalysis.measure.ground import Ground
 from siteanalysis.measure.work import MeasuredWork
 from siteanalysis.model.grid import Geometry, Grid
 from siteanalysis.model.layers import UNKNOWN, SiteLayers, SoilUnit
-from siteanalysis.model.measurements import Drainage
+from siteanalysis.model.measurements import Depression, Drainage
 from siteanalysis.model.notes import Notes
 
 _COARSE_CELL_FT = 17.0
@@ -64,10 +63,20 @@ def warn_of_terrain(
             f"The ground that drains to {', '.join(cut_off)} reaches the edge of the DEM that was "
             "read, so its off-site area is a lower bound."
         )
-    if count := int(shapely.contains_xy(site, ground.routing.breaches_xy).sum()):
-        notes.assume(
-            f"Water passes through {count} embankment(s) on the site that would otherwise dam it, "
-            "as if by culvert."
+
+
+def warn_of_depressions(depressions: list[Depression], notes: Notes) -> None:
+    """Note the ponds that water was let through."""
+    kinds = [depression.kind for depression in depressions]
+    if count := kinds.count("likely_culvert"):
+        notes.warn(
+            f"{count} likely missing culvert(s): an embankment dams the DEM, and water was let "
+            "through it. See the map. Confirm one by drawing it in the culverts layer."
+        )
+    if count := kinds.count("depression"):
+        notes.warn(
+            f"{count} large depression(s) were taken to fill and spill. See the map. If one never "
+            "spills, put a point in it in the closed depressions layer."
         )
 
 

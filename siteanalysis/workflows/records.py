@@ -1,11 +1,25 @@
-"""Putting a site's measurements into the form that is published."""
+"""Putting measurements into the form that is published."""
+
+from importlib.metadata import version
+from typing import Any
+
+import shapely
 
 from siteanalysis.measure.soils import area_by_group
 from siteanalysis.measure.work import MeasuredWork
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import NOT_PARCELS, SiteLayers, SoilUnit
-from siteanalysis.model.measurements import Measurements
-from siteanalysis.model.result import MeasuredValues, SoilShare
+from siteanalysis.model.measurements import Depression, Downstream, Measurements
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.result import (
+    MeasuredValues,
+    OutletTrace,
+    PondedGround,
+    Provenance,
+    SoilShare,
+)
+from siteanalysis.model.scene import Frame
+from siteanalysis.model.units import SQFT_PER_ACRE
 
 
 def _rounded(value: float | None, digits: int) -> float | None:
@@ -45,6 +59,50 @@ def measured_values(
             for unit in soils
         ],
         cold_water_fraction=_rounded(measured.cold_water.fraction, 3),
+    )
+
+
+def _place(point: Geometry, frame: Frame) -> tuple[float, float]:
+    longitude, latitude = frame.to_lonlat(shapely.get_coordinates(point))[0].round(7).tolist()
+    return latitude, longitude
+
+
+def outlet_trace(name: str, point: Geometry, downstream: Downstream, frame: Frame) -> OutletTrace:
+    """Return where an outlet is, and where its water goes."""
+    latitude, longitude = _place(point, frame)
+    return OutletTrace(
+        name=name,
+        latitude=latitude,
+        longitude=longitude,
+        downstream_ft=round(downstream.geometry.length),
+        ends=downstream.ends,
+    )
+
+
+def ponded_ground(depression: Depression, frame: Frame) -> PondedGround:
+    """Return a depression's figures. A likely culvert is placed at its crossing."""
+    latitude, longitude = _place((depression.crossing or depression.lowest).centroid, frame)
+    return PondedGround(
+        kind=depression.kind,
+        latitude=latitude,
+        longitude=longitude,
+        depth_ft=round(depression.depth_ft, 1),
+        area_sqft=round(depression.area_sqft),
+        drained_acres=round(depression.drained_sqft / SQFT_PER_ACRE, 2),
+    )
+
+
+def provenance(
+    notes: Notes, crs: str, settings: dict[str, Any], ordinance: str | None = None
+) -> Provenance:
+    """Return the record of what a result was made from."""
+    return Provenance(
+        version=version("siteanalysis"),
+        ordinance=ordinance,
+        crs=crs,
+        settings=settings,
+        assumptions=notes.assumptions,
+        inputs=list(notes.inputs.values()),
     )
 
 

@@ -1,0 +1,101 @@
+"""Derived grids kept in data/processed. Deleting any of them, at any time, is safe."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from siteanalysis.model.grid import Array
+
+_MOST_BYTES = 2 * 2**30
+_PATTERN = "terrain-" + "[0-9a-f]" * 40 + ".*"
+
+
+@cache
+def _code_digest() -> bytes:
+    """Return a hash of the terrain code, so that no change to it meets an old entry."""
+    sources = sorted((Path(__file__).parents[1] / "terrain").glob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+
+
+def _feed(digest: "hashlib._Hash", value: Any) -> None:
+    if isinstance(value, np.ndarray):
+        digest.update(f"{value.dtype}{value.shape}".encode())
+        digest.update(np.ascontiguousarray(value).ravel().data)
+    elif isinstance(value, list):
+        digest.update(f"[{len(value)}]".encode())
+        for item in value:
+            _feed(digest, item)
+    else:
+        digest.update(f"({value!r})".encode())
+
+
+@dataclass(frozen=True)
+class GridCache:
+    """A folder of results, each named by the hash of everything that it was made from."""
+
+    folder: Path | None
+
+    def remembered(
+        self, function: Callable[[Any], dict[str, Array]], inputs: Any
+    ) -> dict[str, Array]:
+        """Return ``function(inputs)`` for a dataclass of inputs, from disk if it is there whole."""
+        if self.folder is None:
+            return function(inputs)
+        digest = hashlib.sha256(_code_digest())
+        _feed(digest, [getattr(inputs, field.name) for field in fields(inputs)])
+        path = self.folder / f"terrain-{digest.hexdigest()[:40]}.npz"
+        arrays = _load(path)
+        if arrays is None:
+            arrays = function(inputs)
+            with suppress(OSError):
+                _store(path, arrays)
+                _trim(self.folder)
+        return arrays
+
+
+def _seal(path: Path, arrays: dict[str, Array]) -> str:
+    """Return a checksum that ties the arrays to their entry's name."""
+    digest = hashlib.sha256(path.name.encode())
+    _feed(digest, [list(item) for item in sorted(arrays.items())])
+    return digest.hexdigest()
+
+
+def _load(path: Path) -> dict[str, Array] | None:
+    try:
+        with path.open("rb") as stream:
+            arrays = dict(np.load(stream))
+        whole = str(arrays.pop("seal")) == _seal(path, arrays)
+    except Exception:  # A damaged zip or array header can raise almost anything.
+        return None
+    with suppress(OSError):
+        os.utime(path)
+    return arrays if whole else None
+
+
+def _store(path: Path, arrays: dict[str, Array]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.tmp")
+    sealed: dict[str, Any] = arrays | {"seal": np.array(_seal(path, arrays))}
+    try:
+        with draft.open("wb") as stream:
+            np.savez(stream, **sealed)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _trim(folder: Path) -> None:
+    """Remove the entries that were used longest ago, once there are too many."""
+    kept_bytes = 0
+    for path in sorted(folder.glob(_PATTERN), key=lambda path: -path.stat().st_mtime):
+        kept_bytes += path.stat().st_size
+        if kept_bytes > _MOST_BYTES:
+            path.unlink(missing_ok=True)

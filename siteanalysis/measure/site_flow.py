@@ -1,0 +1,48 @@
+"""Flow over a site: which cells are on it, and where each cell's water leaves it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from siteanalysis.measure.cells import coverage
+from siteanalysis.measure.routing import Routing
+from siteanalysis.model.grid import Array, Geometry
+from siteanalysis.terrain import network
+
+
+@dataclass(frozen=True)
+class SiteFlow:
+    """The site's cells and their sq ft. `exit_of` has every cell's last cell on the site, or -1."""
+
+    routing: Routing
+    cells: Array
+    sqft: Array
+    inside: Array
+    exit_of: Array
+
+    @property
+    def exits(self) -> Array:
+        """The exit of each of the site's cells."""
+        return np.asarray(self.exit_of[self.cells])
+
+    def cut_off(self) -> Array:
+        """Return the cells at the edge of the data that drain to the site."""
+        rim = self.routing.rim
+        return np.asarray(rim[self.exit_of[rim] >= 0])
+
+    def main_exit_xy(self, chosen: Array) -> Array:
+        """Return the main exit of some site cells or, where flow is spread evenly, the middle one."""
+        exits, index = np.unique(self.exits[chosen], return_inverse=True)
+        sqft = np.bincount(index, self.sqft[chosen])
+        main = self.routing.surface.centres(exits[sqft >= 0.8 * sqft.max()])
+        return np.asarray(main[np.hypot(*(main - main.mean(axis=0)).T).argmin()])
+
+
+def flow_over(site: Geometry, routing: Routing) -> SiteFlow:
+    """Follow the water across a site."""
+    cells, sqft = coverage(routing.surface, site)
+    known = np.isfinite(routing.surface.values.ravel()[cells])
+    inside = np.zeros(routing.directions.size, bool)
+    inside[cells[known]] = True
+    exit_of = network.last_marked(routing.directions, inside)
+    return SiteFlow(routing, cells[known], sqft[known], inside, exit_of)

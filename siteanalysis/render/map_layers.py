@@ -1,0 +1,95 @@
+"""The colours and layers that every web map shares."""
+
+from collections.abc import Callable
+
+import shapely
+
+from siteanalysis.model.geometry import parts
+from siteanalysis.model.grid import Geometry, Grid
+from siteanalysis.model.layers import Drains
+from siteanalysis.model.measurements import Depression, Downstream
+from siteanalysis.model.scene import Frame
+from siteanalysis.render import relief
+from siteanalysis.render.leaflet import LeafletMap
+from siteanalysis.render.wording import DEPRESSIONS, ENDINGS
+
+# From Okabe and Ito's and Paul Tol's colour-blind-safe sets. A line style or a letter repeats
+# what each colour says.
+ORANGE, VERMILION, BLUE, SKY = "#E69F00", "#D55E00", "#0072B2", "#56B4E9"
+PURPLE, GREEN, INDIGO, INK = "#AA3377", "#009E73", "#332288", "#1B1B1B"
+MOST_DEPRESSIONS = 100
+_MOST_BYTES = 2_900_000
+_AERIAL = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/MapServer/tile"
+
+
+def small_enough(draw: Callable[[LeafletMap, relief.Canvas], str], dem: Grid, frame: Frame) -> str:
+    """Return a page, drawn more coarsely if that is what it takes to keep it under 3 MB."""
+    finest_ft = max(dem.values.shape) * dem.cell_ft / 6000
+    for coarseness, pixels in ((1, 1200), (5, 1000), (25, 700), (100, 500)):
+        page = draw(
+            LeafletMap(frame, coarseness * finest_ft), relief.canvas_for(dem, frame, pixels)
+        )
+        if len(page.encode()) <= _MOST_BYTES:
+            break
+    return page
+
+
+def within(shapes: list[Geometry | None], view: Geometry) -> Geometry:
+    """Return the parts of shapes that are in view."""
+    return shapely.GeometryCollection([shape & view for shape in shapes if shape is not None])
+
+
+def middle(area: Geometry) -> Geometry:
+    """Return the roomiest place for a label."""
+    largest = max(parts(area, 2), key=lambda part: part.area)
+    return shapely.get_point(shapely.maximum_inscribed_circle(largest), 0)
+
+
+def draw_relief(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
+    """Draw the hillshade and contours, and offer an aerial photo."""
+    shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
+    web_map.image(shade, relief.hillshade_url(dem, canvas), canvas)
+    if aerial:
+        photo = web_map.row(
+            "USGS aerial photo (online)", shown=False, fillColor="#6B7F5E", fillOpacity=1, weight=0
+        )
+        web_map.tiles(photo, _AERIAL + "/{z}/{y}/{x}", "USGS The National Map", 16)
+    interval_ft, lines = relief.contours(dem)
+    contours = web_map.row(f"Contours, {interval_ft} ft", color="#7A6A55", weight=0.7, opacity=0.55)
+    for height_ft, line in lines.items():
+        weight = 0.7 if height_ft % (5 * interval_ft) else 1.3
+        web_map.shape(contours, line, f"{height_ft:,} ft", weight=weight)
+
+
+def draw_drains(
+    web_map: LeafletMap,
+    drains: Drains,
+    depressions: list[Depression],
+    downstream: list[Downstream],
+    view: Geometry,
+) -> None:
+    """Draw the depressions, the pipes known and likely, and the way downstream."""
+    route = web_map.row("Way downstream", color=BLUE, weight=3, dashArray="1 7")
+    for way in downstream:
+        web_map.shape(route, way.geometry, f"{way.geometry.length:,.0f} ft to {ENDINGS[way.ends]}")
+    ponded = web_map.row("Depression", color=BLUE, weight=1, fillColor=SKY, fillOpacity=0.55)
+    pipes = web_map.row(
+        "Culvert or storm sewer", color=INK, weight=4, lineCap="butt", dashArray="7 3"
+    )
+    web_map.shape(pipes, within([line.geometry for line in drains.culverts + drains.sewers], view))
+    likely = web_map.row("Likely missing culvert", marker="culvert")
+    for found in depressions[:MOST_DEPRESSIONS]:
+        size = f"{found.depth_ft:.1f} ft deep, {found.area_sqft:,.0f} sq ft"
+        web_map.shape(ponded, found.outline, f"{DEPRESSIONS[found.kind]}: {size}")
+        if found.crossing:
+            web_map.label(likely, found.crossing.centroid, "culvert", "")
+        if found.kind == "closed":
+            web_map.label(ponded, found.lowest, "soil", "closed")
+
+
+def draw_outlets(web_map: LeafletMap, points: dict[str, Geometry]) -> None:
+    """Mark each outlet with its number, or with its name if that is short."""
+    row = web_map.row("Outlet", marker="outlet")
+    for name, point in points.items():
+        short = name.removeprefix("Outlet ")
+        web_map.label(row, point, *(("outlet", short) if len(short) < 3 else ("outlet dot", "")))

@@ -1,0 +1,82 @@
+"""The map of some watersheds, with the profile of each one's longest flow path."""
+
+import numpy as np
+import shapely
+
+from siteanalysis.model.result import Watershed, WatershedResult
+from siteanalysis.model.scene import WatershedScene
+from siteanalysis.model.units import SQFT_PER_ACRE
+from siteanalysis.render import relief, wording
+from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
+from siteanalysis.render.map_layers import (
+    BLUE,
+    INDIGO,
+    MOST_DEPRESSIONS,
+    ORANGE,
+    PURPLE,
+    VERMILION,
+    draw_drains,
+    draw_outlets,
+    draw_relief,
+    middle,
+    small_enough,
+    within,
+)
+
+_REACH_STYLES = {
+    "sheet": {"color": ORANGE, "weight": 5, "dashArray": "none"},
+    "shallow": {"color": VERMILION, "weight": 3.5, "dashArray": "6 6"},
+    "channel": {"color": PURPLE, "weight": 3.5, "dashArray": "none"},
+    "pipe": {"color": PURPLE, "weight": 3.5, "dashArray": "1 6"},
+}
+_PLOT_SIZE = (300, 70)
+
+
+def _profile_lines(found: Watershed) -> list[tuple[dict[str, object], str]]:
+    """Return the style and the SVG points of each segment of a profile."""
+    along, heights = np.array(found.profile_ft).T
+    ends = np.cumsum([0, *(segment.length_ft for segment in found.segments)])
+    lines = []
+    for segment, start, end in zip(found.segments, ends, ends[1:], strict=False):
+        stations = np.array([start, *along[(along > start) & (along < end)], end])
+        x = stations / ends[-1] * _PLOT_SIZE[0]
+        y = (heights.max() - np.interp(stations, along, heights)) / max(np.ptp(heights), 0.1)
+        points = " ".join(f"{a:.1f},{b * _PLOT_SIZE[1]:.1f}" for a, b in zip(x, y, strict=True))
+        lines.append((_REACH_STYLES[segment.kind], points))
+    return lines
+
+
+def watershed_map_html(result: WatershedResult, scene: WatershedScene) -> str:
+    """Return the page."""
+    panel = TEMPLATES.get_template("watershed_panel.html").render(
+        result=result, wording=wording, profile_lines=_profile_lines, most=MOST_DEPRESSIONS
+    )
+    view, basins = shapely.box(*scene.dem.bounds), scene.basins
+
+    def draw(web_map: LeafletMap, canvas: relief.Canvas) -> str:
+        draw_relief(web_map, scene.dem, canvas, aerial=True)
+        tint = {"color": INDIGO, "weight": 2.5, "fillColor": INDIGO, "fillOpacity": 0.08}
+        rows = {
+            False: web_map.row("Watershed, incomplete", shown=True, dashArray="8 7", **tint),
+            True: web_map.row("Watershed", shown=True, **tint),
+        }
+        for basin in sorted(basins, key=lambda basin: -basin.sqft):
+            size = f"{basin.sqft / SQFT_PER_ACRE:,.2f}{'' if basin.complete else '+'} ac"
+            web_map.shape(rows[basin.complete], basin.subarea, f"{basin.name}: {size}")
+            if basin.subarea.area:
+                web_map.label(rows[basin.complete], middle(basin.subarea), "area", basin.name, size)
+        lines = web_map.row("Flow line", color=BLUE, weight=1.4, opacity=0.85)
+        web_map.shape(lines, within([scene.flow_lines], view))
+        last = [basin.downstream for basin in basins if basin.drains_to is None]
+        draw_drains(web_map, scene.drains, scene.depressions, last, view)
+        for kind, style in reversed(_REACH_STYLES.items()):
+            row = web_map.row(f"Longest path: {kind}", shown=True, **style)
+            reaches = [reach for basin in basins for reach in basin.flow_path.reaches]
+            web_map.shape(
+                row, shapely.MultiLineString([r.geometry for r in reaches if r.kind == kind])
+            )
+        draw_outlets(web_map, {basin.name: basin.point for basin in basins})
+        focus = shapely.GeometryCollection([basin.geometry for basin in basins]).bounds
+        return web_map.html("Watersheds", panel, focus)
+
+    return small_enough(draw, scene.dem, scene.frame)

@@ -1,0 +1,143 @@
+"""Each cell's steepest way down (D8), and the way off each flat."""
+
+import numpy as np
+
+from siteanalysis.model.grid import Array
+from siteanalysis.terrain.compiled import (
+    COL_STEP,
+    FLAT,
+    LEAVES,
+    NO_DATA,
+    PIT,
+    ROW_STEP,
+    SINK,
+    STEP_LENGTH,
+    flat_steps,
+    in_bands,
+    kernel,
+)
+
+# A cell's pattern has bit k set where neighbour k is lower. A cell on the rim, or level with a
+# neighbour, gets the pattern of a saddle instead, so that it is looked at closely.
+TIED = 0b0000_0011
+_DIAGONAL = np.float32(np.sqrt(0.5))
+
+
+def descend(z: Array, sinks: Array) -> tuple[Array, Array, Array]:
+    """Return each cell's neighbour code and pattern of lower neighbours, and the pits.
+
+    A flat with no way out becomes a single pit.
+    """
+    codes, patterns = np.empty(z.shape, np.uint8), np.empty(z.shape, np.uint8)
+    in_bands(_steepest, z.shape, z, codes, patterns)
+    codes.ravel()[sinks] = SINK
+    patterns.ravel()[sinks] = TIED
+    flats = np.empty(np.count_nonzero(codes == FLAT), np.int32)
+    pits = _drain_flats(z.ravel(), codes.ravel(), flat_steps(z.shape[1]), flats)
+    return codes, patterns, flats[:pits].copy()
+
+
+@kernel
+def _steepest(z: Array, codes: Array, patterns: Array, start: int, stop: int) -> None:
+    rows, cols = z.shape
+    for row in range(start // cols, stop // cols):
+        inside = 0 < row < rows - 1
+        if inside:
+            _steepest_inside(z[row - 1], z[row], z[row + 1], codes[row, 1:], patterns[row, 1:])
+        for col in range(cols):
+            if not inside or col == 0 or col == cols - 1 or codes[row, col] == NO_DATA:
+                codes[row, col] = _steepest_on_rim(z, row, col)
+                patterns[row, col] = 0 if codes[row, col] == NO_DATA else TIED
+
+
+@kernel
+def _steepest_inside(up: Array, level: Array, down: Array, codes: Array, patterns: Array) -> None:
+    """Do one row without a branch, so that it vectorises. A cell by a void is left as NO_DATA."""
+    for i in range(level.size - 2):
+        here = level[i + 1]
+        drops = (
+            here - down[i + 1],
+            here - up[i + 1],
+            here - level[i + 2],
+            here - level[i],
+            (here - down[i + 2]) * _DIAGONAL,
+            (here - up[i]) * _DIAGONAL,
+            (here - down[i]) * _DIAGONAL,
+            (here - up[i + 2]) * _DIAGONAL,
+        )
+        best, code, pattern = np.float32(0), np.int32(FLAT), np.int32(0)
+        tied = missing = False
+        for k in range(8):
+            drop = drops[k]
+            code = np.int32(k) if drop > best else code
+            best = drop if drop > best else best
+            pattern = np.int32(pattern | (drop > 0) << k)
+            tied |= drop == 0
+            missing |= drop != drop
+        codes[i] = NO_DATA if missing else code
+        patterns[i] = TIED if tied else pattern
+
+
+@kernel
+def height_at(z: Array, row: int, col: int) -> float:
+    """Return a cell's height, or NaN off the grid."""
+    inside = 0 <= row < z.shape[0] and 0 <= col < z.shape[1]
+    return float(z[row, col]) if inside else np.nan
+
+
+@kernel
+def _steepest_on_rim(z: Array, row: int, col: int) -> int:
+    here = float(z[row, col])
+    if np.isnan(here):
+        return NO_DATA
+    best, way = 0.0, LEAVES
+    for k in range(8):
+        drop, code = here - height_at(z, row + ROW_STEP[k], col + COL_STEP[k]), k
+        if np.isnan(drop):
+            # Carry the slope on past the edge, or flow would gather along it.
+            drop, code = height_at(z, row - ROW_STEP[k], col - COL_STEP[k]) - here, LEAVES
+        if drop / STEP_LENGTH[k] > best:
+            best, way = drop / STEP_LENGTH[k], code
+    return way
+
+
+@kernel
+def _spread(z: Array, codes: Array, steps: Array, queue: Array, end: int) -> None:
+    """Point level cells at the nearest of the queued ones."""
+    start = 0
+    while start < end:
+        cell = queue[start]
+        start += 1
+        for k in range(8):
+            other = cell + steps[k]
+            if codes[other] == FLAT and z[other] == z[cell]:
+                codes[other] = k ^ 1
+                queue[end] = other
+                end += 1
+
+
+@kernel
+def _drain_flats(z: Array, codes: Array, steps: Array, flats: Array) -> int:
+    """Lead each flat to its way out. Put the pits at the start of `flats`, and count them."""
+    queue = np.empty(flats.size, np.int32)
+    ways = np.empty(flats.size, np.uint8)
+    found = queued = pits = 0
+    for cell in range(codes.size):
+        if codes[cell] == FLAT:
+            flats[found] = cell
+            found += 1
+            for k in range(8):
+                if codes[cell + steps[k]] != FLAT and z[cell + steps[k]] == z[cell]:
+                    queue[queued], ways[queued] = cell, k
+                    queued += 1
+                    break
+    for i in range(queued):
+        codes[queue[i]] = ways[i]
+    _spread(z, codes, steps, queue, queued)
+    for cell in flats:
+        if codes[cell] == FLAT:
+            codes[cell] = PIT
+            flats[pits] = queue[0] = cell
+            pits += 1
+            _spread(z, codes, steps, queue, 1)
+    return pits

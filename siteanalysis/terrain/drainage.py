@@ -1,0 +1,70 @@
+"""From a DEM and what the user knows of it to flow directions: the whole of conditioning."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from siteanalysis.model.grid import Array
+from siteanalysis.model.study import Engine
+from siteanalysis.terrain import conditioning, flow, richdem_engine
+from siteanalysis.terrain.ponds import measure_ponds, notable
+
+_END_SEARCH_FT = 10.0
+
+
+@dataclass(frozen=True)
+class Terrain:
+    """All that decides where water goes. Lines are (column, row) points; `closed` are cells."""
+
+    z_ft: Array
+    cell_ft: float
+    culverts: list[Array]
+    sewers: list[Array]
+    closed: list[Array]
+    engine: Engine
+
+
+def drain(terrain: Terrain) -> dict[str, Array]:
+    """Cut the culverts, breach narrow embankments, fill what is left, and lay the sewers.
+
+    Return `directions`, the notable `ponds` before breaching, the cells in `sewers`, and
+    for each of `closed` whether it `found` a depression.
+    """
+    z = np.array(terrain.z_ft, np.float32, order="C")
+    search_cells = round(_END_SEARCH_FT / terrain.cell_ft)
+    for culvert in terrain.culverts:
+        conditioning.cut_culvert(z, culvert, search_cells)
+    directions, ponds, found = _open_ponds(z, terrain)
+    if directions is None:
+        directions = flow.route(z, ponds["lowest"][ponds["closed"]]).directions
+    piped = [conditioning.lay_sewer(z, directions, line, search_cells) for line in terrain.sewers]
+    sewers = np.concatenate([np.empty(0, int), *piped])
+    return {"directions": directions, "ponds": ponds, "sewers": sewers, "found": found}
+
+
+def _open_ponds(z: Array, terrain: Terrain) -> tuple[Array | None, Array, Array]:
+    """Find the ponds, close the marked ones, and breach the rest in place where a cut will do.
+
+    The directions are None if that has made them stale.
+    """
+    routed = flow.route(z)
+    water = richdem_engine.filled(z) if terrain.engine == "richdem" else flow.filled(z, routed)
+    ponds = measure_ponds(z, water, routed)
+
+    def pools_at(cells: Array) -> Array:
+        return np.asarray(routed.pool[routed.basins.ravel()[cells]])
+
+    def depths_at(cells: Array) -> Array:
+        return np.asarray(water.ravel()[cells] - z.ravel()[cells])
+
+    marked = [pools_at(cells[depths_at(cells) > 0]) for cells in terrain.closed]
+    for pools in (pools for pools in marked if pools.size):
+        ponds["closed"][pools[ponds["depth_ft"][pools].argmax()]] = True
+    deep = routed.pits[depths_at(routed.pits) >= conditioning.BREACH_FROM_DEPTH_FT]
+    cuts = conditioning.breach(z, deep[~ponds["closed"][pools_at(deep)]], terrain.cell_ft)
+    # Cuts come highest first, so a pond keeps its lowest way out.
+    for cut in cuts[water.ravel()[cuts[:, 1]] < water.ravel()[cuts[:, 0]]]:
+        ponds["cut"][pools_at(cut[0])] = cut
+    stale = cuts.size or ponds["closed"].any()
+    found = np.array([pools.size > 0 for pools in marked], bool)
+    return None if stale else routed.directions, notable(ponds, terrain.cell_ft**2), found

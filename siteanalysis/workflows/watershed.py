@@ -1,0 +1,186 @@
+"""The watershed job: a DEM and outlets in; polygons, flow paths and a map out."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from siteanalysis.errors import InputError
+from siteanalysis.ingest.crs import System, ground_frame
+from siteanalysis.ingest.elevation import MOST_CELLS, Elevation
+from siteanalysis.ingest.shapes import read_lines, read_named, read_outlets
+from siteanalysis.ingest.site_file import cache_for, validated
+from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
+from siteanalysis.measure.routing import Router
+from siteanalysis.measure.watersheds import Delineation, delineate, describe_basins, flow_lines
+from siteanalysis.model.grid import Box, padded
+from siteanalysis.model.layers import Drains, Named
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.result import PathSegment, Watershed, WatershedResult
+from siteanalysis.model.scene import Basin, WatershedScene
+from siteanalysis.model.study import HeightLayer, Layer, WatershedOptions
+from siteanalysis.model.units import SQFT_PER_ACRE
+from siteanalysis.workflows.cautions import warn_of_depressions
+from siteanalysis.workflows.outputs import write_outputs
+from siteanalysis.workflows.records import outlet_trace, ponded_ground, provenance
+from siteanalysis.workflows.window import grown, open_sides, read_or_refuse
+
+_File = str | PathLike[str]
+# Up to this many cells, routing the whole DEM once is quicker than growing a window on it.
+WHOLE_DEM_CELLS = 45_000_000
+_FIRST_MARGIN_CELLS = 1000
+_SNAP_FT, _SNAP_CELLS = 30.0, 1.5
+_PROFILE_POINTS = 200
+
+
+def delineate_watersheds(
+    dem: _File,
+    outlets: _File,
+    out_dir: _File | None = None,
+    *,
+    z_units: str | None = None,
+    snap_ft: float | None = None,
+    culverts: _File | None = None,
+    storm_sewers: _File | None = None,
+    closed_depressions: _File | None = None,
+    terrain_engine: str = "numba",
+) -> WatershedResult:
+    """Find the ground that drains to each outlet.
+
+    Parameters
+    ----------
+    dem
+        A GeoTIFF, a folder of tiles or a glob.
+    outlets
+        Points, which are moved to the nearest flow line, or lines across the flow.
+    out_dir
+        Where to write watersheds.gpkg, map.html and result.json. With None, nothing is written.
+    z_units
+        "ft" or "m", if the DEM does not say.
+    snap_ft
+        How far a point may move: 30 ft by default, or 1.5 cells if that is more.
+    culverts, storm_sewers, closed_depressions
+        Lines to cut; lines from inlet to outfall; a point in each depression that never spills.
+    terrain_engine
+        "numba", or "richdem" to fill with RichDEM.
+
+    Raises
+    ------
+    InputError
+        If an input cannot be used, or a watershed is too large for the DEM's cell size.
+    """
+    given = {"z_units": z_units, "snap_ft": snap_ft, "terrain_engine": terrain_engine}
+    options, notes = validated(WatershedOptions, given, Path("watershed")), Notes()
+    surface = Elevation(HeightLayer(path=Path(dem), z_units=options.z_units), "the DEM", notes)
+
+    def opened(path: _File, role: str, miles: float = NEARBY_MILES) -> VectorFile:
+        return VectorFile(Layer(path=Path(path)), role, surface, notes, miles)
+
+    outlet_file = opened(outlets, "the outlet file", 0)
+    frame = ground_frame(outlet_file.place or surface.place)
+    points = read_outlets(outlet_file, frame)
+    if not points:
+        raise InputError(f"{outlets}: the file holds no outlet. Draw a point or a line.")
+    drains = Drains(
+        read_lines(opened(culverts, "the culvert file"), frame) if culverts else [],
+        read_lines(opened(storm_sewers, "the sewer file"), frame) if storm_sewers else [],
+        read_named(opened(closed_depressions, "the depression file"), frame, "any")
+        if closed_depressions
+        else [],
+    )
+    router = Router(drains, options.terrain_engine, notes, cache_for(Path()).remembered)
+    found, used_snap_ft = _delineate_whole(surface, frame, router, points, options.snap_ft, notes)
+    scene = _scene(found, frame, drains, notes)
+    settings = options.model_dump() | {"snap_ft": used_snap_ft}
+    result = WatershedResult(
+        watersheds=[_record(basin, frame) for basin in scene.basins],
+        depressions=[ponded_ground(depression, frame) for depression in scene.depressions],
+        warnings=notes.warnings,
+        provenance=provenance(notes, frame.name, settings),
+    )
+    if out_dir is not None:
+        from siteanalysis.render.geopackage import geopackage, watershed_layers
+        from siteanalysis.render.watershed_map import watershed_map_html
+
+        contents = {
+            "watersheds.gpkg": geopackage(watershed_layers(result, scene), frame.crs),
+            "map.html": watershed_map_html(result, scene).encode(),
+            "result.json": result.model_dump_json(indent=2).encode() + b"\n",
+        }
+        write_outputs(Path(out_dir), contents, notes)
+    return result
+
+
+def _delineate_whole(
+    dem: Elevation,
+    frame: System,
+    router: Router,
+    outlets: list[Named],
+    snap_ft: float | None,
+    notes: Notes,
+) -> tuple[Delineation, float]:
+    """Grow a window on the DEM until every watershed is inside it or the data ends."""
+    extent = dem.extent(frame)
+    around = shapely.GeometryCollection([outlet.geometry for outlet in outlets]).bounds
+    cell_ft = dem.cell_ft(frame, around)
+    snap_ft = round(max(_SNAP_FT, _SNAP_CELLS * cell_ft), 1) if snap_ft is None else snap_ft
+    is_small = shapely.box(*extent).area <= WHOLE_DEM_CELLS * cell_ft**2
+    box: Box | None = extent if is_small else padded(around, _FIRST_MARGIN_CELLS * cell_ft)
+    while box:
+        grid, placing = read_or_refuse(dem, frame, box), Notes()
+        found = delineate(router.route(grid), outlets, snap_ft, placing)
+        sides = open_sides(box, extent, grid.centres(found.open_ends()), cell_ft)
+        if not sides.any():
+            notes.warnings += placing.warnings
+            patched = np.isnan(grid.values) & (found.labels > 0)
+            if count := np.count_nonzero(patched):
+                notes.warn(f"{count:,} void cell(s) in the watersheds were interpolated across.")
+            return found, snap_ft
+        del grid, found
+        # A grid that is turned from north needs more cells than its box holds.
+        box = grown(box, sides, extent, 0.85 * MOST_CELLS * cell_ft**2)
+    raise InputError(
+        f"{dem.layer.path}: a watershed reaches beyond {MOST_CELLS:,} cells of {cell_ft:.1f} ft, "
+        "the most that are routed at once. Use a coarser DEM, such as the 10 m one."
+    )
+
+
+def _scene(found: Delineation, frame: System, drains: Drains, notes: Notes) -> WatershedScene:
+    basins, routing = describe_basins(found, notes), found.routing
+    bounds = shapely.GeometryCollection([basin.geometry for basin in basins]).bounds
+    size_ft = max(bounds[2] - bounds[0], bounds[3] - bounds[1])
+    # What might join a watershed matters as much as what is in it.
+    near = shapely.union_all([basin.geometry.convex_hull for basin in basins]).buffer(200)
+    lowest_xy = routing.surface.centres(routing.ponds["lowest"])
+    depressions = routing.depressions(shapely.contains_xy(near, lowest_xy))
+    warn_of_depressions(depressions, notes)
+    view = routing.surface.crop(padded(bounds, max(0.4 * size_ft, 300))).thinned(1500)
+    return WatershedScene(frame, view, basins, flow_lines(found), depressions, drains)
+
+
+def _record(basin: Basin, frame: System) -> Watershed:
+    path = basin.flow_path
+    rows = np.unique(np.linspace(0, len(path.profile) - 1, _PROFILE_POINTS).astype(int))
+    trace: dict[str, Any] = outlet_trace(
+        basin.name, basin.point, basin.downstream, frame
+    ).model_dump()
+    return Watershed(
+        **trace,
+        acres=round(basin.sqft / SQFT_PER_ACRE, 4),
+        complete=basin.complete,
+        subarea_acres=round(basin.subarea_sqft / SQFT_PER_ACRE, 4),
+        drains_to=basin.drains_to,
+        snapped_ft=round(basin.snapped_ft, 1),
+        longest_path_ft=round(path.profile[-1, 0], 1),
+        segments=[
+            PathSegment(
+                kind=reach.kind,
+                length_ft=round(reach.geometry.length, 1),
+                slope_pct=round(100 * reach.slope, 2),
+            )
+            for reach in path.reaches
+        ],
+        profile_ft=path.profile[rows].round(2).tolist(),
+    )
