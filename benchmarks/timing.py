@@ -7,8 +7,9 @@ from dataclasses import dataclass
 
 # A child's peak memory starts at its parent's, so a small process stands in between.
 _RELAY = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True)
+import resource, subprocess, sys, tempfile
+# Away from any data/processed, so that nothing is answered from a cache.
+subprocess.run(sys.argv[1:], check=True, cwd=tempfile.gettempdir())
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 

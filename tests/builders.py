@@ -102,7 +102,7 @@ class Job:
             "certified_survey_map": False,
         }
 
-    def shapes(self, name, *shapes, crs=COUNTY, **columns):
+    def shapes(self, name, /, *shapes, crs=COUNTY, **columns):
         name = name if "." in name else f"{name}.gpkg"
         placed = [shape and translate(shape, *ORIGIN) for shape in shapes]
         (self.folder / name).unlink(missing_ok=True)

@@ -102,6 +102,21 @@ def open_outline(job):
     job.footprint(rectangle(9, 9), line((0, 0), (90, 0), (90, 90), (0, 90), (0, 10)))
 
 
+@bad("limits.gpkg", "open line", "0.5 ft")
+def nearly_closed_outline_with_a_pen_width(job):
+    job.footprint(line((0, 0), (80, 0), (80, 80), (0, 80), (0, 0.5)), width=[0.5])
+
+
+@bad("~$dem.tif", "no such file")
+def lock_file_for_a_dem(job):
+    job.layers["dem"] = "~$dem.tif"
+
+
+@bad("**.asc", "no GeoTIFF")
+def glob_that_matches_nothing(job):
+    job.layers["dem"] = "**.asc"
+
+
 @bad("limits.gpkg", "feature 1", "point")
 def point_for_an_area(job):
     job.footprint(shapely.Point(0, 0))

@@ -107,8 +107,8 @@ def test_overlapping_parts_of_one_feature_keep_their_overlap(job):
 
 
 def test_a_closed_line_is_an_outline_whatever_its_width(job):
-    job.footprint(shapely.LineString(rectangle(50, 90).exterior.coords), width=[0.5])
-    assert job.run().measurements.disturbed_area_sqft == 4500
+    job.footprint(shapely.LineString(rectangle(50, 90).exterior.coords), width=[2])
+    assert job.run().measurements.disturbed_area_sqft == 52 * 92
 
 
 def test_stacked_and_split_parcels(job):

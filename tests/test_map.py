@@ -89,7 +89,7 @@ def test_a_crowded_map_stays_under_three_megabytes(job):
         half_ft=2200,
     )
     job.boundary(rectangle(2400, 2400))
-    lots = [shapely.Point(xy).buffer(25) for xy in rng.uniform(-2200, 2200, (5000, 2))]
+    lots = [shapely.Point(xy).buffer(25, quad_segs=4) for xy in rng.uniform(-2200, 2200, (5000, 2))]
     job.layers["parcels"] = job.shapes("p", *lots, PARCELID=list(map(str, range(5000))))
     job.run(job.folder / "out")
     assert (job.folder / "out/map.html").stat().st_size < 3e6

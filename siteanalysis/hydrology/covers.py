@@ -47,6 +47,11 @@ class Cover:
     is_farmed: bool = False
 
     @property
+    def paved_fraction(self) -> float:
+        """The share that the ordinance calls impervious, which takes in gravel and dirt roads."""
+        return 1.0 if self.name.startswith("street") else self.impervious_fraction
+
+    @property
     def sheet_flow_n(self) -> float:
         """Manning's n for sheet flow over this cover."""
         if "residue" in self.name:

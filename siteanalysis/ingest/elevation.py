@@ -28,6 +28,7 @@ _DANE_COUNTY_HEIGHTS = {"m": (200, 530), "ft": (660, 1730)}
 _UNIT_WORDS = {"m": "metres", "ft": "feet"}
 # No ground lies outside this range in either unit, so such a value is undeclared nodata.
 _EARTHLY_HEIGHTS = (-990, 30_000)
+_SEA_CLIFF = 30
 _WARP_ROWS = 256
 _WARP_STEP = 16
 
@@ -64,7 +65,9 @@ def _tile_paths(layer: HeightLayer, role: str) -> list[Path]:
     if path.is_dir():
         found = [file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES]
     elif not path.exists() and (wild := re.search(r"[^/]*[*?].*", path.as_posix())):
-        found = list(Path(path.as_posix()[: wild.start()]).glob(wild[0]))
+        found = list(
+            Path(path.as_posix()[: wild.start()]).glob(re.sub(r"\*{2,}(?!/)", "*", wild[0]))
+        )
     else:
         require_file(path, role)
         found = [path]
@@ -189,6 +192,10 @@ class Elevation:
         heights += np.float32(offset)
         low, high = _EARTHLY_HEIGHTS
         heights[np.ma.getmaskarray(cells) | (heights < low) | (heights > high)] = np.nan
+        zero = heights == 0
+        # Zeros below a cliff, or with no other ground at all, are a fill value.
+        if zero.any() and not (heights[~zero] < _SEA_CLIFF).any():
+            heights[zero] = np.nan
         if tile.path not in self._units and not np.isnan(heights).all():
             self._units[tile.path] = self._unit(tile, heights, frame)
         if self._units.get(tile.path) == "m":
@@ -204,8 +211,8 @@ class Elevation:
         if unit is None:
             raise InputError(
                 f"{tile.path}: the file does not say whether its heights ({span}) are in feet or "
-                f'metres. Give z_units as "ft" or "m": {{ path = "...", z_units = "ft" }} in a site '
-                "or study file, or --z-units on the command line."
+                f'metres. Give z_units as "ft" or "m": {{ path = "...", z_units = "ft" }} in a '
+                "site or study file, or --z-units on the command line."
             )
         if not (self.layer.z_units or tile.declared_unit):
             self._notes.assume(

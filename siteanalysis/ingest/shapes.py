@@ -55,13 +55,22 @@ def read_area(file: VectorFile, frame: System, box: Box | None = None) -> Geomet
 
 
 def read_footprint(file: VectorFile, layer: LineLayer, frame: System) -> Geometry:
-    """Return the ground that a layer of areas, and of open lines with a width, covers."""
+    """Return the ground that a layer of areas, and of lines with a width, covers."""
     width = file.field(layer.width_field, _WIDTH_FIELDS)
     areas = []
     for feature in file.features(frame, [width]):
-        is_open = shapely.get_dimensions(feature.geometry) == 1 and feature.geometry.boundary
-        width_ft = is_open and (_feet(file, feature, width) or layer.width_ft)
-        areas.append(strip(feature.geometry, width_ft) if width_ft else polygon_of(file, feature))
+        shape = feature.geometry
+        width_ft = shapely.get_dimensions(shape) == 1 and (
+            _feet(file, feature, width) or layer.width_ft
+        )
+        if width_ft:
+            areas.append(strip(shape, width_ft))
+        # A line that all but meets itself is an outline, whatever width its pen had.
+        if (
+            not width_ft
+            or shapely.minimum_bounding_radius(shape.boundary or shape.centroid) < shape.length / 40
+        ):
+            areas.append(polygon_of(file, feature))
     return polygonal(shapely.union_all(areas))
 
 

@@ -107,7 +107,8 @@ class SiteReader:
             boundary=boundary,
             parcels=parcels,
             work=work,
-            existing_impervious=self._area(site.existing_impervious, "site.existing_impervious"),
+            existing_impervious=self._area(site.existing_impervious, "site.existing_impervious")
+            or None,
             existing_cover=self._cover(existing, "site.existing_cover", extent) or CoverMap(),
             cover_at_adoption=self._cover(site.cover_at_adoption, "site.cover_at_adoption", extent),
             proposed_cover=self._cover(
@@ -131,8 +132,8 @@ class SiteReader:
             disturbance = read_footprint(drawn["disturbance"], proposal.disturbance, frame)
         work = Work(
             disturbance,
-            read_area(drawn["impervious"], frame) if proposal.impervious else None,
-            read_lines(drawn["drives"], frame) if proposal.drives else None,
+            read_area(drawn["impervious"], frame) or None if proposal.impervious else None,
+            read_lines(drawn["drives"], frame) or None if proposal.drives else None,
             read_lines(drawn["trenches"], frame) if proposal.trenches else [],
         )
         if work.drawn.is_empty or (disturbance is not None and disturbance.area < 0.5):
@@ -214,6 +215,8 @@ class SiteReader:
         if layers.cold_water:
             file = self._open(layers.cold_water, "layers.cold_water", NEARBY_MILES)
             cold_streams, areas = read_lines_and_rest(file, frame)
+            for point in (f for f in areas if f.geometry.area == 0 and f.geometry.length == 0):
+                raise file.fault(point, "is a point, but cold water needs lines or areas.")
             shapes = [polygon_of(file, area) for area in areas]
             cold_water = shapely.GeometryCollection(shapes + [s.geometry for s in cold_streams])
         if layers.roads:

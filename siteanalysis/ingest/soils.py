@@ -105,6 +105,8 @@ def read_soils(
                 is_erodible=erodibility >= _ERODIBLE_K or facts["muhelcl"].startswith("Highly"),
             )
         )
+    for name in sorted(overrides.keys() - {n for unit in units for n in (unit.key, unit.symbol)}):
+        file.notes.warn(f"site.soil_groups names '{name}', but no map unit near the site is that.")
     return units
 
 

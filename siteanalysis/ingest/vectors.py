@@ -108,6 +108,10 @@ class VectorFile:
                     f"from the DEM at {describe(dem.place)}. "
                     + likely_system(box, dem.place, dem.tiles[0].system)
                 )
+        else:
+            notes.warn(
+                f"{self.path.name} ({role}) holds no features. Check that it was exported whole."
+            )
 
     def field(self, stated: str | None, usual: Sequence[str] = ()) -> str | None:
         """Return the stated column, else the first of the usual ones that is there."""

@@ -126,13 +126,12 @@ def channel_length(
     *,
     limit_ft: float,
     is_street: bool,
-    all_mapped: bool,
 ) -> Bounds:
     """Return the disturbed length, left open above where a ditch could have gone unseen."""
     split = f"{found.mapped.length:,.1f} ft is mapped and {found.derived.length:,.1f} ft derived."
     notes = [split] if found.length_ft else []
     source = "mapped lines and the DEM" if around.streams or around.cold_streams else "the DEM"
-    doubt = _doubt(footprint, ground, around, limit_ft, is_street, all_mapped)
+    doubt = _doubt(footprint, ground, around, limit_ft, is_street)
     if doubt is None or found.length_ft > limit_ft + 0.05:
         return Bounds.exactly(found.length_ft, source, *notes)
     return Bounds(found.length_ft, math.inf, source, _ASK, (*notes, doubt))
@@ -144,14 +143,13 @@ def _doubt(
     around: Surroundings,
     limit_ft: float,
     is_street: bool,
-    all_mapped: bool,
 ) -> str | None:
-    if 2 * shapely.minimum_bounding_radius(footprint) <= limit_ft:
-        return None
     cells, sqft = coverage(ground.dem, footprint)
     if sqft[np.isfinite(ground.dem.values.ravel()[cells])].sum() < 0.98 * footprint.area:
         return "The DEM does not cover all of the footprint."
-    if ground.dem.cell_ft > _FINEST_BLIND_CELL_FT and not all_mapped:
+    if 2 * shapely.minimum_bounding_radius(footprint) <= limit_ft:
+        return None
+    if ground.dem.cell_ft > _FINEST_BLIND_CELL_FT:
         return f"A DEM of {ground.dem.cell_ft:.0f} ft cells is too coarse to show a ditch."
     if is_street:
         return "Shallow ditches along a street often do not show in a DEM."

@@ -1,6 +1,5 @@
 """A site's drainage areas, their run-on and their longest flow paths."""
 
-
 import numpy as np
 import shapely
 from scipy import ndimage

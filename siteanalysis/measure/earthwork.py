@@ -28,6 +28,7 @@ class Grading:
     cut_cuyd: float
     fill_cuyd: float
     outside_cuyd: float
+    outside_sqft: float
     covered_fraction: float
 
 
@@ -52,6 +53,7 @@ def compare_surfaces(proposed: Grid, dem: Grid, footprint: Geometry, name: str) 
         fill_cuyd=float(np.maximum(depths, 0) @ sqft) / CUFT_PER_CUYD,
         outside_cuyd=float(beyond[beyond > _REAL_CHANGE_FT].sum() * proposed.cell_sqft)
         / CUFT_PER_CUYD,
+        outside_sqft=np.count_nonzero(beyond > _REAL_CHANGE_FT) * proposed.cell_sqft,
         covered_fraction=float(sqft.sum() / footprint.area),
     )
 
@@ -76,28 +78,34 @@ def cut_and_fill(work: Work, grading: Grading | None, proposal: Proposal) -> Bou
     if grading:
         low += grading.cut_cuyd + grading.fill_cuyd
         notes.append(f"Grading: {grading.cut_cuyd:,.1f} cut and {grading.fill_cuyd:,.1f} fill.")
+    if other_cuyd:
+        notes.append(f"Other earthwork: {other_cuyd:,.1f}.")
     source = "the proposed surface" if grading else "the trenches" if trench_cuyd else "stated"
-    if proposal.cut_fill_cuyd is not None:
-        if proposal.cut_fill_cuyd >= low - 0.05:
-            return Bounds.exactly(proposal.cut_fill_cuyd, "stated")
-        note = f"That is more than the stated {proposal.cut_fill_cuyd:,.1f} cu yd."
-        return Bounds.exactly(low, source, *notes, note)
-    only_trenches = (
-        bool(sized) and all(map(all, sized)) and work.drawn.area == 0 and not work.drives
+    outside_cuyd = grading.outside_cuyd if grading else 0.0
+    outside = [f"The surface also moves {outside_cuyd:,.1f} cu yd outside the footprint."] * (
+        outside_cuyd > 0
     )
+    ask_limits = "Does the footprint show all of the work? (proposal.disturbance)"
+    if (stated := proposal.cut_fill_cuyd) is not None:
+        if stated >= low - 0.05:
+            return Bounds(
+                stated, max(stated, low + outside_cuyd), "stated", ask_limits, tuple(outside)
+            )
+        notes.append(f"That is more than the stated {stated:,.1f} cu yd.")
+        return Bounds(low, low + outside_cuyd, source, ask_limits, (*notes, *outside))
+    only_trenches = sized and all(map(all, sized)) and work.drawn.area == 0 and not work.drives
     if not (grading or only_trenches):
         return Bounds(low, math.inf, source if low else "not stated", _ASK_TOTAL, tuple(notes))
-    if grading and grading.covered_fraction < 0.95:
-        notes.append(f"The surfaces cover only {grading.covered_fraction:.0%} of the footprint.")
-        return Bounds(low, math.inf, source, _ASK_TOTAL, tuple(notes))
-    if other_cuyd is None:
+    high, question = low + outside_cuyd, ask_limits
+    if grading and grading.covered_fraction < 0.999:
+        notes.append(f"The surfaces cover {grading.covered_fraction:.1%} of the footprint.")
+        # A thin rim with no surface is allowed the mean depth; more is simply unknown.
+        high = high / grading.covered_fraction if grading.covered_fraction >= 0.95 else math.inf
+        question = _ASK_TOTAL
+    if other_cuyd is None and math.isfinite(high):
+        high = math.inf
         question = (
             "How many cubic yards of topsoil, base course and backfill are moved besides, "
             "counted out and back? (proposal.other_earthwork_cuyd)"
         )
-        return Bounds(low, math.inf, source, question, tuple(notes))
-    outside_cuyd = grading.outside_cuyd if grading else 0.0
-    if outside_cuyd >= 0.05:
-        notes.append(f"The surface also moves {outside_cuyd:,.1f} cu yd outside the footprint.")
-    question = "Does the footprint show all of the grading? (proposal.disturbance)"
-    return Bounds(low, low + outside_cuyd, source, question, tuple(notes))
+    return Bounds(low, high, source, question, (*notes, *outside))

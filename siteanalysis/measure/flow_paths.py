@@ -21,6 +21,8 @@ from siteanalysis.terrain.compiled import SINK
 
 _LEAST_SLOPE = 0.001
 _SHORTEST_REACH_FT = 50.0
+# A channel that drains this much stays one, even where the DEM loses its banks.
+_STREAM_ACRES = 20.0
 # A grassed or natural channel flowing bank-full, though no deeper than this.
 _CHANNEL_N = 0.04
 _CHANNEL_DEPTHS_FT = (0.33, 3.0)
@@ -70,6 +72,7 @@ def _described(
     )
     window = 2 * round(_SHORTEST_REACH_FT / surface.cell_ft) + 1
     kinds = ndimage.median_filter(sections.is_channel.astype(np.uint8), window, mode="nearest")
+    kinds[(np.maximum.accumulate(kinds) > 0) & (acres >= _STREAM_ACRES)] = _KINDS.index("channel")
     piped = np.isin(cells, routing.sewer_cells)
     kinds[ndimage.binary_closing(piped, np.ones(5)) | piped] = _KINDS.index("pipe")
     # Sheet flow lasts its usual length, or until the water is in a channel or a pipe.

@@ -4,16 +4,20 @@ from dataclasses import replace
 
 import shapely
 
+from siteanalysis.hydrology.covers import LAWN
 from siteanalysis.measure.ground import Ground
 from siteanalysis.measure.work import Limits, MeasuredWork, measure_work
 from siteanalysis.model.geometry import parts, polygonal
 from siteanalysis.model.grid import Geometry
-from siteanalysis.model.layers import SiteLayers, Work
+from siteanalysis.model.layers import CoverMap, SiteLayers, Work
 from siteanalysis.model.measurements import Bounds, Steepness, WorkMeasurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, SiteFile
+from siteanalysis.model.units import CUFT_PER_CUYD
 
 _SLIVER_SQFT = 10.0
+_DEEPEST_GRADING_FT = 4.0
+_DEEPEST_TRENCH_FT = 10.0
 
 
 def _uncovered(layers: SiteLayers, whole: MeasuredWork, proposal: Proposal) -> Work:
@@ -48,24 +52,45 @@ def measure_other_work(
     if proposal.exemption in (None, "state_project"):
         return None
     work = _uncovered(layers, whole, proposal)
-    # A home's own drive is part of the exempt work.
-    drive_ft = 0 if proposal.exemption == "dwelling_code" else proposal.longest_drive_ft or 0
+    none = Bounds.exactly(0, "stated")
+    # A home's own drive is part of the exempt work; a barn's is not, and a barn usually has one.
+    drive = Bounds.exactly(proposal.longest_drive_ft or 0, "stated")
+    if proposal.exemption == "farm_building":
+        drive = whole.figures.drive_ft
+    elif proposal.exemption == "dwelling_code":
+        drive = none
     if work.drawn.is_empty:
-        none = Bounds.exactly(0, "stated")
-        drive = Bounds.exactly(drive_ft, "stated")
-        return (
-            WorkMeasurements(none, Steepness(none, none), none, none, drive, none)
-            if drive_ft
-            else None
-        )
+        figures = WorkMeasurements(none, Steepness(none, none), none, none, drive, none)
+        return figures if drive.high else None
     # Stated totals are of the whole job, so only what is drawn can be laid to this part.
-    alone = Proposal(longest_drive_ft=drive_ft, cut_fill_cuyd=0).model_copy(
-        update={"grading": proposal.grading}
+    alone = Proposal(longest_drive_ft=0).model_copy(update={"grading": proposal.grading})
+    plain = replace(layers, proposed_cover=CoverMap(elsewhere=LAWN))
+    other = measure_work(
+        work, site, ground, plain, file.model_copy(update={"proposal": alone}), limits, Notes()
     )
-    figures = measure_work(
-        work, site, ground, layers, file.model_copy(update={"proposal": alone}), limits, Notes()
-    ).figures
+    figures = other.figures
     if (stated_ft := proposal.channel_disturbed_ft) is not None:
-        capped = Bounds.exactly(min(stated_ft, figures.channel_ft.high), "stated")
-        return replace(figures, channel_ft=capped)
-    return figures
+        figures = replace(
+            figures, channel_ft=Bounds.exactly(min(stated_ft, figures.channel_ft.high), "stated")
+        )
+    return replace(
+        figures,
+        drive_ft=max(figures.drive_ft, drive, key=lambda bounds: bounds.high),
+        cut_fill_cuyd=_share_of_earthwork(work, other, whole.figures.cut_fill_cuyd),
+    )
+
+
+def _share_of_earthwork(work: Work, other: MeasuredWork, total: Bounds) -> Bounds:
+    """Bound a part's cut and fill by the job's total, and by the deepest that it would be dug."""
+    low = other.figures.cut_fill_cuyd.low
+    depth_ft = (
+        _DEEPEST_TRENCH_FT * 2
+        if any(not t.depth_ft for t in work.trenches)
+        else _DEEPEST_GRADING_FT
+    )
+    has_more = (
+        work.drives or work.drawn.area or not all(t.depth_ft and t.width_ft for t in work.trenches)
+    )
+    most = low + other.footprint.disturbed.area * depth_ft / CUFT_PER_CUYD * bool(has_more)
+    question = "How much earthwork is outside the exempt work? Run that part as a site of its own."
+    return Bounds(low, max(low, min(most, total.high)), "the drawing", question)

@@ -18,11 +18,11 @@ from siteanalysis.model.study import Engine
 from siteanalysis.terrain import conditioning, network
 from siteanalysis.terrain.drainage import Terrain, drain
 from siteanalysis.terrain.ponds import flooded
-from siteanalysis.terrain.slope import TOUCHING
 
 _VOID_SQFT = 2000.0
 _VOID_CELLS = 9
 _MARK_REACH_FT = 10.0
+_DAM_FT = 300.0
 _Drain = Callable[[Terrain], dict[str, Array]]
 
 
@@ -42,13 +42,29 @@ class Routing:
 
     @cached_property
     def rim(self) -> Array:
-        """The cells that touch the edge of the data or a void."""
+        """The cells within two of the edge of the data or of a void.
+
+        The outermost alone will not do, since their water may be sent over the edge.
+        """
         missing = np.isnan(self.surface.values)
-        beside = (
-            ndimage.maximum_filter(missing, footprint=TOUCHING) if missing.any() else missing.copy()
-        )
-        beside[[0, -1]] = beside[:, [0, -1]] = True
+        beside = ndimage.maximum_filter(missing, 5) if missing.any() else missing.copy()
+        beside[:2] = beside[-2:] = beside[:, :2] = beside[:, -2:] = True
         return np.flatnonzero(beside & ~missing)
+
+    def open_ends(self, upstream: Array) -> Array:
+        """Return the edge cells past which more ground may drain to the marked cells.
+
+        Besides those that are marked: a valley that is dammed beside them can seem to spill
+        backward over the edge, when a wider window would show it spilling over the dam.
+        """
+        rows, cols = self.directions.shape
+        marked, pad = upstream.reshape(rows, cols), int(_DAM_FT / self.surface.cell_ft)
+        ends = [self.rim[marked.ravel()[self.rim]]]
+        for top, bottom, left, right in self.ponds["window"]:
+            near = marked[max(top - pad, 0) : bottom + pad, max(left - pad, 0) : right + pad]
+            if min(top, left, rows - 1 - bottom, cols - 1 - right) <= 2 and near.any():
+                ends.append(np.add.outer([top * cols, bottom * cols], [left, right]).ravel())
+        return np.concatenate(ends)
 
     def depressions(self, chosen: Array) -> list[Depression]:
         """Describe the chosen ponds, the greatest drainage area first."""

@@ -25,13 +25,12 @@ class SiteFlow:
         """The exit of each of the site's cells."""
         return np.asarray(self.exit_of[self.cells])
 
-    def cut_off(self) -> Array:
-        """Return the cells at the edge of the data that drain to the site."""
-        rim = self.routing.rim
-        return np.asarray(rim[self.exit_of[rim] >= 0])
+    def open_ends(self) -> Array:
+        """Return the edge cells past which more ground may drain to the site."""
+        return self.routing.open_ends(self.exit_of >= 0)
 
     def main_exit_xy(self, chosen: Array) -> Array:
-        """Return the main exit of some site cells or, where flow is spread evenly, the middle one."""
+        """Return the main exit of some site cells; where flow is even, the middle one."""
         exits, index = np.unique(self.exits[chosen], return_inverse=True)
         sqft = np.bincount(index, self.sqft[chosen])
         main = self.routing.surface.centres(exits[sqft >= 0.8 * sqft.max()])

@@ -10,7 +10,7 @@ from siteanalysis.measure.cells import outlines, touched
 from siteanalysis.measure.flow_paths import path_of_cells, trace_downstream
 from siteanalysis.measure.routing import Routing
 from siteanalysis.model.geometry import parts
-from siteanalysis.model.grid import Array, Geometry
+from siteanalysis.model.grid import Array, Box, Geometry
 from siteanalysis.model.layers import Named
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.scene import Basin
@@ -20,7 +20,6 @@ from siteanalysis.terrain.channels import smoothed
 from siteanalysis.terrain.snapping import snap
 
 _STRAY_CELLS = 12
-_DAM_FT = 300.0
 
 
 @dataclass(frozen=True)
@@ -33,30 +32,10 @@ class Delineation:
     snapped_ft: list[float]
     labels: Array
 
-    def cut_off(self) -> Array:
-        """Return the cells at the edge of the data that drain to an outlet."""
-        rim = self.routing.rim
-        return np.asarray(rim[self.labels.ravel()[rim] > 0])
-
-    def open_ends(self) -> Array:
-        """Return the edge cells past which more ground may drain to an outlet.
-
-        Besides the cut-off ones: a valley that is dammed beside a watershed can seem to spill
-        backward over the edge, when a wider window would show it spilling over the dam.
-        """
-        shape, ends = self.labels.shape, [self.cut_off()]
-        for top, bottom, left, right in self.routing.ponds["window"]:
-            rows, cols = np.array([top, bottom]), np.array([left, right])
-            if min(top, left, shape[0] - 1 - bottom, shape[1] - 1 - right) <= 2:
-                pad = _DAM_FT / self.routing.surface.cell_ft
-                near = np.s_[
-                    max(int(top - pad), 0) : int(bottom + pad),
-                    max(int(left - pad), 0) : int(right + pad),
-                ]
-                ends += (
-                    [(rows[:, None] * shape[1] + cols).ravel()] if self.labels[near].any() else []
-                )
-        return np.concatenate(ends)
+    def window(self) -> Box:
+        """Return the box, in columns and rows, that holds every watershed."""
+        cols, rows = (np.flatnonzero(self.labels.max(axis=axis)) for axis in (0, 1))
+        return cols[0], rows[0], cols[-1] + 1, rows[-1] + 1
 
 
 def delineate(routing: Routing, outlets: list[Named], snap_ft: float, notes: Notes) -> Delineation:
@@ -117,7 +96,7 @@ def describe_basins(found: Delineation, notes: Notes) -> list[Basin]:
     farthest, sizes = network.farthest(distance, labels, count)
     shapes = outlines(surface.holding(network.joined_at_corners(directions, labels)))
     subareas = _without_strays(shapes, _STRAY_CELLS * surface.cell_sqft)
-    cut_off = set(labels.ravel()[found.cut_off()])
+    cut_off = set(labels.ravel()[routing.rim])
     basins = []
     for number, outlet in enumerate(found.outlets, 1):
         mine = [other for other in range(1, count + 1) if number in _chain(other, below)]

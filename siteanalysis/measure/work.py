@@ -8,6 +8,7 @@ from siteanalysis.measure import footprint as shapes
 from siteanalysis.measure.channels import DisturbedChannel, channel_length, disturbed_channel
 from siteanalysis.measure.earthwork import Grading, compare_surfaces, cut_and_fill
 from siteanalysis.measure.ground import Ground
+from siteanalysis.measure.impervious import new_impervious
 from siteanalysis.measure.slopes import measure_slope
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import SiteLayers, Work
@@ -61,21 +62,20 @@ def measure_work(
             around,
             limit_ft=limits.channel_ft,
             is_street=proposal.street_reconstruction,
-            all_mapped=file.settings.streams_complete and around.streams is not None,
         )
     else:
         differs = abs(channel.length_ft - proposal.channel_disturbed_ft) > 1 and channel.length_ft
         found = [f"The mapped lines and the DEM show {channel.length_ft:,.1f} ft."] * bool(differs)
         channel_ft = Bounds.exactly(proposal.channel_disturbed_ft, "stated", *found)
     figures = WorkMeasurements(
-        disturbed_sqft=shapes.disturbed_area(work, footprint, proposal.new_impervious_sqft),
+        disturbed_sqft=shapes.disturbed_area(
+            work, footprint, proposal, grading.outside_sqft if grading else 0
+        ),
         steep=measure_slope(disturbed, ground, limits.steep_pct, file.settings),
         channel_ft=channel_ft,
         cut_fill_cuyd=cut_and_fill(work, grading, proposal),
         drive_ft=shapes.longest_drive(work, footprint, proposal, layers.existing_impervious),
-        new_impervious_sqft=shapes.new_impervious(
-            work, footprint, layers, (file.site, proposal), site.area, notes
-        ),
+        new_impervious_sqft=new_impervious(work, footprint, layers, file, site, notes),
     )
     return MeasuredWork(figures, footprint, channel, grading)
 

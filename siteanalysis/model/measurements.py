@@ -88,6 +88,7 @@ class Measurements:
     work: WorkMeasurements
     cold_water: ColdWater
     other_work: WorkMeasurements | None = None
+    parcels_worked: int = 1
     risk_flags: tuple[str, ...] = ()
 
 

@@ -26,7 +26,7 @@ class MeasuredValues(Record):
     """Null where nothing could be measured. The finding says when a value is a lower bound."""
 
     site_area_sqft: float
-    disturbed_area_sqft: float | None
+    disturbed_area_sqft: float
     disturbed_outside_site_sqft: float
     steep_disturbed_sqft: float | None
     disturbed_slope_pct: float | None

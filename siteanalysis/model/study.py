@@ -1,5 +1,6 @@
 """The study file: where the layers are, and the settings."""
 
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -40,7 +41,8 @@ def _as_number(value: Any) -> Any:
 
 def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path())
-    return folder / Path(str(path).replace("\\", "/")).expanduser()
+    # Unlike Path's, this leaves a name such as "~$dem.tif" alone.
+    return folder / os.path.expanduser(str(path).replace("\\", "/"))  # noqa: PTH111
 
 
 Amount = Annotated[float, BeforeValidator(_as_number), Field(ge=0, allow_inf_nan=False)]

@@ -10,7 +10,7 @@ from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.ordinance.erosion import erosion_triggers, measured_triggers, simplified_checklist
 from siteanalysis.ordinance.exemptions import exemption_findings, permits_waived
 from siteanalysis.ordinance.law import Law
-from siteanalysis.ordinance.logic import any_of
+from siteanalysis.ordinance.logic import any_of, exceeds
 from siteanalysis.ordinance.standards import SHOW_IT, standard_findings
 from siteanalysis.ordinance.stormwater import (
     StormwaterTriggers,
@@ -71,6 +71,13 @@ def decide(measured: Measurements, file: SiteFile, runoff: Runoff, law: Law) -> 
         for permit in proposal.village_requires
         if getattr(permits, permit) == "exempt"
     ]
+    if proposal.building_only and exceeds(
+        measured.work.disturbed_sqft, law.disturbed_area_sqft.limit, "sq ft"
+    ):
+        warnings.append(
+            "All of the footprint is taken to be the building's own excavation (building_only). "
+            f"Other earthwork, landscaping or paving is under {law.sections.non_building_work}."
+        )
     needs_permit = {"required": True, "undetermined": None}.get(permits.stormwater, False)
     standards = standard_findings(stormwater, needs_permit, file, measured.cold_water, runoff, law)
     checklist = simplified_checklist(measured, law)

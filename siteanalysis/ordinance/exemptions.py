@@ -7,8 +7,7 @@ from siteanalysis.model.findings import NOT_CLAIMED, Finding, outcome_of
 from siteanalysis.model.measurements import Bounds, Measurements
 from siteanalysis.model.proposal import Exemption, Permit, Proposal
 from siteanalysis.ordinance.law import Law
-from siteanalysis.ordinance.logic import amount, exceeds, is_close
-from siteanalysis.ordinance.stormwater import is_commercial
+from siteanalysis.ordinance.logic import ASK_PLAT, amount, exceeds, is_close
 
 _TITLES: dict[Exemption, str] = {
     "crops": "Crops",
@@ -17,6 +16,7 @@ _TITLES: dict[Exemption, str] = {
     "commerce_building": "State-regulated building",
     "state_project": "State project",
 }
+_NOT_FARMING = ("commercial", "industrial", "institutional", "multifamily")
 _FARM: tuple[Exemption, ...] = ("crops", "farm_building")
 
 
@@ -87,6 +87,9 @@ def _rule_on(exemption: Exemption, measured: Measurements, proposal: Proposal, l
     if exemption == "state_project":
         if proposal.local_government:
             return _Ruling(False, "Claimed, but the work is a local government's.")
+        if proposal.street_reconstruction and proposal.local_government is None:
+            question = "Is it a municipal street or a local highway? (proposal.local_government)"
+            return _Ruling(None, "Claimed for a street, which may be a local one.", question)
         return _Ruling(True, "A state building or highway project needs no erosion control permit.")
     if proposal.subdivision_plat:
         return _Ruling(False, "Claimed, but it does not cover a subdivision plat.")
@@ -99,13 +102,18 @@ def _rule_on(exemption: Exemption, measured: Measurements, proposal: Proposal, l
     if exemption == "dwelling_code":
         if proposal.land_use not in (None, "one_two_family") or (proposal.lots or 0) > 1:
             return _Ruling(False, "Claimed, but the work is not one home on its own lot.")
+        if proposal.subdivision_plat is None:
+            return _Ruling(None, "Claimed, but it would not cover a plat.", ASK_PLAT)
+        if measured.parcels_worked > 1:
+            question = "Which ground is the home's own lot? (site.boundary)"
+            return _Ruling(None, "Claimed, but the work is on several parcels.", question)
         return _Ruling(
             True,
             "A home's own lot needs no erosion control permit while its building permit is in "
             "effect. A drive or detached garage with no dwelling permit is not covered.",
         )
     farm = _crops(measured) if exemption == "crops" else _farm_building(measured, law)
-    if farm.holds and is_commercial(proposal.land_use):
+    if farm.holds and proposal.land_use in _NOT_FARMING:
         return _Ruling(
             None,
             f"Claimed for farming, but the stated use is {proposal.land_use}.",

@@ -5,6 +5,7 @@ from siteanalysis.model.measurements import Bounds
 from siteanalysis.model.proposal import Permit
 from siteanalysis.ordinance.law import Limit
 
+ASK_PLAT = "Does the development need a subdivision plat? (proposal.subdivision_plat)"
 _DIGITS = {"sq ft": 0, "ft": 1, "cu yd": 1, "%": 1}
 _CLOSE_CALL = 0.02
 
@@ -114,5 +115,5 @@ def plat_trigger(section: str, permit: Permit, is_plat: bool | None) -> Finding:
         permit,
         is_plat,
         ("The development needs a subdivision plat.", "No subdivision plat is needed."),
-        "Does the development need a subdivision plat? (proposal.subdivision_plat)",
+        ASK_PLAT,
     )

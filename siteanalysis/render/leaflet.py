@@ -18,6 +18,8 @@ from siteanalysis.model.grid import Box, Geometry
 from siteanalysis.model.scene import Frame
 from siteanalysis.render.relief import Canvas
 
+# Of more pieces than this, those too small to see are left out.
+_CROWD = 50
 TEMPLATES = Environment(
     loader=PackageLoader("siteanalysis.render"),
     autoescape=True,
@@ -89,7 +91,10 @@ class LeafletMap:
             {"fill": "fillColor" in row.style | style, "interactive": bool(tip)} | row.style | style
         )
         for dimension, join in ((2, shapely.MultiPolygon), (1, shapely.MultiLineString)):
-            drawn = join(parts(shape, dimension)).simplify(self._tolerance_ft)
+            pieces = parts(shape, dimension)
+            if len(pieces) > _CROWD:
+                pieces = [piece for piece in pieces if piece.length > 5 * self._tolerance_ft]
+            drawn = join(pieces).simplify(self._tolerance_ft)
             if drawn.is_empty:
                 continue
             lonlat = shapely.transform(drawn, lambda xy: np.round(self._frame.to_lonlat(xy), 7))

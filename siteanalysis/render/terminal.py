@@ -39,11 +39,8 @@ def _print_verdict(console: Console, result: SiteResult) -> None:
         line = _text(f"  {name + ':':<24}")
         line += _text(status.replace("_", " ").upper(), _STYLES[status])
         console.print(line + _text(f"  {cited}".rstrip()))
-    for sentence in (
-        wording.PEAK_WORDS[result.runoff.peak_rises],
-        wording.COLD_WORDS[result.cold_water],
-    ):
-        console.print(_text(f"  {sentence}."))
+    for sentence in wording.headlines(result):
+        console.print(_text(f"  {sentence}"))
 
 
 def _print_list(console: Console, heading: str, items: list[str]) -> None:

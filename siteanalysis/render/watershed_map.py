@@ -29,6 +29,7 @@ _REACH_STYLES = {
     "channel": {"color": PURPLE, "weight": 3.5, "dashArray": "none"},
     "pipe": {"color": PURPLE, "weight": 3.5, "dashArray": "1 6"},
 }
+_ROOMY = 8
 _PLOT_SIZE = (300, 70)
 
 
@@ -64,7 +65,8 @@ def watershed_map_html(result: WatershedResult, scene: WatershedScene) -> str:
             size = f"{basin.sqft / SQFT_PER_ACRE:,.2f}{'' if basin.complete else '+'} ac"
             web_map.shape(rows[basin.complete], basin.subarea, f"{basin.name}: {size}")
             if basin.subarea.area:
-                web_map.label(rows[basin.complete], middle(basin.subarea), "area", basin.name, size)
+                words = [basin.name, size] if len(basins) <= _ROOMY else [basin.name]
+                web_map.label(rows[basin.complete], middle(basin.subarea), "area", *words)
         lines = web_map.row("Flow line", color=BLUE, weight=1.4, opacity=0.85)
         web_map.shape(lines, within([scene.flow_lines], view))
         last = [basin.downstream for basin in basins if basin.drains_to is None]

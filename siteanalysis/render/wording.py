@@ -4,7 +4,7 @@ from siteanalysis.model.findings import NOT_CLAIMED, Finding
 from siteanalysis.model.result import SiteResult
 
 PERMIT_NAMES = {"erosion_control": "Erosion control permit", "stormwater": "Stormwater permit"}
-PEAK_WORDS = {
+_PEAK_WORDS = {
     "yes": "Peak runoff rises",
     "no": "Peak runoff does not rise",
     "undetermined": "Whether peak runoff rises is undetermined",
@@ -19,11 +19,19 @@ DEPRESSIONS = {
     "depression": "Depression, filled",
     "closed": "Depression, closed",
 }
-COLD_WORDS = {
+_COLD_WORDS = {
     "yes": "The site drains to cold water",
     "no": "The site does not drain to cold water",
     "undetermined": "Whether the site drains to cold water is undetermined",
 }
+
+
+def headlines(result: SiteResult) -> list[str]:
+    """Return the two sentences that follow the verdict."""
+    limited = any(finding.unit == "cfs" for finding in result.findings)
+    unlimited = result.runoff.peak_rises == "yes" and not limited
+    peak = _PEAK_WORDS[result.runoff.peak_rises] + ", but rate control does not apply" * unlimited
+    return [f"{peak}.", f"{_COLD_WORDS[result.cold_water]}."]
 
 
 def reasons(result: SiteResult, permit: str) -> list[Finding]:

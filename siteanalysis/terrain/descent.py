@@ -92,12 +92,12 @@ def _steepest_on_rim(z: Array, row: int, col: int) -> int:
         return NO_DATA
     best, way = 0.0, LEAVES
     for k in range(8):
-        drop, code = here - height_at(z, row + ROW_STEP[k], col + COL_STEP[k]), k
-        if np.isnan(drop):
-            # Carry the slope on past the edge, or flow would gather along it.
-            drop, code = height_at(z, row - ROW_STEP[k], col - COL_STEP[k]) - here, LEAVES
-        if drop / STEP_LENGTH[k] > best:
-            best, way = drop / STEP_LENGTH[k], code
+        drop = (here - height_at(z, row + ROW_STEP[k], col + COL_STEP[k])) / STEP_LENGTH[k]
+        # Ground that falls toward the edge sheds over it, or flow would gather along it.
+        if k < 4 and np.isnan(drop) and height_at(z, row - ROW_STEP[k], col - COL_STEP[k]) > here:
+            return LEAVES
+        if drop > best:
+            best, way = drop, k
     return way
 
 

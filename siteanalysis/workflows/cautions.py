@@ -54,9 +54,11 @@ def warn_of_terrain(
     patched_sqft = sqft[void & np.isfinite(ground.routing.surface.values.ravel()[cells])].sum()
     if patched_sqft >= 1:
         notes.warn(f"Small voids in the DEM ({patched_sqft:,.0f} sq ft) were interpolated across.")
-    if whole.area - sqft[~void].sum() - patched_sqft > _SLIVER_SQFT:
+    if (missing_sqft := whole.area - sqft[~void].sum() - patched_sqft) > _SLIVER_SQFT:
+        covered = 1 - missing_sqft / whole.area
         notes.warn(
-            f"The DEM covers only {sqft[~void].sum() / whole.area:.0%} of the site and work."
+            f"The DEM misses {missing_sqft:,.0f} sq ft of the site and work "
+            f"({covered:.1%} is covered)."
         )
     if cut_off := [catchment.outlet for catchment in drainage.pre if not catchment.run_on_complete]:
         notes.warn(

@@ -25,6 +25,8 @@ def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteR
         If the village would overwrite a file that is not from this demo.
     """
     root = Path(folder)
+    if root.is_file():
+        raise InputError(f"{root}: this is a file. Give the demo a folder.")
     label = f"This village is invented, by `siteanalysis demo --seed {seed}`. None of it is real.\n"
     marker = root / _MARKER
     if not (marker.is_file() and marker.read_text(encoding="utf-8") == label):

@@ -33,7 +33,7 @@ def measured_values(
     figures, grading = measured.work, work.grading
     return MeasuredValues(
         site_area_sqft=round(site.area),
-        disturbed_area_sqft=_rounded(figures.disturbed_sqft.measured, 0),
+        disturbed_area_sqft=round(work.footprint.disturbed.area),
         disturbed_outside_site_sqft=round((work.footprint.disturbed - site).area),
         steep_disturbed_sqft=_rounded(figures.steep.over_limit_sqft.measured, 0),
         disturbed_slope_pct=figures.steep.slope_pct.measured,

@@ -15,9 +15,10 @@ from siteanalysis.hydrology.travel_time import (
     sheet_flow_min,
 )
 from siteanalysis.measure.cover import Overlay, area_of, spread
+from siteanalysis.measure.impervious import ASK_LOTS
 from siteanalysis.model.findings import outcome_of
 from siteanalysis.model.layers import UNKNOWN
-from siteanalysis.model.measurements import Catchment, Drainage, Measurements, Patch
+from siteanalysis.model.measurements import Bounds, Catchment, Drainage, Measurements, Patch
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.result import (
@@ -36,7 +37,7 @@ from siteanalysis.workflows.curve_numbers import Reading, Surface, worksheet
 _LEAST_DEM_COVERAGE = 0.95
 _SLIVER_FRACTION = 0.01
 _LEAST_VALID_CN = 40
-_ASK_SOIL = "What hydrologic group is the soil that has none? (site.soil_groups)"
+_ASK_SOIL = "What hydrologic group is the soil that has none? (site.soil_groups, or layers.soils)"
 _ASK_EARLIER_COVER = "What covered the land when the chapter was adopted? (site.cover_at_adoption)"
 
 
@@ -69,6 +70,7 @@ class RunoffCheck:
     overlay: Overlay | None
     patches: list[Patch]
     drawn_sqft: float
+    off_site_sqft: float
 
     @property
     def distribution(self) -> str:
@@ -104,10 +106,8 @@ class RunoffCheck:
         if len(set(rises.values())) > 1:
             turns_on_soil = len({rises[other, added] for other in soils}) > 1
             question = _ASK_SOIL if turns_on_soil else ASK_HISTORY
-        elif (
-            added and self._rolls_back(added) and not (site.cover_at_adoption or rises[soil, added])
-        ):
-            question = _ASK_EARLIER_COVER
+        elif not rises[soil, added]:
+            question = self._doubt(history, added)
         self._explain(notes, worst, len(drained) > 1, soil if len(soils) > 1 else None, added)
         runoff = Runoff(
             distribution=self.distribution,
@@ -131,7 +131,20 @@ class RunoffCheck:
             return "Can you supply the soil survey, for the runoff check? (layers.soils)"
         if uncovered_sqft > _SLIVER_FRACTION * self.measured.site_sqft:
             return "What covers the whole site now, for the runoff check? (site.existing_cover)"
-        return None if new.is_exact else new.question
+        return new.question if new.measured is None or new.question == ASK_LOTS else None
+
+    def _doubt(self, history: Bounds, added_sqft: float) -> str | None:
+        """Return what could still make a peak rise, where none does as computed."""
+        new, site = self.measured.work.new_impervious_sqft, self.file.site
+        if not new.is_exact:
+            return new.question
+        if self.off_site_sqft > _SLIVER_FRACTION * self.measured.work.disturbed_sqft.low:
+            return "Can the site be drawn to hold all of the work? (site.boundary)"
+        if not self.measured.existing_impervious_sqft.is_exact and not history.is_exact:
+            return ASK_HISTORY if self._rolls_back(history.high) else None
+        if added_sqft and self._rolls_back(added_sqft) and not site.cover_at_adoption:
+            return _ASK_EARLIER_COVER
+        return None
 
     def _catchments(self) -> list[tuple[Condition, Catchment]]:
         both: dict[Condition, list[Catchment]] = {
@@ -142,7 +155,7 @@ class RunoffCheck:
 
     def _rolls_back(self, history_sqft: float) -> bool:
         added_sqft = history_sqft + self.measured.work.new_impervious_sqft.low
-        return round(added_sqft) > self.law.impervious_sqft.limit
+        return round(added_sqft, 0) > self.law.impervious_sqft.limit
 
     def _on_site(self, property_sqft: float) -> float:
         """Return the site's share of an area that is stated for the whole property."""
@@ -302,6 +315,18 @@ class RunoffCheck:
                 f"Predevelopment is the land before {added:,.0f} sq ft of impervious surface was "
                 f"added{'' if site.cover_at_adoption else ', under its present cover'}."
             )
+        new = self.measured.work.new_impervious_sqft
+        if not new.is_exact:
+            notes.warn(
+                f"Peaks are for {new.low:,.0f} sq ft of new impervious surface; there may be more."
+            )
+        if new.low > self.measured.site_sqft + self.off_site_sqft + 1:
+            notes.warn(
+                f"{new.low:,.0f} sq ft of new impervious surface is more than the whole site."
+            )
+        for years, rain_in in self.law.rate_control.depths_in.items():
+            if self.depths_in[years] < rain_in:
+                notes.warn(f"The {years}-year storm is set below the ordinance's {rain_in:g} in.")
         if both_drainages:
             notes.warn(
                 "The site has dual soil groups, and site.drained is not stated. Runoff was checked "

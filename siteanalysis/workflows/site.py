@@ -14,8 +14,15 @@ from siteanalysis.measure.cover import overlay_of
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
 from siteanalysis.measure.flow_paths import trace_downstream
-from siteanalysis.measure.footprint import existing_impervious, footprint_of, property_of
+from siteanalysis.measure.footprint import footprint_of
 from siteanalysis.measure.ground import Ground, prepare_ground
+from siteanalysis.measure.impervious import (
+    existing_impervious,
+    is_built_out,
+    parcels_under,
+    placed_sqft,
+    property_of,
+)
 from siteanalysis.measure.other_work import measure_other_work
 from siteanalysis.measure.routing import Router
 from siteanalysis.measure.site_flow import flow_over
@@ -191,11 +198,14 @@ def _measure(
     limits = Limits(law.slope_pct.limit, law.channel_ft.limit)
     work = measure_work(layers.work, site, ground, layers, file, limits, notes)
     disturbed = work.footprint.disturbed
-    whole = property_of(layers, site, disturbed)
-    if whole is None and work.figures.new_impervious_sqft.high == 0:
-        # Work on no known parcel that paves nothing has no property with a history.
-        whole = site
+    whole = property_of(layers, site, disturbed, file.site, work.figures.new_impervious_sqft)
     property_sqft = math.inf if whole is None else whole.area
+    # A boundary says which ground is one lot, whatever the parcel lines are.
+    worked = (
+        []
+        if file.site.boundary
+        else parcels_under(disturbed, layers.parcels or layers.around.parcels)
+    )
     measured = Measurements(
         site_sqft=site.area,
         property_sqft=property_sqft,
@@ -209,6 +219,7 @@ def _measure(
             streams_complete=file.settings.streams_complete,
         ),
         other_work=measure_other_work(work, site, ground, layers, file, limits),
+        parcels_worked=len({parcel.geometry for parcel in worked}),
         risk_flags=risk_flags(disturbed, layers),
     )
     return measured, work
@@ -225,11 +236,12 @@ def _check_runoff(
     law: Law,
     notes: Notes,
 ) -> SiteRunoff:
-    paved, existing = work.footprint.impervious, layers.existing_impervious
-    # Postdevelopment is full development, in which all of a plat is built on or lawn.
-    built_out = file.proposal.subdivision_plat or file.proposal.impervious_per_lot_sqft
-    disturbed = site if built_out else work.footprint.disturbed
-    overlay = overlay_of(layers, soils, drainage, disturbed, paved) if drainage.pre else None
+    paved = work.footprint.impervious
+    # Postdevelopment is full development, in which every lot is built on or lawn.
+    developed = site if is_built_out(file.proposal) else work.footprint.disturbed
+    overlay = overlay_of(layers, soils, drainage, developed, paved) if drainage.pre else None
     patches = overlay.patches(site) if overlay else []
-    drawn_sqft = (paved if existing is None else paved - existing).area
-    return RunoffCheck(file, law, measured, drainage, overlay, patches, drawn_sqft).run(notes)
+    drawn_sqft = placed_sqft(work.footprint, layers, developed)
+    off_site_sqft = (work.footprint.disturbed - site).area
+    check = RunoffCheck(file, law, measured, drainage, overlay, patches, drawn_sqft, off_site_sqft)
+    return check.run(notes)

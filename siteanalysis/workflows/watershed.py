@@ -15,7 +15,7 @@ from siteanalysis.ingest.site_file import cache_for, validated
 from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
 from siteanalysis.measure.routing import Router
 from siteanalysis.measure.watersheds import Delineation, delineate, describe_basins, flow_lines
-from siteanalysis.model.grid import Box, padded
+from siteanalysis.model.grid import Box, box_of, corners, padded
 from siteanalysis.model.layers import Drains, Named
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.result import PathSegment, Watershed, WatershedResult
@@ -131,16 +131,24 @@ def _delineate_whole(
     while box:
         grid, placing = read_or_refuse(dem, frame, box), Notes()
         found = delineate(router.route(grid), outlets, snap_ft, placing)
-        sides = open_sides(box, extent, grid.centres(found.open_ends()), cell_ft)
-        if not sides.any():
+        cut = open_sides(
+            box, extent, grid.centres(found.routing.open_ends(found.labels > 0)), cell_ft
+        )
+        # A flat that the window cuts seems to have a divide halfway, so leave as much room again.
+        inside = box_of(grid.to_feet(corners(found.window())))
+        room = corners(padded(inside, max(inside[2] - inside[0], inside[3] - inside[1])))
+        # A grid that is turned from north needs more cells than its box holds.
+        sides, most_sqft = (
+            cut | open_sides(box, extent, room, cell_ft),
+            0.85 * MOST_CELLS * cell_ft**2,
+        )
+        box = grown(box, sides, extent, most_sqft) or grown(box, cut, extent, most_sqft)
+        if box is None and not cut.any():
             notes.warnings += placing.warnings
-            patched = np.isnan(grid.values) & (found.labels > 0)
-            if count := np.count_nonzero(patched):
+            if count := np.count_nonzero(found.labels[np.isnan(grid.values)]):
                 notes.warn(f"{count:,} void cell(s) in the watersheds were interpolated across.")
             return found, snap_ft
         del grid, found
-        # A grid that is turned from north needs more cells than its box holds.
-        box = grown(box, sides, extent, 0.85 * MOST_CELLS * cell_ft**2)
     raise InputError(
         f"{dem.layer.path}: a watershed reaches beyond {MOST_CELLS:,} cells of {cell_ft:.1f} ft, "
         "the most that are routed at once. Use a coarser DEM, such as the 10 m one."

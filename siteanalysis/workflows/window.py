@@ -71,7 +71,7 @@ def read_window(
             )
         downstream = trace.xy if trace else np.empty((0, 2))
         sides = open_sides(
-            box, extent, np.vstack([grid.centres(flow.cut_off()), downstream]), grid.cell_ft
+            box, extent, np.vstack([grid.centres(flow.open_ends()), downstream]), grid.cell_ft
         )
         larger = grown(box, sides, extent, _MOST_FINE_CELLS * grid.cell_sqft)
         if larger is None:

@@ -1,0 +1,49 @@
+"""Time the whole `watershed` command beside a whitebox script that only delineates."""
+
+import geopandas
+import numpy as np
+import rasterio
+import shapely
+from terrain_data import CRS, FOLDER, NORTH_M, WEST_M, dem_file
+from timing import run_python
+
+from siteanalysis.terrain import flow, network
+
+_PEER = """
+import sys, whitebox_workflows as wb
+dem, outlets, out = sys.argv[1:]
+env = wb.WbEnvironment(); h = env.hydrology
+pointer = h.d8_pointer(dem=h.fill_depressions(dem=env.read_raster(dem), fix_flats=True))
+flow = h.d8_flow_accum(input=pointer, out_type="cells", input_is_pointer=True)
+points = h.snap_pour_points(pour_pts=env.read_vector(outlets), flow_accum=flow, snap_dist=9.0)
+env.write_raster(h.watershed(d8_pointer=pointer, pour_pts=points), out)
+"""
+
+
+def main() -> None:
+    """Delineate the largest basin and two nested in it, with no cache."""
+    for side in (2000, 6000):
+        dem, outlets = dem_file(side), FOLDER / "outlets.shp"
+        with rasterio.open(dem) as raster:
+            drained = network.accumulate(flow.route(raster.read(1)).directions)
+        rows = np.array([side - 100, side * 2 // 3, side // 3])
+        points = shapely.points(WEST_M + drained[rows].argmax(axis=1) + 0.5, NORTH_M - rows - 0.5)
+        geopandas.GeoSeries(points, crs=CRS).to_file(outlets)
+        command = (
+            "-m",
+            "siteanalysis",
+            "watershed",
+            dem,
+            "--outlets",
+            outlets,
+            "-o",
+            FOLDER / "out",
+        )
+        ours = run_python(*command, repeats=2)
+        peer = run_python("-c", _PEER, dem, outlets, FOLDER / "peer.tif", repeats=2)
+        ratio = peer.seconds / ours.seconds
+        print(f"{side**2 / 1e6:.0f}M cells: siteanalysis {ours}; whitebox {peer}; {ratio:.2f}x")
+
+
+if __name__ == "__main__":
+    main()
