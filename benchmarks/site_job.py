@@ -20,7 +20,7 @@ _SITE = """
 [layers]
 dem = "{dem}"
 soils = "soils.gpkg"
-cold_water = "trout.gpkg"
+{cold_water}
 [site]
 boundary = "site.gpkg"
 existing_cover = "row_crops"
@@ -31,7 +31,7 @@ land_use = "commercial"
 """
 
 
-def write_site(side: int, site_m: float, *, in_valley: bool) -> Path:
+def write_site(side: int, site_m: float, *, in_valley: bool, traced: bool) -> Path:
     """Write a square site at the middle row's lowest or highest ground; the trout are far south."""
     dem, folder = dem_file(side), FOLDER / "site"
     shutil.rmtree(folder, ignore_errors=True)
@@ -54,18 +54,23 @@ def write_site(side: int, site_m: float, *, in_valley: bool) -> Path:
     soils = list(shapely.voronoi_polygons(shapely.multipoints(seeds)).geoms)
     table = geopandas.GeoDataFrame({"hydgrp": ["A", "B", "C", "B/D"] * 50}, geometry=soils, crs=CRS)
     table.to_file(folder / "soils.gpkg")
-    (folder / "site.toml").write_text(_SITE.format(dem=dem.as_posix()))
+    cold_water = 'cold_water = "trout.gpkg"' if traced else ""
+    (folder / "site.toml").write_text(_SITE.format(dem=dem.as_posix(), cold_water=cold_water))
     return folder
 
 
 def main() -> None:
     """Print one line for each case."""
-    for side, site_m, label in ((2000, 201.2, "10 acres"), (10_000, 32, "1/4 acre")):
-        for in_valley in (False, True):
-            folder = write_site(side, site_m, in_valley=in_valley)
-            command = ("-m", "siteanalysis", "site", folder / "site.toml", "-o", folder / "out")
-            place = "on the main creek" if in_valley else "on a ridge"
-            print(f"{label} {place}, {side**2 / 1e6:.0f}M cells: {run_python(*command, repeats=3)}")
+    cases = {
+        "10 acres on a ridge, 4M cells": (2000, 201.2, False, True),
+        "10 acres on the main creek, 4M cells": (2000, 201.2, True, True),
+        "1/4 acre on a ridge, 100M cells": (10_000, 32, False, False),
+        "the same, traced 3 miles to trout": (10_000, 32, False, True),
+    }
+    for label, (side, site_m, in_valley, traced) in cases.items():
+        folder = write_site(side, site_m, in_valley=in_valley, traced=traced)
+        command = ("-m", "siteanalysis", "site", folder / "site.toml", "-o", folder / "out")
+        print(f"{label}: {run_python(*command, repeats=3)}")
     print(f"whitebox, flow only, 4M cells: {run_python('-c', _PEER, dem_file(2000), repeats=3)}")
 
 

@@ -85,7 +85,8 @@ def compare_peers() -> None:
         for name, run in runs.items():
             ratio = float(run.said) / float(runs["siteanalysis"].said)
             print(
-                f"{side**2 / 1e6:.0f}M {name:13}{float(run.said):6.2f} s {run.peak_mib:5.0f} MiB {ratio:5.1f}x"
+                f"{side**2 / 1e6:.0f}M {name:13}{float(run.said):6.2f} s "
+                f"{run.peak_mib:5.0f} MiB {ratio:5.1f}x"
             )
 
 

@@ -39,8 +39,8 @@ def main() -> None:
             "-o",
             FOLDER / "out",
         )
-        ours = run_python(*command, repeats=2)
-        peer = run_python("-c", _PEER, dem, outlets, FOLDER / "peer.tif", repeats=2)
+        ours = run_python(*command, repeats=3)
+        peer = run_python("-c", _PEER, dem, outlets, FOLDER / "peer.tif", repeats=3)
         ratio = peer.seconds / ours.seconds
         print(f"{side**2 / 1e6:.0f}M cells: siteanalysis {ours}; whitebox {peer}; {ratio:.2f}x")
 

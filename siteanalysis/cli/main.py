@@ -1,7 +1,9 @@
 """The commands. Each imports its job late, so that help is quick."""
 
+import atexit
 import gc
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -96,6 +98,9 @@ def main() -> None:
     """Run a command. Exit 0 whatever the verdict, and 2 for bad input."""
     # Imports make many objects and no garbage; collecting as usual costs half a second.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # Idle BLAS threads spin on the cores that the terrain engine needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import rasterio
 import shapely
-from rasterio.enums import Resampling
+from rasterio.enums import MaskFlags, Resampling
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.windows import Window
 
@@ -157,53 +157,37 @@ class Elevation:
                 f"{self.layer.path}: the work spans {count:,} cells, over the limit of "
                 f"{MOST_CELLS:,}. Remove any stray shape far from the rest, or use a coarser DEM."
             )
-        heights = np.full((np.maximum(stop - start, 0) // step)[::-1], np.nan, np.float32)
+        shape = tuple((np.maximum(stop - start, 0) // step)[::-1])
+        heights = None
         for tile, tile_start, tile_stop in zip(tiles, starts, stops, strict=True):
             low = -(-(np.maximum(tile_start, start) - start) // step)
             high = (np.minimum(tile_stop, stop) - start) // step
-            if (high > low).all():
-                window = Window(*(start + low * step - tile_start), *((high - low) * step))
+            if (high <= low).any():
+                continue
+            window = Window(*(start + low * step - tile_start), *((high - low) * step))
+            part = self._read_feet(tile, window, tuple((high - low)[::-1]), frame)
+            if heights is None:
+                heights = part if part.shape == shape else np.full(shape, np.nan, np.float32)
+            if heights is not part:
                 target = heights[low[1] : high[1], low[0] : high[0]]
-                part = self._read_feet(tile, window, target.shape, frame)
                 np.copyto(target, part, where=np.isnan(target))
-        if np.isnan(heights).all():
+        if heights is None or np.isnan(np.fmax.reduce(heights, axis=None)):
             return None
         return Grid(heights, first.cells.to_feet(start), first.cells.axes * step)
 
     def _read_feet(
         self, tile: Tile, window: Window, shape: tuple[int, ...], frame: System
     ) -> Array:
-        try:
-            with (
-                rasterio.Env(GDAL_CACHEMAX=32 * 2**20),
-                rasterio.open(tile.path.resolve(), driver="GTiff") as raster,
-            ):
-                cells = raster.read(
-                    1, window=window, out_shape=shape, masked=True, resampling=Resampling.average
-                )
-                scale, offset = raster.scales[0], raster.offsets[0]
-        except RasterioError:
-            raise InputError(
-                f"{tile.path}: the file is damaged or cut short. Copy or download it again."
-            ) from None
-        record_raster(self._notes, self.role, tile.path, cells.data)
-        with np.errstate(over="ignore"):
-            heights = cells.data.astype(np.float32, copy=False) * np.float32(scale)
-        heights += np.float32(offset)
-        low, high = _EARTHLY_HEIGHTS
-        heights[np.ma.getmaskarray(cells) | (heights < low) | (heights > high)] = np.nan
-        zero = heights == 0
-        # Zeros below a cliff, or with no other ground at all, are a fill value.
-        if zero.any() and not (heights[~zero] < _SEA_CLIFF).any():
-            heights[zero] = np.nan
-        if tile.path not in self._units and not np.isnan(heights).all():
-            self._units[tile.path] = self._unit(tile, heights, frame)
+        heights = _read_cells(tile.path, window, shape)
+        record_raster(self._notes, self.role, tile.path, heights)
+        low, high = (float(bound.reduce(heights, axis=None)) for bound in (np.fmin, np.fmax))
+        if tile.path not in self._units and not math.isnan(low):
+            self._units[tile.path] = self._unit(tile, low, high, frame)
         if self._units.get(tile.path) == "m":
             heights *= np.float32(FT_PER_M)
-        return np.asarray(heights)
+        return heights
 
-    def _unit(self, tile: Tile, heights: Array, frame: System) -> str:
-        low, high = np.nanmin(heights), np.nanmax(heights)
+    def _unit(self, tile: Tile, low: float, high: float, frame: System) -> str:
         span = f"{low:,.0f} to {high:,.0f}"
         ranges = _DANE_COUNTY_HEIGHTS if is_dane_county(frame) else {}
         local = next((u for u, (least, most) in ranges.items() if least < low <= high < most), None)
@@ -226,6 +210,35 @@ class Elevation:
                     f"{reason} {_UNIT_WORDS[other]}. Check z_units: every slope depends on it."
                 )
         return unit
+
+
+def _read_cells(path: Path, window: Window, shape: tuple[int, ...]) -> Array:
+    """Return a window's heights in the file's unit, with NaN for nodata, declared or not."""
+    options = {"window": window, "out_shape": shape, "resampling": Resampling.average}
+    try:
+        with (
+            rasterio.Env(GDAL_CACHEMAX=16 * 2**20),
+            rasterio.open(path.resolve(), driver="GTiff") as raster,
+            np.errstate(over="ignore"),
+        ):
+            heights: Array = raster.read(1, out_dtype="float32", **options)
+            if MaskFlags.per_dataset in raster.mask_flag_enums[0]:
+                heights[raster.read_masks(1, **options) == 0] = np.nan
+            if raster.nodata is not None:
+                heights[heights == np.float32(raster.nodata)] = np.nan
+            if (raster.scales[0], raster.offsets[0]) != (1, 0):
+                heights = heights * np.float32(raster.scales[0]) + np.float32(raster.offsets[0])
+    except RasterioError:
+        raise InputError(
+            f"{path}: the file is damaged or cut short. Copy or download it again."
+        ) from None
+    low, high = _EARTHLY_HEIGHTS
+    if np.fmin.reduce(heights, axis=None) <= 0 or np.fmax.reduce(heights, axis=None) > high:
+        heights[(heights < low) | (heights > high)] = np.nan
+        # Zeros below a cliff, or with no other ground at all, are a fill value.
+        if not ((heights < _SEA_CLIFF) & (heights != 0)).any():
+            heights[heights == 0] = np.nan
+    return heights
 
 
 def _kept(system: System, mosaic: Grid, frame: System) -> Grid | None:

@@ -1,5 +1,6 @@
 """Between shapes and grid cells."""
 
+import contourpy
 import numpy as np
 import shapely
 from exactextract import exact_extract
@@ -46,6 +47,16 @@ def touched(grid: Grid, shape: Geometry) -> Array:
     if not near.values.size:
         return np.empty(0, np.int64)
     return grid.cells_at(near.centres(np.flatnonzero(burn(near, [shape]))))
+
+
+def outline(mask: Grid) -> Geometry:
+    """Return the area of the marked cells. For one area this is far quicker than `outlines`."""
+    tracer = contourpy.contour_generator(z=np.pad(mask.values, 1), fill_type="OuterOffset")
+    found = []
+    for points, offsets in zip(*tracer.filled(0.45, 2), strict=True):
+        shell, *holes = np.split(mask.to_feet(np.asarray(points) - 0.5), np.asarray(offsets)[1:-1])
+        found.append(shapely.Polygon(shell, holes))
+    return shapely.MultiPolygon(found).simplify(mask.cell_ft / 2)
 
 
 def outlines(labels: Grid) -> dict[int, Geometry]:

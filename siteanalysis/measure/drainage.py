@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from siteanalysis.measure.cells import outlines
+from siteanalysis.measure.cells import outline, outlines
 from siteanalysis.measure.drawn_drainage import drawn_areas, drawn_paths, outlets_of_areas
 from siteanalysis.measure.flow_paths import path_of_cells
 from siteanalysis.measure.outlets import Outlets, drawn_outlets, found_outlets
@@ -36,7 +36,7 @@ def measure_drainage(
         after = _catchments(post or pre, post_areas, outlets, drawn)
     surface = pre.routing.surface
     drains_here = surface.holding((pre.exit_of >= 0).reshape(surface.values.shape))
-    upslope = outlines(drains_here.crop(view)).get(1, site)
+    upslope = outline(drains_here.crop(view))
     run_on = (upslope - site).buffer(-surface.cell_ft).buffer(surface.cell_ft)
     return Drainage(before, after, polygonal(run_on), float(pre.sqft.sum() / site.area))
 

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from siteanalysis.measure.cells import outlines, touched
+from siteanalysis.measure.cells import outline, touched
 from siteanalysis.model.geometry import parts
 from siteanalysis.model.grid import Array, Geometry, Grid
 from siteanalysis.model.layers import Drains, Line
@@ -80,7 +80,7 @@ class Routing:
         return Depression(
             kind="closed" if pond["closed"] else "likely_culvert" if crossing else "depression",
             lowest=shapely.Point(surface.centres(pond["lowest"])),
-            outline=outlines(water).get(1, shapely.Polygon()),
+            outline=outline(water),
             crossing=crossing,
             depth_ft=float(pond["depth_ft"]),
             area_sqft=pond["cells"] * surface.cell_sqft,

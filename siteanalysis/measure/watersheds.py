@@ -1,6 +1,7 @@
 """The watersheds of given outlets."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -10,7 +11,7 @@ from siteanalysis.measure.cells import outlines, touched
 from siteanalysis.measure.flow_paths import path_of_cells, trace_downstream
 from siteanalysis.measure.routing import Routing
 from siteanalysis.model.geometry import parts
-from siteanalysis.model.grid import Array, Box, Geometry
+from siteanalysis.model.grid import Array, Box, Geometry, Grid
 from siteanalysis.model.layers import Named
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.scene import Basin
@@ -32,8 +33,9 @@ class Delineation:
     snapped_ft: list[float]
     labels: Array
 
+    @cached_property
     def window(self) -> Box:
-        """Return the box, in columns and rows, that holds every watershed."""
+        """The box, in columns and rows, that holds every watershed."""
         cols, rows = (np.flatnonzero(self.labels.max(axis=axis)) for axis in (0, 1))
         return cols[0], rows[0], cols[-1] + 1, rows[-1] + 1
 
@@ -94,7 +96,11 @@ def describe_basins(found: Delineation, notes: Notes) -> list[Basin]:
     below = _next_outlets(found, mouths)
     distance = network.distances(directions, np.concatenate(found.seeds), labels > 0)
     farthest, sizes = network.farthest(distance, labels, count)
-    shapes = outlines(surface.holding(network.joined_at_corners(directions, labels)))
+    left, top, right, bottom = map(int, found.window)
+    part = np.s_[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+    joined = network.joined_at_corners(directions[part], labels[part])
+    origin = surface.to_feet(np.array([part[1].start, part[0].start]))
+    shapes = outlines(Grid(joined, origin, surface.axes))
     subareas = _without_strays(shapes, _STRAY_CELLS * surface.cell_sqft)
     cut_off = set(labels.ravel()[routing.rim])
     basins = []

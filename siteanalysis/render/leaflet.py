@@ -14,7 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from siteanalysis.errors import printable
 from siteanalysis.model.geometry import parts
-from siteanalysis.model.grid import Box, Geometry
+from siteanalysis.model.grid import Array, Box, Geometry
 from siteanalysis.model.scene import Frame
 from siteanalysis.render.relief import Canvas
 
@@ -59,13 +59,16 @@ class Row:
     group: folium.FeatureGroup
     shown: bool
     keys: list[tuple[dict[str, Any], str]] = field(default_factory=list)
+    shapes: list[str] = field(default_factory=list)
     is_empty: bool = True
 
 
 class LeafletMap:
     """Layers are drawn in the order added; the legend lists the last one first."""
 
-    def __init__(self, frame: Frame, tolerance_ft: float) -> None:
+    def __init__(self, frame: Frame, centre_ft: Array, tolerance_ft: float) -> None:
+        # Shapes go in as whole ten-millionths of a degree from here, which halves the page.
+        self._centre = frame.to_lonlat(centre_ft[None])[0]
         self._frame, self._tolerance_ft = frame, tolerance_ft
         self._rows: list[Row] = []
         self._map = folium.Map(
@@ -97,12 +100,12 @@ class LeafletMap:
             drawn = join(pieces).simplify(self._tolerance_ft)
             if drawn.is_empty:
                 continue
-            lonlat = shapely.transform(drawn, lambda xy: np.round(self._frame.to_lonlat(xy), 7))
-            own: dict[str, Any] = style | {"fill": style["fill"] and dimension == 2}
-            layer = folium.GeoJson(
-                json.loads(shapely.to_geojson(lonlat)), tooltip=tip and as_text(tip), **own
+            whole = shapely.transform(
+                drawn, lambda xy: np.round((self._frame.to_lonlat(xy) - self._centre) * 1e7)
             )
-            row.group.add_child(layer)
+            own = style | {"fill": style["fill"] and dimension == 2}
+            rest = json.dumps([own, tip and printable(tip)]).replace("<", "\\u003c")
+            row.shapes.append(f"[{shapely.to_geojson(whole).replace('.0', '')},{rest[1:]}")
             row.is_empty = False
 
     def image(self, row: Row, url: str, canvas: Canvas, opacity: float = 1) -> None:
@@ -147,9 +150,9 @@ class LeafletMap:
         )
         legend = TEMPLATES.get_template("legend.html").render(rows=rows[::-1])
         corners = [self._lat_lon(shapely.Point(focus[:2])), self._lat_lon(shapely.Point(focus[2:]))]
-        layers = ", ".join(row.group.get_name() for row in rows[::-1])
+        layers = ", ".join(f"[{row.group.get_name()}, [{','.join(row.shapes)}]]" for row in rows)
         script = _asset(__package__, "templates/map.js")
-        start = f"startMap({self._map.get_name()}, [{layers}], {json.dumps(corners)})"
+        start = f"startMap({self._map.get_name()}, [{layers}], {self._centre.tolist()}, {corners})"
         page.header.add_child(_Verbatim(head))
         page.html.add_child(_Verbatim(f"{panel}{legend}<script>{script}</script>"))
         page.script.add_child(_Verbatim(f"addEventListener('DOMContentLoaded', () => {start});"))

@@ -24,10 +24,11 @@ _AERIAL = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/
 
 def small_enough(draw: Callable[[LeafletMap, relief.Canvas], str], dem: Grid, frame: Frame) -> str:
     """Return a page, drawn more coarsely if that is what it takes to keep it under 3 MB."""
-    finest_ft = max(dem.values.shape) * dem.cell_ft / 6000
+    finest_ft = max(dem.values.shape) * dem.cell_ft / 4000
     for coarseness, pixels in ((1, 1200), (5, 1000), (25, 700), (100, 500)):
         page = draw(
-            LeafletMap(frame, coarseness * finest_ft), relief.canvas_for(dem, frame, pixels)
+            LeafletMap(frame, dem.origin, coarseness * finest_ft),
+            relief.canvas_for(dem, frame, pixels),
         )
         if len(page.encode()) <= _MOST_BYTES:
             break

@@ -10,7 +10,7 @@ import shapely
 from PIL import Image, ImageColor
 from scipy import ndimage
 
-from siteanalysis.model.grid import Array, Geometry, Grid, box_of, corners
+from siteanalysis.model.grid import Array, Geometry, Grid, box_of, corners, interpolate
 from siteanalysis.model.scene import Frame
 
 _CONTOUR_INTERVALS_FT = (1, 2, 5, 10, 20, 50, 100, 200, 500)
@@ -19,11 +19,11 @@ _MOST_CONTOURS = 45
 
 @dataclass(frozen=True)
 class Canvas:
-    """Pixels that are square to Web Mercator, as a web map stretches them, and their (x, y)."""
+    """Pixels that are square to Web Mercator, as a web map stretches them, and their DEM cells."""
 
     south_west: tuple[float, float]
     north_east: tuple[float, float]
-    xy_ft: Array
+    col_row: Array
 
 
 def canvas_for(dem: Grid, frame: Frame, pixels: int) -> Canvas:
@@ -41,31 +41,34 @@ def canvas_for(dem: Grid, frame: Frame, pixels: int) -> Canvas:
         np.maximum(0, 1 - np.abs(((np.arange(n) + 0.5) / n * 8)[:, None] - np.arange(9)))
         for n in (rows, cols)
     )
-    xy = np.stack([down @ lattice[..., axis] @ across.T for axis in (0, 1)], axis=-1)
-    return Canvas((south, west), (north, east), xy)
+    on_dem = dem.to_cells(lattice)
+    col_row = np.stack([down @ on_dem[..., axis] @ across.T for axis in (0, 1)]).astype(np.float32)
+    return Canvas((south, west), (north, east), np.moveaxis(col_row, 0, -1))
 
 
 def _data_url(rgba: Array, **options: object) -> str:
     stream = io.BytesIO()
-    Image.fromarray(rgba.astype(np.uint8)).save(stream, "WEBP", method=2, **options)
+    Image.fromarray(rgba).save(stream, "WEBP", method=1, **options)
     return "data:image/webp;base64," + base64.b64encode(stream.getvalue()).decode()
 
 
 def hillshade_url(dem: Grid, canvas: Canvas) -> str:
     """Return pale relief lit from the north-west, with gentle ground exaggerated."""
     rises = [ndimage.sobel(dem.values, axis, mode="nearest") / 8 for axis in (1, 0)]
-    toward_light = np.linalg.inv(dem.axes).T @ np.array([-1, 1]) / np.sqrt(2)
+    toward_light = (np.array([-1, 1]) @ np.linalg.inv(dem.axes) / np.sqrt(2)).tolist()
     facing = -(rises[0] * toward_light[0] + rises[1] * toward_light[1])
-    typical = np.nanpercentile(np.abs(facing), 90) if np.isfinite(facing).any() else 0
-    shade = dem.holding(np.tanh(facing / max(2 * float(typical), 0.12))).sample(canvas.xy_ft)
+    typical = np.percentile(np.abs(np.nan_to_num(facing[::4, ::4])), 90)
+    shade = interpolate(np.tanh(facing / max(2 * float(typical), 0.12)), canvas.col_row)
     lit = np.nan_to_num(shade)
-    grey = 226 + np.where(lit > 0, 29, 95) * lit
-    return _data_url(np.dstack([grey, grey, grey - 4, 255 * np.isfinite(shade)]), quality=80)
+    grey = (226 + np.where(lit > 0, 29 * lit, 95 * lit)).astype(np.uint8)
+    return _data_url(
+        np.dstack([grey, grey, grey - 4, np.isfinite(shade) * np.uint8(255)]), quality=80
+    )
 
 
 def mask_url(mask: Grid, canvas: Canvas, colour: str) -> str:
-    """Return the marked cells in one colour, on a clear ground."""
-    share = np.nan_to_num(mask.holding(mask.values.astype(np.float32)).sample(canvas.xy_ft))
+    """Return the marked cells of the DEM in one colour, on a clear ground."""
+    share = np.nan_to_num(interpolate(mask.values.astype(np.float32), canvas.col_row))
     rgba = np.zeros((*share.shape, 4), np.uint8)
     rgba[share >= 0.5] = (*ImageColor.getrgb(colour), 255)
     return _data_url(rgba, lossless=True, quality=20)

@@ -46,12 +46,17 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _Announcer())
 
 
-def kernel(function: _Function) -> _Function:
+def kernel(function: _Function, **options: Any) -> _Function:
     """Compile a function on first use, and keep the result beside it or in the user's cache."""
     try:
-        return cast("_Function", numba.njit(cache=True, nogil=True)(function))
+        return cast("_Function", numba.njit(cache=True, nogil=True, **options)(function))
     except RuntimeError:  # Nowhere is writable.
-        return cast("_Function", numba.njit(nogil=True)(function))
+        return cast("_Function", numba.njit(nogil=True, **options)(function))
+
+
+def inlined(function: _Function) -> _Function:
+    """Compile a function into its callers. A call per cell would lock each array's refcount."""
+    return kernel(function, inline="always")
 
 
 def flat_steps(cols: int) -> np.typing.NDArray[np.int64]:

@@ -14,6 +14,7 @@ from siteanalysis.terrain.compiled import (
     ROW_STEP,
     STEP_LENGTH,
     flat_steps,
+    in_bands,
     kernel,
 )
 from siteanalysis.terrain.network import path
@@ -109,63 +110,50 @@ def breach(z_ft: Array, pits: Array, cell_ft: float) -> Array:
 
     Lidar cannot see culverts, so a road is a dam until it is cut. Return each cut's two ends.
     """
-    pits = pits[np.argsort(-z_ft.ravel()[pits], kind="stable")]
-    ends = _breach(z_ft, pits, max(2, round(_BREACH_REACH_FT / cell_ft)))
-    return np.column_stack([pits, ends])[ends >= 0]
+    reach, z = min(max(2, round(_BREACH_REACH_FT / cell_ft)), 2000), z_ft.ravel()
+    pits = pits[np.argsort(-z[pits], kind="stable")]
+    ways = np.zeros((pits.size, 3 * reach), np.int32)
+    lengths = np.zeros(pits.size, np.int64)
+    # Every search sees the uncut ground, so they can run side by side.
+    side = 2 * reach + 1
+    in_bands(_search, (pits.size, side * side), z_ft, pits, reach, ways, lengths)
+    for way, length in zip(ways[lengths > 0], lengths[lengths > 0], strict=True):
+        cells = way[:length]
+        z[cells] = np.minimum(z[cells], np.linspace(z[cells[0]], z[cells[-1]], length))
+    return np.column_stack([pits, ways[:, 0]])[lengths > 0]
 
 
 @kernel
-def _breach(z: Array, pits: Array, reach: int) -> Array:
-    """Search outward from each pit for the lower cell that takes the least digging to reach."""
+def _search(
+    z: Array, pits: Array, reach: int, ways: Array, lengths: Array, start: int, stop: int
+) -> None:
+    """Find the way from each pit to a lower cell that takes the least digging, far end first."""
     rows, cols = z.shape
     side = 2 * reach + 1
-    seen_by = np.full((side, side), -1, np.int64)
-    came_by = np.zeros((side, side), np.int64)
-    ends = np.full(pits.size, -1, np.int64)
-    for i in range(pits.size):
+    seen_by, came_by = np.zeros((side, side), np.int32), np.zeros((side, side), np.int32)
+    for i in range(start // side**2, stop // side**2):
         top, left = pits[i] // cols - reach, pits[i] % cols - reach
         floor = z[top + reach, left + reach]
-        seen_by[reach, reach] = i
-        heap = [(0.0, reach * side + reach)]
-        found = False
+        seen_by[reach, reach] = i + 1
+        # One integer holds the cost, in hundredths, above the place: a heap of those is quick.
+        heap = [reach * side + reach]
         row = col = reach
-        while heap and not found:
-            cost, spot = heapq.heappop(heap)
-            row, col = spot // side, spot % side
-            found = z[top + row, left + col] < floor
+        while heap and z[top + row, left + col] >= floor:
+            cost, spot = divmod(heapq.heappop(heap), 1 << 24)
+            row, col = divmod(spot, side)
             for k in range(8):
                 r, c = row + ROW_STEP[k], col + COL_STEP[k]
-                if (r - reach) ** 2 + (c - reach) ** 2 > reach**2 or seen_by[r, c] == i:
+                if (r - reach) ** 2 + (c - reach) ** 2 > reach**2 or seen_by[r, c] == i + 1:
                     continue
                 if 0 <= top + r < rows and 0 <= left + c < cols:
                     cut = z[top + r, left + c] - floor
                     if cut <= _BREACH_MOST_CUT_FT:
-                        seen_by[r, c], came_by[r, c] = i, k
-                        step = (max(cut, 0.0) + 0.1) * STEP_LENGTH[k]
-                        heapq.heappush(heap, (cost + step, r * side + c))
-        if found and _dig(z, came_by, top, left, row, col):
-            ends[i] = (top + row) * cols + left + col
-    return ends
-
-
-@kernel
-def _dig(z: Array, came_by: Array, top: int, left: int, end_row: int, end_col: int) -> bool:
-    """Grade the path that the search found, unless it crosses no real embankment."""
-    middle = came_by.shape[0] // 2
-    floor, end = z[top + middle, left + middle], z[top + end_row, left + end_col]
-    row, col, length = end_row, end_col, 0
-    crest = floor
-    while row != middle or col != middle:
-        crest = max(crest, z[top + row, left + col])
-        way = came_by[row, col]
-        row, col, length = row - ROW_STEP[way], col - COL_STEP[way], length + 1
-    if crest - floor < BREACH_FROM_DEPTH_FT:
-        return False
-    row, col = end_row, end_col
-    for step in range(length):
-        z[top + row, left + col] = min(
-            z[top + row, left + col], end + (floor - end) * step / length
-        )
-        way = came_by[row, col]
-        row, col = row - ROW_STEP[way], col - COL_STEP[way]
-    return True
+                        seen_by[r, c], came_by[r, c] = i + 1, k
+                        step = int((100 * max(cut, 0.0) + 10) * STEP_LENGTH[k])
+                        heapq.heappush(heap, (cost + step) << 24 | r * side + c)
+        for length in range(ways.shape[1] if z[top + row, left + col] < floor else 0):
+            ways[i, length] = (top + row) * cols + left + col
+            if row == col == reach:
+                lengths[i] = length + 1
+                break
+            row, col = row - ROW_STEP[came_by[row, col]], col - COL_STEP[came_by[row, col]]

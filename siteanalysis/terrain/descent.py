@@ -14,6 +14,7 @@ from siteanalysis.terrain.compiled import (
     STEP_LENGTH,
     flat_steps,
     in_bands,
+    inlined,
     kernel,
 )
 
@@ -41,11 +42,14 @@ def descend(z: Array, sinks: Array) -> tuple[Array, Array, Array]:
 def _steepest(z: Array, codes: Array, patterns: Array, start: int, stop: int) -> None:
     rows, cols = z.shape
     for row in range(start // cols, stop // cols):
-        inside = 0 < row < rows - 1
-        if inside:
+        if 0 < row < rows - 1:
             _steepest_inside(z[row - 1], z[row], z[row + 1], codes[row, 1:], patterns[row, 1:])
+            codes[row, 0] = codes[row, cols - 1] = NO_DATA
+        else:
+            for col in range(cols):
+                codes[row, col] = NO_DATA
         for col in range(cols):
-            if not inside or col == 0 or col == cols - 1 or codes[row, col] == NO_DATA:
+            if codes[row, col] == NO_DATA:
                 codes[row, col] = _steepest_on_rim(z, row, col)
                 patterns[row, col] = 0 if codes[row, col] == NO_DATA else TIED
 
@@ -78,14 +82,14 @@ def _steepest_inside(up: Array, level: Array, down: Array, codes: Array, pattern
         patterns[i] = TIED if tied else pattern
 
 
-@kernel
+@inlined
 def height_at(z: Array, row: int, col: int) -> float:
     """Return a cell's height, or NaN off the grid."""
     inside = 0 <= row < z.shape[0] and 0 <= col < z.shape[1]
     return float(z[row, col]) if inside else np.nan
 
 
-@kernel
+@inlined
 def _steepest_on_rim(z: Array, row: int, col: int) -> int:
     here = float(z[row, col])
     if np.isnan(here):
@@ -101,7 +105,7 @@ def _steepest_on_rim(z: Array, row: int, col: int) -> int:
     return way
 
 
-@kernel
+@inlined
 def _spread(z: Array, codes: Array, steps: Array, queue: Array, end: int) -> None:
     """Point level cells at the nearest of the queued ones."""
     start = 0

@@ -60,7 +60,7 @@ def _open_ponds(z: Array, terrain: Terrain) -> tuple[Array | None, Array, Array]
     marked = [pools_at(cells[depths_at(cells) > 0]) for cells in terrain.closed]
     for pools in (pools for pools in marked if pools.size):
         ponds["closed"][pools[ponds["depth_ft"][pools].argmax()]] = True
-    deep = routed.pits[depths_at(routed.pits) >= conditioning.BREACH_FROM_DEPTH_FT]
+    deep = routed.pits[routed.dam_ft >= conditioning.BREACH_FROM_DEPTH_FT]
     cuts = conditioning.breach(z, deep[~ponds["closed"][pools_at(deep)]], terrain.cell_ft)
     # Cuts come highest first, so a pond keeps its lowest way out.
     for cut in cuts[water.ravel()[cuts[:, 1]] < water.ravel()[cuts[:, 0]]]:

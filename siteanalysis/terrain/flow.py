@@ -18,6 +18,7 @@ from siteanalysis.terrain.compiled import (
     ROW_STEP,
     flat_steps,
     in_bands,
+    inlined,
     kernel,
 )
 from siteanalysis.terrain.descent import descend, height_at
@@ -32,13 +33,15 @@ _PASSES_AT_ONCE = 200_000
 class Flow:
     """A neighbour code and a basin for each cell.
 
-    Basin n lies around ``pits[n - 1]``; basin 0 is what drains freely. For each basin, `level_ft`
-    is how high water would stand, and `pool` is one number for all the basins under that water.
+    Basin n lies around ``pits[n - 1]``, whose water has to rise ``dam_ft[n - 1]`` to reach any
+    lower ground; basin 0 is what drains freely. For each basin, `level_ft` is how high water
+    would stand, and `pool` is one number for all the basins under that water.
     """
 
     directions: Array
     basins: Array
     pits: Array
+    dam_ft: Array
     level_ft: Array
     pool: Array
 
@@ -51,10 +54,12 @@ def route(z_ft: Array, sinks: Array | None = None) -> Flow:
     bands = in_bands(_passes_in_band, z.shape, z, basins, patterns)
     passes = np.concatenate([chunk for band in bands for chunk in band])
     heights = z.ravel()[passes[:, _CELL]]
-    tree = _spanning_tree(_rising_order(heights), passes, pits.size + 1)
+    order = _rising_order(heights)
+    floors = np.append(np.float32(-np.inf), z.ravel()[pits])
+    tree, dams_ft = _spanning_tree(order, passes, heights, floors)
     steps = flat_steps(z.shape[1])
     level_ft, pool = _open_basins(passes[tree], heights[tree], directions.ravel(), steps)
-    return Flow(directions, basins, pits, level_ft, pool)
+    return Flow(directions, basins, pits, dams_ft[1:], level_ft, pool)
 
 
 def filled(z_ft: Array, flow: Flow) -> Array:
@@ -124,12 +129,14 @@ def _find_passes(
 def _rising_order(heights: Array) -> Array:
     """Return a stable argsort, by sorting integers that hold a height and then an index."""
     bits = heights.view(np.int32)
-    keys = (bits ^ (bits >> 31 & 0x7FFF_FFFF)).astype(np.int64) << 32 | np.arange(heights.size)
+    keys = (bits ^ (bits >> 31 & 0x7FFF_FFFF)).astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(heights.size, dtype=np.int32)
     keys.sort()
     return np.asarray(keys.astype(np.int32))
 
 
-@kernel
+@inlined
 def _root(parents: Array, item: int) -> int:
     while parents[item] != item:
         parents[item] = parents[parents[item]]
@@ -138,18 +145,27 @@ def _root(parents: Array, item: int) -> int:
 
 
 @kernel
-def _spanning_tree(order: Array, passes: Array, basins: int) -> Array:
-    """Mark the passes that Kruskal's algorithm keeps."""
-    parents = np.empty(basins, np.int32)
-    for basin in range(basins):
+def _spanning_tree(
+    order: Array, passes: Array, heights: Array, floors: Array
+) -> tuple[Array, Array]:
+    """Mark the passes that Kruskal's algorithm keeps.
+
+    Also return how far above its floor each basin was joined to a deeper one.
+    """
+    parents, dams = np.empty(floors.size, np.int32), np.zeros(floors.size, np.float32)
+    for basin in range(floors.size):
         parents[basin] = basin
     kept = np.zeros(len(passes), np.bool_)
     for link in order:
         one, other = _root(parents, passes[link, _BASIN]), _root(parents, passes[link, _OTHER])
         if one != other:
-            parents[max(one, other)] = min(one, other)
-            kept[link] = True
-    return kept
+            deep, shallow = (one, other) if floors[one] < floors[other] else (other, one)
+            parents[shallow], dams[shallow], kept[link] = (
+                deep,
+                heights[link] - floors[shallow],
+                True,
+            )
+    return kept, dams
 
 
 @kernel

@@ -13,6 +13,7 @@ from siteanalysis.terrain.compiled import (
     STEP_LENGTH,
     flat_steps,
     in_bands,
+    inlined,
     kernel,
 )
 
@@ -107,7 +108,7 @@ def main_stems(directions: Array, drained: Array, cells: Array) -> tuple[Array, 
 def joined_at_corners(directions: Array, labels: Array) -> Array:
     """Return labels with a cell added wherever an area hangs together only by a corner."""
     joined = labels.copy()
-    _join_at_corners(*_flat(directions), labels.ravel(), joined.ravel())
+    _join_at_corners(np.ascontiguousarray(directions), joined)
     return joined
 
 
@@ -121,7 +122,7 @@ def _count_feeders(codes: Array, steps: Array, waiting: Array, start: int, stop:
                 counts[i] += feeders[i] == k ^ 1
 
 
-@kernel
+@inlined
 def _run_down(
     codes: Array, steps: Array, waiting: Array, drained: Array, cell: int, start: int, stop: int
 ) -> int:
@@ -259,11 +260,13 @@ def _walk_lines(heads: Array, onward: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _join_at_corners(codes: Array, steps: Array, labels: Array, joined: Array) -> None:
-    for cell in range(codes.size):
-        label, code = labels[cell], codes[cell]
-        if label and 4 <= code < LEAVES:
-            beside = cell + COL_STEP[code]
-            ahead = cell + steps[code]
-            if joined[beside] != label and joined[ahead - COL_STEP[code]] != label == labels[ahead]:
-                joined[beside] = label
+def _join_at_corners(codes: Array, labels: Array) -> None:
+    for row in range(1, codes.shape[0] - 1):
+        for col in range(1, codes.shape[1] - 1):
+            label = labels[row, col]
+            if label == 0 or labels[row, col - 1] == label == labels[row, col + 1]:
+                continue
+            if 4 <= codes[row, col] < LEAVES:
+                r, c = row + ROW_STEP[codes[row, col]], col + COL_STEP[codes[row, col]]
+                if labels[row, c] != label != labels[r, col] and labels[r, c] == label:
+                    labels[row, c] = label

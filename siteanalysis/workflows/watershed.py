@@ -135,7 +135,7 @@ def _delineate_whole(
             box, extent, grid.centres(found.routing.open_ends(found.labels > 0)), cell_ft
         )
         # A flat that the window cuts seems to have a divide halfway, so leave as much room again.
-        inside = box_of(grid.to_feet(corners(found.window())))
+        inside = box_of(grid.to_feet(corners(found.window)))
         room = corners(padded(inside, max(inside[2] - inside[0], inside[3] - inside[1])))
         # A grid that is turned from north needs more cells than its box holds.
         sides, most_sqft = (
@@ -164,7 +164,7 @@ def _scene(found: Delineation, frame: System, drains: Drains, notes: Notes) -> W
     lowest_xy = routing.surface.centres(routing.ponds["lowest"])
     depressions = routing.depressions(shapely.contains_xy(near, lowest_xy))
     warn_of_depressions(depressions, notes)
-    view = routing.surface.crop(padded(bounds, max(0.4 * size_ft, 300))).thinned(1500)
+    view = routing.surface.crop(padded(bounds, max(0.4 * size_ft, 300))).thinned(1300)
     return WatershedScene(frame, view, basins, flow_lines(found), depressions, drains)
 
 

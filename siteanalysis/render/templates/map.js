@@ -1,5 +1,17 @@
-// Ties the legend to the layers, adds the scale bar, and hides labels that collide.
-function startMap(map, layers, focus) {
+// Draws the shapes, ties the legend to the layers, adds the scale bar, and hides labels that collide.
+function startMap(map, rows, [lon, lat], focus) {
+  const coordsToLatLng = ([x, y]) => L.latLng(lat + y / 1e7, lon + x / 1e7);
+  function drawShapes() {
+    for (const [group, shapes] of rows) {
+      for (const [shape, style, tip] of shapes) {
+        const layer = L.geoJSON(shape, { ...style, coordsToLatLng }).addTo(group);
+        const words = Object.assign(document.createElement("span"), { textContent: tip });
+        if (tip) layer.bindTooltip(words, { sticky: true });
+      }
+    }
+  }
+
+  const layers = rows.map(([group]) => group).reverse();
   const covers = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
 
   function declutter() {
@@ -43,6 +55,7 @@ function startMap(map, layers, focus) {
     maxZoom: 20.5,
     animate: false,
   });
+  drawShapes();
   declutter();
   window.siteMap = map;
 }
