@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Any
 from siteanalysis.errors import InputError
 
 if TYPE_CHECKING:
-    from siteanalysis.model.result import SiteResult, WatershedResult
+    from siteanalysis.model.result import RunoffResult, SiteResult, WatershedResult
     from siteanalysis.workflows.demo import run_demo
+    from siteanalysis.workflows.runoff import analyze_runoff
     from siteanalysis.workflows.site import analyze_site
     from siteanalysis.workflows.starter import init_study
     from siteanalysis.workflows.watershed import delineate_watersheds
 
 __all__ = [
     "InputError",
+    "RunoffResult",
     "SiteResult",
     "WatershedResult",
+    "analyze_runoff",
     "analyze_site",
     "delineate_watersheds",
     "init_study",
@@ -27,6 +30,8 @@ __all__ = [
 
 # Imported on first use, so that `--help` does not wait for GDAL and numba.
 _HOMES = {
+    "RunoffResult": "model.result",
+    "analyze_runoff": "workflows.runoff",
     "SiteResult": "model.result",
     "analyze_site": "workflows.site",
     "WatershedResult": "model.result",

@@ -42,8 +42,28 @@ def line(*points):
 
 def toml_value(value):
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {toml_value(item)}" for key, item in value.items()) + "}"
+        return (
+            "{"
+            + ", ".join(
+                f"{key} = {toml_value(item)}" for key, item in value.items() if item is not None
+            )
+            + "}"
+        )
+    if isinstance(value, list):
+        return "[" + ", ".join(map(toml_value, value)) + "]"
     return json.dumps(value)
+
+
+def write_model(folder, model):
+    path = folder / "model.toml"
+    path.write_text("".join(f"{key} = {toml_value(value)}\n" for key, value in model.items()))
+    return path
+
+
+def run_model(folder, model):
+    from siteanalysis import analyze_runoff
+
+    return analyze_runoff(write_model(folder, model))
 
 
 def finding(result, section):

@@ -113,7 +113,7 @@ def test_init_keeps_edits(tmp_path):
 
 
 def test_every_starter_runs_once_its_files_are_there(job):
-    _, *starters = init_study(job.folder)
+    _, *starters, _ = init_study(job.folder)
     job.dem(plane(2), "data/raw/dem/tile.tif")
     job.shapes("data/raw/parcels.gpkg", rectangle(200, 200), PARCELID=["YOUR PARCEL NUMBER"])
     job.shapes("sites/limits.geojson", rectangle(50, 40))

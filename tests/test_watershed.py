@@ -1,13 +1,17 @@
 """The watershed job. The V valley is 300 x 300 cells of 1 m, falling south along column 150."""
 
+import json
+from pathlib import Path
+
 import geopandas
+import jsonschema
 import numpy as np
 import pytest
 import shapely
 from builders import run_command, write_raster
 from rasterio.transform import Affine
 
-from siteanalysis import InputError, delineate_watersheds
+from siteanalysis import InputError, WatershedResult, delineate_watersheds
 from siteanalysis.workflows import watershed
 
 WEST, NORTH, UTM = 276_000, 4_780_000, 26916
@@ -231,6 +235,9 @@ def test_the_command_and_its_map(case, capsys, open_page):
     arguments = (case.folder / "dem.tif", "--outlets", case.folder / "outlets.geojson")
     assert run_command("watershed", *arguments, "-o", case.folder) == 0
     assert "[red]" in capsys.readouterr().out
+    schema = json.loads((Path(__file__).parents[1] / "docs/watershed.schema.json").read_text())
+    assert schema == WatershedResult.model_json_schema(mode="serialization")
+    jsonschema.validate(json.loads((case.folder / "result.json").read_text()), schema)
     page = open_page(case.folder / "map.html")
     assert name in page.inner_text(".label.area")
     assert page.locator(".label.culvert").count() == page.locator(".profile").count() == 1

@@ -76,6 +76,17 @@ def watershed(
 
 
 @app.command()
+def runoff(
+    model_file: Annotated[Path, typer.Argument(metavar="MODEL.toml", help="The runoff model.")],
+    out: Out,
+) -> None:
+    """Check typed subareas, ponds and soil loss against the standards."""
+    from siteanalysis.render.terminal import print_runoff
+
+    print_runoff(siteanalysis.analyze_runoff(model_file, out), out)
+
+
+@app.command()
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("outputs/demo"),
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives another village.")] = 140,

@@ -1,27 +1,16 @@
-"""Land cover, as one TR-55 name or as polygons that each carry one."""
+"""Land cover, as polygons that each name a TR-55 cover."""
 
 from collections import defaultdict
 
 import shapely
 
-from siteanalysis.errors import InputError, did_you_mean
-from siteanalysis.hydrology.covers import covers
+from siteanalysis.errors import InputError
+from siteanalysis.ingest.cover_names import cover_name
 from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.shapes import polygon_of
 from siteanalysis.ingest.vectors import VectorFile
 from siteanalysis.model.grid import Box, Geometry
-from siteanalysis.model.study import CoverLayer, as_choice
-
-
-def cover_name(text: str, where: str) -> str:
-    """Return the full name of a TR-55 cover."""
-    name = as_choice(text)
-    if name not in covers():
-        raise InputError(
-            f"{where} is '{text}', which is not a TR-55 cover.{did_you_mean(name, covers())} "
-            "The usual ones are open_space, row_crops, pasture, meadow, brush, woods and farmstead."
-        )
-    return covers()[name].name
+from siteanalysis.model.study import CoverLayer
 
 
 def read_cover(file: VectorFile, layer: CoverLayer, frame: System, box: Box) -> dict[str, Geometry]:

@@ -2,8 +2,10 @@
 
 import hashlib
 from pathlib import Path
+from typing import Any
 
-from siteanalysis.model.grid import Array
+from numpy.typing import NDArray
+
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.result import InputFile
 
@@ -21,7 +23,7 @@ def record_file(notes: Notes, role: str, path: Path) -> None:
             notes.inputs[role, str(part)] = InputFile(role=role, name=part.name, sha256=digest)
 
 
-def record_raster(notes: Notes, role: str, path: Path, cells: Array) -> None:
+def record_raster(notes: Notes, role: str, path: Path, cells: NDArray[Any]) -> None:
     """Note a raster. Hashing a large one whole would take longer than the analysis."""
     if path.stat().st_size <= _WHOLE_RASTER_BYTES:
         record_file(notes, role, path)

@@ -8,7 +8,8 @@ import shapely
 
 from siteanalysis.errors import InputError
 from siteanalysis.hydrology.covers import LAWN, covers
-from siteanalysis.ingest.cover import cover_name, read_cover
+from siteanalysis.ingest.cover import read_cover
+from siteanalysis.ingest.cover_names import cover_name
 from siteanalysis.ingest.crs import System, ground_frame
 from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.parcels import find_parcels, parcels_within
@@ -123,6 +124,13 @@ class SiteReader:
             drawn_post=self._drawn_drainage(self._file.proposal, "proposal"),
             proposed_sewers=self._lines(self._file.proposal.storm_sewers, "proposal.storm_sewers")
             or [],
+            pond_outlines={
+                pond.name: read_area(
+                    self._open(pond.outline, f"the outline of {pond.name}"), self.frame
+                )
+                for pond in self._file.pond
+                if pond.outline
+            },
         )
 
     def _work(self) -> Work:

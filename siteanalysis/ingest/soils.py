@@ -8,14 +8,24 @@ from siteanalysis.errors import InputError
 from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.inputs import record_file
 from siteanalysis.ingest.shapes import polygon_of
-from siteanalysis.ingest.text import field_key, read_csv
+from siteanalysis.ingest.text import as_number, field_key, read_csv
 from siteanalysis.ingest.vectors import VectorFile
 from siteanalysis.model.grid import Box
 from siteanalysis.model.layers import SOIL_GROUPS, UNKNOWN, SoilUnit
 from siteanalysis.model.study import SoilLayer
+from siteanalysis.model.units import FT_PER_M
 
 _GROUP_FIELDS = ("hydgrpdcd", "hydgrp", "hsg", "hydrologicgroup", "hydrolgrp", "hydgroup")
-_UNIT_FIELDS = ("mukey", "musym", "muname", "muhelcl", "kwfact", "kffact")
+_UNIT_FIELDS = (
+    "mukey",
+    "musym",
+    "muname",
+    "muhelcl",
+    "kwfact",
+    "kffact",
+    "brockdepmin",
+    "wtdepannmin",
+)
 _NO_GROUP = ("", "NONE", "NULL", "NA", "N/A", "#N/A", "NAN", "NOTRATED", "UNKNOWN", "-")
 _BY_RUNOFF = ("A", "B", "C", "A/D", "B/D", "C/D", "D", UNKNOWN)
 _ERODIBLE_K = 0.40
@@ -38,11 +48,6 @@ def _map_unit_key(text: str) -> str:
     return re.sub(r"[.,]0+$", "", text)
 
 
-def _number(text: str) -> float | None:
-    digits = text.removesuffix("%").strip().replace(",", ".")
-    return float(digits) if re.fullmatch(r"\d+\.?\d*|\.\d+", digits) else None
-
-
 def dominant_groups(path: Path) -> dict[str, str]:
     """Return each map unit's group by dominant condition; a tie goes to the higher runoff."""
     shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
@@ -54,7 +59,7 @@ def dominant_groups(path: Path) -> dict[str, str]:
                 f"{path}: a component table needs the columns mukey, comppct_r and hydgrp, "
                 f"but {'hydgrp' if column is None else 'comppct_r'} is missing."
             )
-        percent = _number(row.get("comppctr", "100") or "0")
+        percent = as_number(row.get("comppctr", "100") or "0")
         if percent is None:
             raise InputError(
                 f"{path}: map unit {key} has comppct_r '{row['comppctr']}'. Give a percentage."
@@ -78,6 +83,7 @@ def read_soils(
             f"{file.path.name} has no soil-group column (hydgrp or hydgrpdcd). "
             'Name one with group_field, or add components = "component.csv".'
         )
+    surface_ks = _surface_ks(layer)
     units = []
     for feature in file.features(frame, [group_column, *columns.values()], box=box):
         key = _map_unit_key(feature.values[columns["mukey"]])
@@ -93,7 +99,9 @@ def read_soils(
         for name in overrides.keys() & {key, facts["musym"]}:
             file.notes.assume(f"Soil {name} is group {overrides[name]} as stated, not {group}.")
             group = overrides[name]
-        erodibility = _number(facts["kwfact"] or facts["kffact"]) or 0
+        k = as_number(facts["kwfact"] or facts["kffact"]) or surface_ks.get(key)
+        depths_cm = [as_number(facts[name]) for name in ("brockdepmin", "wtdepannmin")]
+        bedrock_ft, water_table_ft = (cm and round(cm / 100 * FT_PER_M, 1) for cm in depths_cm)
         units.append(
             SoilUnit(
                 polygon_of(file, feature),
@@ -102,7 +110,10 @@ def read_soils(
                 facts["muname"],
                 group,
                 is_water=facts["musym"].upper() == "W" or facts["muname"].lower() == "water",
-                is_erodible=erodibility >= _ERODIBLE_K or facts["muhelcl"].startswith("Highly"),
+                is_erodible=(k or 0) >= _ERODIBLE_K or facts["muhelcl"].startswith("Highly"),
+                k=k,
+                bedrock_ft=bedrock_ft,
+                water_table_ft=water_table_ft,
             )
         )
     for name in sorted(overrides.keys() - {n for unit in units for n in (unit.key, unit.symbol)}):
@@ -110,12 +121,36 @@ def read_soils(
     return units
 
 
+def _surface_ks(layer: SoilLayer) -> dict[str, float]:
+    """Return the K of the top mineral horizon of each map unit's largest component."""
+    if layer.horizons is None:
+        return {}
+    if layer.components is None:
+        raise InputError(
+            f"{layer.horizons}: horizons join through components. Give that table too."
+        )
+    horizons = read_csv(layer.horizons, "the soil horizon table", "cokey")
+    deepest_first = sorted(horizons, key=lambda row: -(as_number(row.get("hzdeptr", "")) or 0))
+    ks = {
+        row["cokey"]: k
+        for row in deepest_first
+        if (k := as_number(row.get("kwfact") or row.get("kffact", "")))
+    }
+    components = read_csv(layer.components, "the soil component table", "mukey")
+    largest_last = sorted(components, key=lambda row: as_number(row.get("comppctr", "")) or 0)
+    return {
+        _map_unit_key(row["mukey"]): ks[row["cokey"]]
+        for row in largest_last
+        if row.get("cokey") in ks
+    }
+
+
 def _read_tables(
     file: VectorFile, layer: SoilLayer, *, has_key: bool
 ) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
     groups = dominant_groups(layer.components) if layer.components else {}
     rows = read_csv(layer.mapunits, "the map-unit table", "mukey") if layer.mapunits else []
-    for table in filter(None, [layer.components, layer.mapunits]):
+    for table in filter(None, [layer.components, layer.mapunits, layer.horizons]):
         if not has_key:
             raise InputError(
                 f"{file.path}: it has no mukey column, so {table.name} cannot be joined to it. "

@@ -8,10 +8,10 @@ import shapely
 
 from siteanalysis.measure.cells import coverage
 from siteanalysis.measure.ground import Ground
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import parts
 from siteanalysis.model.grid import Array, Geometry
 from siteanalysis.model.layers import Line, Surroundings
-from siteanalysis.model.measurements import Bounds
 
 _USUAL_WIDTH_FT = 20.0
 _SEGMENT_FT = 5.0

@@ -7,10 +7,10 @@ import shapely
 
 from siteanalysis.measure.cells import burn
 from siteanalysis.measure.routing import Routing
+from siteanalysis.model.bounds import ColdWater
 from siteanalysis.model.geometry import parts, points_along
 from siteanalysis.model.grid import Array, Geometry, Grid
 from siteanalysis.model.layers import Surroundings
-from siteanalysis.model.measurements import ColdWater
 from siteanalysis.terrain import network
 from siteanalysis.terrain.compiled import SINK
 

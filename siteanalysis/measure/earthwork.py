@@ -7,9 +7,9 @@ import numpy as np
 
 from siteanalysis.errors import InputError
 from siteanalysis.measure.cells import coverage
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.grid import Geometry, Grid
 from siteanalysis.model.layers import Work
-from siteanalysis.model.measurements import Bounds
 from siteanalysis.model.proposal import Proposal
 from siteanalysis.model.units import CUFT_PER_CUYD
 

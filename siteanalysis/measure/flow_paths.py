@@ -13,7 +13,8 @@ from siteanalysis.measure.routing import Routing
 from siteanalysis.model.geometry import points_along, stations_ft
 from siteanalysis.model.grid import Array, Geometry
 from siteanalysis.model.measurements import Downstream, FlowPath, FlowReach
-from siteanalysis.model.result import Ending, FlowKind
+from siteanalysis.model.result import Ending
+from siteanalysis.model.runoff_result import FlowKind
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.terrain import network
 from siteanalysis.terrain.channels import smoothed, survey

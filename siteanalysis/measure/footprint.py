@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import shapely
 
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import parts, polygonal, strip
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import Line, Work
-from siteanalysis.model.measurements import Bounds
 from siteanalysis.model.proposal import Proposal
 
 ASK_DRIVE = "How long is the longest new road or drive, 0 if none? (proposal.longest_drive_ft)"

@@ -6,9 +6,9 @@ import shapely
 
 from siteanalysis.hydrology.covers import covers
 from siteanalysis.measure.footprint import Footprint, undrawn_drive_sqft
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import NOT_PARCELS, Parcel, SiteLayers, Work
-from siteanalysis.model.measurements import Bounds
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, Site, SiteFile
 

@@ -7,10 +7,11 @@ import shapely
 from siteanalysis.hydrology.covers import LAWN
 from siteanalysis.measure.ground import Ground
 from siteanalysis.measure.work import Limits, MeasuredWork, measure_work
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import parts, polygonal
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import CoverMap, SiteLayers, Work
-from siteanalysis.model.measurements import Bounds, Steepness, WorkMeasurements
+from siteanalysis.model.measurements import Steepness, WorkMeasurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, SiteFile
 from siteanalysis.model.units import CUFT_PER_CUYD

@@ -8,9 +8,10 @@ import shapely
 
 from siteanalysis.measure.cells import coverage
 from siteanalysis.measure.ground import Ground
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import strip
 from siteanalysis.model.grid import Array, Geometry, Grid, padded
-from siteanalysis.model.measurements import Bounds, Steepness
+from siteanalysis.model.measurements import Steepness
 from siteanalysis.model.study import Settings
 from siteanalysis.terrain.slope import is_over, steep_patches
 

@@ -10,9 +10,10 @@ from siteanalysis.measure.earthwork import Grading, compare_surfaces, cut_and_fi
 from siteanalysis.measure.ground import Ground
 from siteanalysis.measure.impervious import new_impervious
 from siteanalysis.measure.slopes import measure_slope
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import SiteLayers, Work
-from siteanalysis.model.measurements import Bounds, WorkMeasurements
+from siteanalysis.model.measurements import WorkMeasurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
 

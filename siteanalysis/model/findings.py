@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 Outcome = Literal["yes", "no", "undetermined"]
 PermitStatus = Literal["required", "not_required", "exempt", "undetermined"]
 NOT_STATED = "This has not been stated."
+RATE_TITLE = "Runoff rate"
 NOT_CLAIMED = "Not claimed."
 
 
@@ -42,6 +43,7 @@ class Finding(Record):
     applies: Outcome | None = Field(None, description="For a standard: whether it binds the site.")
     question: str | None = Field(None, description="What would settle an undetermined finding.")
     notes: list[str] = []
+    for_reviewer: list[str] = Field([], description="What only a person can judge.")
 
     @property
     def answer(self) -> bool | None:

@@ -42,6 +42,9 @@ class SoilUnit:
     group: str = UNKNOWN
     is_water: bool = False
     is_erodible: bool = False
+    k: float | None = None
+    bedrock_ft: float | None = None
+    water_table_ft: float | None = None
 
 
 @dataclass(frozen=True)
@@ -128,3 +131,4 @@ class SiteLayers:
     drawn_pre: DrawnDrainage
     drawn_post: DrawnDrainage
     proposed_sewers: list[Line]
+    pond_outlines: dict[str, Geometry]

@@ -1,45 +1,12 @@
 """What measuring hands to the rules."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+from siteanalysis.model.bounds import Bounds, ColdWater
 from siteanalysis.model.grid import Array, Geometry
-from siteanalysis.model.result import DepressionKind, Ending, FlowKind
-
-
-@dataclass(frozen=True)
-class Bounds:
-    """A quantity known to lie from `low` to `high`.
-
-    `source` says where it came from, and `question` what would close the gap.
-    """
-
-    low: float
-    high: float
-    source: str
-    question: str | None = None
-    notes: tuple[str, ...] = ()
-
-    @classmethod
-    def exactly(cls, value: float, source: str, *notes: str) -> "Bounds":
-        """Return a quantity with no gap."""
-        return cls(value, value, source, notes=notes)
-
-    @classmethod
-    def unknown(cls, question: str, high: float = math.inf) -> "Bounds":
-        """Return a quantity that nobody has stated."""
-        return cls(0.0, high, "not stated", question)
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether there is no gap."""
-        return self.high <= self.low
-
-    @property
-    def measured(self) -> float | None:
-        """As much as was found, or None if nothing was and more may be there."""
-        return self.low if self.is_exact or self.low > 0 else None
+from siteanalysis.model.result import DepressionKind, Ending
+from siteanalysis.model.runoff_result import FlowKind
 
 
 @dataclass(frozen=True)
@@ -61,16 +28,6 @@ class WorkMeasurements:
     cut_fill_cuyd: Bounds
     drive_ft: Bounds
     new_impervious_sqft: Bounds
-
-
-@dataclass(frozen=True)
-class ColdWater:
-    """Whether the site drains to cold water, and the share of it that is shown to."""
-
-    drains_there: bool | None
-    fraction: float | None
-    source: str
-    question: str | None = None
 
 
 @dataclass(frozen=True)

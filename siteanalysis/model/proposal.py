@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
+from siteanalysis.model.design import Design
 from siteanalysis.model.study import (
     Amount,
     CoverLayer,
@@ -14,6 +15,8 @@ from siteanalysis.model.study import (
     Table,
     TrenchLayer,
     as_choice,
+    as_list,
+    name_or_file,
 )
 
 LandUse = Literal[
@@ -30,23 +33,15 @@ Permit = Literal["erosion_control", "stormwater"]
 _Choice = BeforeValidator(as_choice)
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
 def _quoted(value: Any) -> Any:
     if not isinstance(value, str):
         raise ValueError("a parcel number needs quotes around it, or it loses its leading zeros")
     return value.strip()
 
 
-def _name_or_layer(value: Any) -> str:
-    return "<name>" if isinstance(value, str) and "." not in value else "<layer>"
-
-
 Cover = Annotated[
-    Annotated[str, Tag("<name>")] | Annotated[CoverLayer, Tag("<layer>")],
-    Discriminator(_name_or_layer),
+    Annotated[str, Tag("<name>")] | Annotated[CoverLayer, Tag("<file>")],
+    Discriminator(name_or_file),
 ]
 
 
@@ -54,7 +49,7 @@ class Site(Table):
     """The [site] table."""
 
     parcel_ids: Annotated[
-        list[Annotated[str, BeforeValidator(_quoted)]], BeforeValidator(_as_list)
+        list[Annotated[str, BeforeValidator(_quoted)]], BeforeValidator(as_list)
     ] = []
     boundary: Layer | None = None
     existing_use: Annotated[Literal[LandUse, "undeveloped"], _Choice] | None = None
@@ -99,10 +94,10 @@ class Proposal(Table):
     exemption: Annotated[Exemption, _Choice] | None = None
     building_only: bool | None = None
     local_government: bool | None = None
-    village_requires: Annotated[list[Annotated[Permit, _Choice]], BeforeValidator(_as_list)] = []
+    village_requires: Annotated[list[Annotated[Permit, _Choice]], BeforeValidator(as_list)] = []
 
 
-class SiteFile(Study):
+class SiteFile(Study, Design):
     """A site file. Its [layers], [settings] and [storms] win over the study's, key by key."""
 
     site: Site = Site()

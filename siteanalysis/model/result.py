@@ -1,13 +1,12 @@
-"""The result of the site job, as written to result.json."""
+"""The result of each job, as written to result.json."""
 
 from typing import Any, Literal
 
 from pydantic import Field
 
 from siteanalysis.model.findings import Finding, Outcome, Permits, Record
+from siteanalysis.model.runoff_result import Condition, FlowKind, Runoff, SoilLoss, TravelTime
 
-Condition = Literal["pre", "post"]
-FlowKind = Literal["sheet", "shallow", "channel", "pipe"]
 Ending = Literal["cold_water", "closed_depression", "edge_of_data"]
 DepressionKind = Literal["likely_culvert", "depression", "closed"]
 
@@ -20,6 +19,9 @@ class SoilShare(Record):
     name: str
     group: str
     area_sqft: float
+    k: float | None
+    bedrock_ft: float | None
+    water_table_ft: float | None
 
 
 class MeasuredValues(Record):
@@ -52,17 +54,6 @@ class CoverShare(Record):
     soil_group: str
     acres: float
     cn: float
-
-
-class TravelTime(Record):
-    """One line of a time-of-concentration worksheet."""
-
-    kind: FlowKind
-    length_ft: float
-    slope_pct: float
-    manning_n: float | None
-    hydraulic_radius_ft: float | None
-    minutes: float
 
 
 class DrainageArea(Record):
@@ -100,39 +91,6 @@ class PondedGround(Record):
     drained_acres: float
 
 
-class StormRunoff(Record):
-    """Peaks and volumes from the site's own area in one design storm."""
-
-    years: int
-    rain_in: float
-    pre_cfs: float
-    post_cfs: float
-    post_detained_cfs: float
-    pre_acft: float
-    post_acft: float
-
-    @property
-    def rises(self) -> bool:
-        """Whether the work raises the peak."""
-        return self.post_detained_cfs > self.pre_cfs
-
-
-class OutletRunoff(Record):
-    """The storms at one outlet."""
-
-    name: str
-    storms: list[StormRunoff]
-
-
-class Runoff(Record):
-    """The runoff check. With no outlets it could not be made, and `question` says why."""
-
-    distribution: str
-    outlets: list[OutletRunoff] = []
-    peak_rises: Outcome = "undetermined"
-    question: str | None = None
-
-
 class InputFile(Record):
     """One file that was read."""
 
@@ -147,7 +105,7 @@ class Provenance(Record):
 
     version: str
     ordinance: str | None
-    crs: str
+    crs: str | None
     settings: dict[str, Any]
     assumptions: list[str]
     inputs: list[InputFile]
@@ -169,7 +127,22 @@ class SiteResult(Record):
     downstream: list[OutletTrace]
     depressions: list[PondedGround]
     runoff: Runoff
+    soil_loss: SoilLoss | None
     questions: list[str] = Field(description="What is still open, the verdict's questions first.")
+    warnings: list[str]
+    notices: list[str]
+    provenance: Provenance
+
+
+class RunoffResult(Record):
+    """The hydrology and the standards for a typed model."""
+
+    format: Literal[1] = 1
+    name: str
+    runoff: Runoff
+    soil_loss: SoilLoss | None
+    findings: list[Finding]
+    questions: list[str]
     warnings: list[str]
     notices: list[str]
     provenance: Provenance

@@ -10,7 +10,9 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    Discriminator,
     Field,
+    Tag,
     ValidationInfo,
     model_validator,
 )
@@ -31,6 +33,16 @@ def as_choice(text: Any) -> Any:
     return re.sub(r"[\s-]+", "_", text.strip().lower()) if isinstance(text, str) else text
 
 
+def as_list(value: Any) -> Any:
+    """Take a lone value for a list of one."""
+    return value if isinstance(value, list) else [value]
+
+
+def name_or_file(value: Any) -> str:
+    """Tell a name picked from a list from a file, which has a dot in it."""
+    return "<name>" if isinstance(value, str) and "." not in value else "<file>"
+
+
 def _as_number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("it should be a number")
@@ -45,7 +57,8 @@ def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
     return folder / os.path.expanduser(str(path).replace("\\", "/"))  # noqa: PTH111
 
 
-Amount = Annotated[float, BeforeValidator(_as_number), Field(ge=0, allow_inf_nan=False)]
+Number = Annotated[float, BeforeValidator(_as_number), Field(allow_inf_nan=False)]
+Amount = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Amount, Field(gt=0)]
 FilePath = Annotated[Path, AfterValidator(_beside_its_file)]
 HeightUnit = Annotated[Literal["ft", "m"], BeforeValidator(height_unit)]
@@ -91,6 +104,7 @@ class SoilLayer(Layer):
     group_field: str | None = None
     components: FilePath | None = None
     mapunits: FilePath | None = None
+    horizons: FilePath | None = None
 
 
 class LineLayer(Layer):
@@ -148,8 +162,15 @@ class Settings(Table):
 class Storms(Table):
     """The [storms] table: departures from the ordinance's design storms."""
 
-    distribution: Distribution | None = None
-    interpolation: Literal["linear"] = "linear"
+    distribution: (
+        Annotated[
+            Annotated[Distribution, Tag("<name>")] | Annotated[FilePath, Tag("<file>")],
+            Discriminator(name_or_file),
+        ]
+        | None
+    ) = None
+    interpolation: Annotated[Literal["linear", "smooth"], BeforeValidator(as_choice)] = "linear"
+    graphical: bool = False
     depths_in: RainDepths = {}
 
 

@@ -1,23 +1,25 @@
-"""From measurements and stated facts to the permits and every finding."""
+"""From measurements and stated facts to the permits, and the standards that they bring."""
 
 from dataclasses import dataclass
 
 from siteanalysis.model.findings import Finding, Permits, PermitStatus
 from siteanalysis.model.measurements import Measurements
 from siteanalysis.model.proposal import Permit, SiteFile
-from siteanalysis.model.result import Runoff
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.ordinance.erosion import erosion_triggers, measured_triggers, simplified_checklist
 from siteanalysis.ordinance.exemptions import exemption_findings, permits_waived
 from siteanalysis.ordinance.law import Law
-from siteanalysis.ordinance.logic import any_of, exceeds
-from siteanalysis.ordinance.standards import SHOW_IT, standard_findings
+from siteanalysis.ordinance.logic import all_of, any_of, exceeds, negated
+from siteanalysis.ordinance.standards import Scope
 from siteanalysis.ordinance.stormwater import (
     StormwaterTriggers,
     impervious_trigger,
+    is_commercial,
+    is_developed,
     stormwater_triggers,
 )
 
+_NOT_OILY = ("one_two_family", "agricultural")
 _STATUS: dict[bool | None, PermitStatus] = {
     True: "required",
     False: "not_required",
@@ -27,11 +29,12 @@ _STATUS: dict[bool | None, PermitStatus] = {
 
 @dataclass(frozen=True)
 class Decision:
-    """The ordinance applied to one proposal."""
+    """The ordinance applied to one proposal. `open_findings` are what the verdict waits on."""
 
     permits: Permits
     findings: list[Finding]
-    questions: list[str]
+    open_findings: list[Finding]
+    scope: Scope
     warnings: list[str]
 
 
@@ -42,7 +45,7 @@ class _Verdict:
     remarks: list[str]
 
 
-def decide(measured: Measurements, file: SiteFile, runoff: Runoff, law: Law) -> Decision:
+def decide(measured: Measurements, file: SiteFile, law: Law) -> Decision:
     """Apply the chapter."""
     proposal, joined = file.proposal, file.settings.commercial_needs_survey_map
     exemptions, claimed = exemption_findings(measured, proposal, law)
@@ -78,15 +81,40 @@ def decide(measured: Measurements, file: SiteFile, runoff: Runoff, law: Law) -> 
             "All of the footprint is taken to be the building's own excavation (building_only). "
             f"Other earthwork, landscaping or paving is under {law.sections.non_building_work}."
         )
-    needs_permit = {"required": True, "undetermined": None}.get(permits.stormwater, False)
-    standards = standard_findings(stormwater, needs_permit, file, measured.cold_water, runoff, law)
     checklist = simplified_checklist(measured, law)
-    findings = [*erosion, checklist, *stormwater, *exemptions, *standards]
-    first = erosion_verdict.open_findings + storm_verdict.open_findings
-    asked = [finding.question for finding in first + findings]
-    asked += [runoff.question, measured.cold_water.question]
-    questions = [question for question in dict.fromkeys(asked) if question and question != SHOW_IT]
-    return Decision(permits, findings, questions, warnings)
+    return Decision(
+        permits,
+        [*erosion, checklist, *stormwater, *exemptions],
+        erosion_verdict.open_findings + storm_verdict.open_findings,
+        _scope(stormwater, is_needed(permits.stormwater), file),
+        warnings,
+    )
+
+
+def is_needed(status: PermitStatus) -> bool | None:
+    """Tell whether a permit has to be had."""
+    return {"required": True, "undetermined": None}.get(status, False)
+
+
+def _scope(triggers: StormwaterTriggers, needs_permit: bool | None, file: SiteFile) -> Scope:
+    """Work out which standards each trigger brings with it."""
+    use, developed = file.proposal.land_use, is_developed(file.site)
+    general = (triggers.impervious, triggers.plat, triggers.survey_map, triggers.determination)
+    in_full = any_of(*(trigger.answer for trigger in general))
+    commercial, redevelopment = triggers.commercial.answer, triggers.redevelopment.answer
+    new = any_of(in_full, all_of(commercial, negated(developed)))
+    small_addition = all_of(commercial, developed, negated(any_of(in_full, redevelopment)))
+    rebuilt = any_of(redevelopment, small_addition)
+    return Scope(
+        permit=needs_permit,
+        # On a redeveloped site the more specific sediment rule binds; this may, for what is new.
+        new_sediment=all_of(new, None if redevelopment else True),
+        redevelopment=rebuilt,
+        rate=new,
+        oily=any_of(is_commercial(use), rebuilt, False if use in _NOT_OILY else None),
+        small_addition=small_addition,
+        street=file.proposal.street_reconstruction,
+    )
 
 
 def _verdict(triggers: list[Finding], exemption: Finding | None, beyond: list[Finding]) -> _Verdict:

@@ -1,7 +1,8 @@
 """The erosion control permit (140-5) and the simplified checklist (140-10B)."""
 
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.findings import Finding, outcome_of
-from siteanalysis.model.measurements import Bounds, Measurements, WorkMeasurements
+from siteanalysis.model.measurements import Measurements, WorkMeasurements
 from siteanalysis.model.proposal import Permit, Proposal
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.logic import (

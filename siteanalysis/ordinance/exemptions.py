@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import get_args
 
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.findings import NOT_CLAIMED, Finding, outcome_of
-from siteanalysis.model.measurements import Bounds, Measurements
+from siteanalysis.model.measurements import Measurements
 from siteanalysis.model.proposal import Exemption, Permit, Proposal
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.logic import ASK_PLAT, amount, exceeds, is_close

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from siteanalysis.model.study import Amount, Distribution, RainDepths, Table
-
-_CurveNumber = Annotated[Amount, Field(ge=1, le=100)]
+from siteanalysis.model.design import CurveNumber
+from siteanalysis.model.study import Amount, Distribution, Positive, RainDepths, Table
 
 
 class Limit(Table):
@@ -16,6 +15,12 @@ class Limit(Table):
 
     section: str
     limit: Amount
+
+
+class SoilLossLimit(Limit):
+    """The most soil that may be lost in 12 months, and the local USLE rainfall factor."""
+
+    rainfall_r: Positive
 
 
 class Checklist(Table):
@@ -29,10 +34,10 @@ class Checklist(Table):
 class FarmCaps(Table):
     """The highest curve number for agricultural land, by soil group."""
 
-    A: _CurveNumber
-    B: _CurveNumber
-    C: _CurveNumber
-    D: _CurveNumber
+    A: CurveNumber
+    B: CurveNumber
+    C: CurveNumber
+    D: CurveNumber
 
 
 class RateControl(Table):
@@ -41,6 +46,7 @@ class RateControl(Table):
     section: str
     distribution: Distribution
     depths_in: Annotated[RainDepths, Field(min_length=1)]
+    one_year_in: Positive
     farm_cn_caps: FarmCaps
 
 
@@ -68,9 +74,11 @@ class Sections(Table):
     non_building_work: str
     local_government: str
     zoning_permit: str
+    gully: str
     stable_outlet: str
     infiltration: str
     thermal: str
+    off_site: str
 
 
 class Law(Table):
@@ -87,6 +95,7 @@ class Law(Table):
     redevelopment_sqft: Limit
     farm_building_sqft: Limit
     checklist: Checklist
+    soil_loss_tons_per_acre: SoilLossLimit
     rate_control: RateControl
     sediment_new: Sediment
     sediment_redevelopment: Sediment

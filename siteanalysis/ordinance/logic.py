@@ -1,7 +1,7 @@
 """Three-valued logic, in which None is "not known", and the two plain kinds of trigger."""
 
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.findings import NOT_STATED, Finding, outcome_of
-from siteanalysis.model.measurements import Bounds
 from siteanalysis.model.proposal import Permit
 from siteanalysis.ordinance.law import Limit
 

@@ -1,7 +1,7 @@
 """Runoff rate control (140-11B(3)): the chapter's changes to TR-55, and the finding."""
 
-from siteanalysis.model.findings import Finding, outcome_of
-from siteanalysis.model.result import Runoff
+from siteanalysis.model.findings import RATE_TITLE, Finding, outcome_of
+from siteanalysis.model.runoff_result import Runoff, StormRunoff
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.logic import is_close
 
@@ -18,25 +18,66 @@ def farm_cn(cn: float, group: str, law: Law) -> float:
     return min(cn, float(getattr(law.rate_control.farm_cn_caps, group)))
 
 
+def _checks(runoff: Runoff, law: Law) -> list[tuple[str, StormRunoff]]:
+    """Return the ordinance's own storms at each outlet. Any others are for information."""
+    return [
+        (outlet.name, storm)
+        for outlet in runoff.outlets
+        for storm in outlet.storms
+        if storm.years in law.rate_control.depths_in and None not in (storm.pre_cfs, storm.post_cfs)
+    ]
+
+
+def greatest_rise_cfs(runoff: Runoff, law: Law) -> float:
+    """Return the most that any peak rises."""
+    return max((storm.rise_cfs for _, storm in _checks(runoff, law)), default=0)
+
+
+def overtopped(runoff: Runoff) -> list[str]:
+    """Return the ponds that some storm overtops."""
+    return [
+        pond.name for pond in runoff.ponds if any(storm.freeboard_ft < 0 for storm in pond.storms)
+    ]
+
+
+def peaks_rise(runoff: Runoff, law: Law) -> tuple[bool | None, str | None]:
+    """Return whether any peak rises, or else the question that is left."""
+    if greatest_rise_cfs(runoff, law) > 0:
+        return True, None
+    if len({area.condition for area in runoff.subareas}) < 2:
+        return None, "What is the site like both before and after? ([[subarea]], pre and post)"
+    if missing := law.rate_control.depths_in.keys() - {
+        storm.years for _, storm in _checks(runoff, law)
+    }:
+        years = " and ".join(map(str, sorted(missing)))
+        return None, f"Can the {years}-year storm be run too? (storms.depths_in)"
+    return False, None
+
+
 def rate_finding(runoff: Runoff, law: Law) -> Finding:
     """Return whether every peak at every outlet is kept to its predevelopment rate."""
-    checks = [(outlet.name, storm) for outlet in runoff.outlets for storm in outlet.storms]
     met = {"yes": False, "no": True, "undetermined": None}[runoff.peak_rises]
-    statement, value, threshold = "The peaks could not be computed.", None, None
-    if checks:
-        name, worst = max(checks, key=lambda check: check[1].post_detained_cfs - check[1].pre_cfs)
+    statement, value, threshold = "The peaks could not be compared.", None, None
+    if checks := _checks(runoff, law):
+        name, worst = max(checks, key=lambda check: check[1].rise_cfs)
         value, threshold = worst.post_detained_cfs, worst.pre_cfs
         change = (
             f"at {name} in the {worst.years}-year storm, from {threshold:,.2f} to {value:,.2f} cfs"
         )
         statement = {
             True: "No peak rises, at any outlet or in any storm.",
-            False: f"Peak runoff rises, most {change}. Detention or less paving is needed.",
+            False: f"Peak runoff rises, most {change}. It needs more detention or less paving.",
             None: f"The result turns on an open question. As computed, the peak goes {change}.",
         }[met]
+    if spilling := overtopped(runoff):
+        rising = f" {statement}" * (met is False)
+        met, statement = (
+            False,
+            f"{spilling[0]} overtops. Raise its bank or widen its spillway.{rising}",
+        )
     return Finding(
         section=law.rate_control.section,
-        title="Runoff rate",
+        title=RATE_TITLE,
         kind="standard",
         permit="stormwater",
         outcome=outcome_of(met),
@@ -46,5 +87,5 @@ def rate_finding(runoff: Runoff, law: Law) -> Finding:
         unit="cfs",
         source="TR-55 and the NRCS unit hydrograph",
         close_call=value != threshold and is_close(value, threshold or 0),
-        question=runoff.question,
+        question=runoff.question if met is None else None,
     )

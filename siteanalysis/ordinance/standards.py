@@ -1,112 +1,106 @@
-"""Which performance standards (140-11B) and goals (140-11C) a site has to meet."""
+"""Which performance standards (140-11B) and goals (140-11C) apply, and the finding on each."""
 
-from typing import Any
+from dataclasses import dataclass
 
+from siteanalysis.model.bounds import ColdWater
+from siteanalysis.model.design import Design
 from siteanalysis.model.findings import Finding, outcome_of
-from siteanalysis.model.measurements import ColdWater
-from siteanalysis.model.proposal import SiteFile
-from siteanalysis.model.result import Runoff
-from siteanalysis.ordinance.law import Law, Sediment
-from siteanalysis.ordinance.logic import all_of, any_of, negated
+from siteanalysis.model.runoff_result import Runoff
+from siteanalysis.ordinance import performance
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.logic import all_of
 from siteanalysis.ordinance.rate_control import rate_finding
-from siteanalysis.ordinance.stormwater import StormwaterTriggers, is_commercial, is_developed
 
-SHOW_IT = "Does the stormwater plan show this? The plan reviewer decides."
-_OUTLET = "Discharge needs a stable outlet and a nonerosive velocity, at the site and beyond it."
-_INFILTRATION = "Downspouts, drives and other paving must drain to pervious ground where feasible."
-_NOT_OILY = ("one_two_family", "agricultural")
+
+@dataclass(frozen=True)
+class Scope:
+    """Whether each kind of standard binds a site; None where it still may."""
+
+    permit: bool | None
+    new_sediment: bool | None
+    redevelopment: bool | None
+    rate: bool | None
+    oily: bool | None
+    small_addition: bool | None = False
+    street: bool = False
+
+    def binds(self, kind: bool | None) -> bool | None:
+        """Tell whether a kind of standard binds, given the permit."""
+        return all_of(self.permit, kind)
+
+    def finest_microns(self, law: Law) -> float | None:
+        """Return the particle size that a basin should be sized for, if any."""
+        sizes = [
+            (self.new_sediment, law.sediment_new),
+            (self.redevelopment, law.sediment_redevelopment),
+        ]
+        return min(
+            (rule.microns for kind, rule in sizes if self.binds(kind) is not False), default=None
+        )
 
 
 def standard_findings(
-    triggers: StormwaterTriggers,
-    needs_permit: bool | None,
-    file: SiteFile,
-    cold: ColdWater,
-    runoff: Runoff,
-    law: Law,
+    scope: Scope, design: Design, cold: ColdWater, runoff: Runoff, law: Law
 ) -> list[Finding]:
     """Return a finding for each standard that applies or still may."""
-    use, developed = file.proposal.land_use, is_developed(file.site)
-    general = (triggers.impervious, triggers.plat, triggers.survey_map, triggers.determination)
-    in_full = any_of(*(trigger.answer for trigger in general))
-    commercial, redevelopment = triggers.commercial.answer, triggers.redevelopment.answer
-    new = any_of(in_full, all_of(commercial, negated(developed)))
-    small_addition = all_of(commercial, developed, negated(any_of(in_full, redevelopment)))
-    rebuilt = any_of(redevelopment, small_addition)
-    oily = any_of(is_commercial(use), rebuilt, False if use in _NOT_OILY else None)
-    # On a redeveloped site the more specific sediment rule binds; the other may, for what is new.
-    new_sediment = all_of(new, None if redevelopment else True)
-    rows = [
-        (new_sediment, _sediment(law.sediment_new, "Sediment control, new construction")),
-        (rebuilt, _sediment(law.sediment_redevelopment, "Sediment control, redevelopment")),
-        (oily, _oil(law)),
-        (new, rate_finding(runoff, law)),
-        (True, _to_show(law.sections.stable_outlet, "Stable outlet", _OUTLET)),
-        (True, _to_show(law.sections.infiltration, "Infiltration", _INFILTRATION)),
-        (cold.drains_there, _thermal(cold, law)),
-        (small_addition, _small_addition_goal(law)),
-    ]
-    rows = [(all_of(needs_permit, applies), finding) for applies, finding in rows]
-    street = _sediment(law.goal_street, "Sediment goal, street reconstruction")
-    return [
-        finding.model_copy(update={"applies": outcome_of(applies)})
-        for applies, finding in [*rows, (file.proposal.street_reconstruction, street)]
-        if applies is not False
-    ]
-
-
-def _to_show(section: str, title: str, statement: str, **more: Any) -> Finding:
-    """Return a standard that turns on the stormwater plan's design, so is never passed here."""
-    fields = {"source": "the stormwater plan", "question": SHOW_IT} | more
-    return Finding(
-        section=section,
-        title=title,
-        kind="standard",
-        permit="stormwater",
-        outcome="undetermined",
-        statement=statement,
-        **fields,
-    )
-
-
-def _sediment(rule: Sediment, title: str, *notes: str) -> Finding:
-    statement = (
-        f"Practices are to retain particles over {rule.microns:g} microns "
-        f"({rule.reduction_pct:g}% of the sediment) in the one-year storm."
-    )
-    return _to_show(
-        rule.section, title, statement, threshold=rule.microns, unit="microns", notes=list(notes)
-    )
-
-
-def _small_addition_goal(law: Law) -> Finding:
-    return _sediment(
-        law.goal_existing,
-        "Sediment goal, existing development",
+    practices = design.practices
+    confirm = (
         "Where the use alone needs the permit on a developed site, the redevelopment standards "
-        f"are taken to apply. Confirm that with {law.authority}'s engineer.",
+        f"are taken to apply. Confirm that with {law.authority}'s engineer."
+    )
+    kept = "The site's present trapping may not be lowered."
+    rows = [
+        (
+            scope.new_sediment,
+            performance.sediment(law.sediment_new, "Sediment control, new construction", runoff),
+        ),
+        (
+            scope.redevelopment,
+            performance.sediment(
+                law.sediment_redevelopment, "Sediment control, redevelopment", runoff, kept
+            ),
+        ),
+        (scope.oily, performance.oil_and_grease(runoff, practices, law)),
+        (scope.rate, rate_finding(runoff, law)),
+        (True, performance.stable_outlet(runoff, law)),
+        (True, performance.infiltration(runoff, practices, law)),
+        (cold.drains_there, performance.thermal(cold, runoff, practices, law)),
+        (
+            scope.small_addition,
+            performance.sediment(
+                law.goal_existing, "Sediment goal, existing development", runoff, confirm
+            ),
+        ),
+    ]
+    rows = [(scope.binds(kind), finding) for kind, finding in rows]
+    rows.append(
+        (
+            scope.street,
+            performance.sediment(law.goal_street, "Sediment goal, street reconstruction", runoff),
+        )
+    )
+    return applying(rows)
+
+
+def applying(rows: list[tuple[bool | None, Finding]]) -> list[Finding]:
+    """Keep the findings that apply or still may, and say which."""
+    return [
+        f.model_copy(update={"applies": outcome_of(binds)})
+        for binds, f in rows
+        if binds is not False
+    ]
+
+
+def off_site_findings(design: Design, runoff: Runoff, law: Law) -> list[Finding]:
+    """Return 140-12, if the design leans on a facility elsewhere."""
+    return applying(
+        [(True, performance.off_site_facility(design.offsite, runoff, law))]
+        if design.offsite
+        else []
     )
 
 
-def _oil(law: Law) -> Finding:
-    rule = law.oil_first_flush_in
-    statement = (
-        f"Where oil or grease may wash off, the first {rule.limit:g} in of runoff is treated."
-    )
-    return _to_show(rule.section, "Oil and grease", statement, threshold=rule.limit, unit="in")
-
-
-def _thermal(cold: ColdWater, law: Law) -> Finding:
-    share = "The site" if cold.fraction is None else f"{cold.fraction:.0%} of the site"
-    statement = (
-        f"{share} drains to cold water, so the plan must reduce the temperature of runoff."
-        if cold.drains_there
-        else "If the site drains to cold water, the plan must reduce the temperature of runoff."
-    )
-    return _to_show(
-        law.sections.thermal,
-        "Thermal control",
-        statement,
-        source=cold.source,
-        question=cold.question or SHOW_IT,
-    )
+def open_questions(findings: list[Finding], *more: str | None) -> list[str]:
+    """Return, once each, the questions that the user can answer."""
+    asked = dict.fromkeys([*(finding.question for finding in findings), *more])
+    return [question for question in asked if question and question != performance.FOR_THE_REVIEWER]

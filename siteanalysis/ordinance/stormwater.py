@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.findings import Finding
-from siteanalysis.model.measurements import Bounds, Measurements
+from siteanalysis.model.measurements import Measurements
 from siteanalysis.model.proposal import Permit, Site, SiteFile
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.logic import (

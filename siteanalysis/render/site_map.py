@@ -25,6 +25,7 @@ from siteanalysis.render.map_layers import (
     small_enough,
     within,
 )
+from siteanalysis.render.runoff_tables import ALARM, runoff_tables
 
 # ColorBrewer's YlGn, which darkens as the soil sheds more water.
 _SOIL_COLOURS = {"A": "#FFFFB2", "B": "#ADDD8E", "C": "#41AB5D", "D": "#005A32", UNKNOWN: "#888888"}
@@ -32,7 +33,9 @@ _SOIL_COLOURS = {"A": "#FFFFB2", "B": "#ADDD8E", "C": "#41AB5D", "D": "#005A32",
 
 def site_map_html(result: SiteResult, scene: Scene) -> str:
     """Return the page."""
-    panel = TEMPLATES.get_template("site_panel.html").render(result=result, wording=wording)
+    panel = TEMPLATES.get_template("site_panel.html").render(
+        result=result, wording=wording, tables=runoff_tables(result.runoff), alarm=ALARM
+    )
     view = shapely.box(*scene.dem.bounds)
 
     def draw(web_map: LeafletMap, canvas: relief.Canvas) -> str:

@@ -8,15 +8,17 @@ from rich.table import Table
 from rich.text import Text
 
 from siteanalysis.errors import printable
-from siteanalysis.model.findings import NOT_STATED
-from siteanalysis.model.result import SiteResult, WatershedResult
+from siteanalysis.model.findings import NOT_STATED, Finding
+from siteanalysis.model.result import RunoffResult, SiteResult, WatershedResult
+from siteanalysis.model.runoff_result import Runoff
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.render import wording
+from siteanalysis.render.runoff_tables import ALARM, runoff_tables
 
 _STYLES = {
     **dict.fromkeys(["required", "yes", "not met"], "bold red"),
-    **dict.fromkeys(["undetermined", "may apply"], "bold yellow"),
-    **dict.fromkeys(["not_required", "exempt", "met", "applies"], "bold cyan"),
+    **dict.fromkeys(["undetermined", "may apply", "to be shown"], "bold yellow"),
+    **dict.fromkeys(["not_required", "exempt", "met"], "bold cyan"),
 }
 
 
@@ -53,14 +55,14 @@ def _print_list(console: Console, heading: str, items: list[str]) -> None:
         console.print(Text(f"\n{heading}", "bold"), table)
 
 
-def _findings_table(result: SiteResult) -> list[Text | Table]:
+def _findings_table(findings: list[Finding]) -> list[Text | Table]:
     shown: list[Text | Table] = []
-    for heading, findings in wording.sections(result):
+    for heading, group in wording.sections(findings):
         table = Table.grid(padding=(0, 2))
         table.add_column(no_wrap=True)
         table.add_column(no_wrap=True)
         table.add_column(overflow="fold")
-        for finding in findings:
+        for finding in group:
             word = wording.outcome_word(finding)
             is_good_news = finding.kind in ("exemption", "eligibility") and word == "yes"
             needs_title = finding.kind != "trigger" or finding.statement == NOT_STATED
@@ -73,60 +75,76 @@ def _findings_table(result: SiteResult) -> list[Text | Table]:
     return shown
 
 
-def _runoff_table(result: SiteResult) -> Table:
-    table = Table(
-        "Outlet", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0)
-    )
-    storms = [f"{storm.years}-yr cfs" for storm in result.runoff.outlets[0].storms]
-    for heading in ("", "Acres", "Run-on", "CN", "Tc min", *storms):
-        table.add_column(heading, justify="right" if heading else "left")
-    outlets = {outlet.name: outlet for outlet in result.runoff.outlets}
-    for area in sorted(result.drainage_areas, key=lambda area: area.name):
-        is_pre = area.condition == "pre"
-        peaks = [
-            Text(f"{s.pre_cfs if is_pre else s.post_cfs:,.2f}", "red" * (s.rises and not is_pre))
-            for s in outlets[area.name].storms
-        ]
-        table.add_row(
-            _text(area.name),
-            "before" if is_pre else "after",
-            f"{area.onsite_acres:,.2f}",
-            f"{area.offsite_acres:,.2f}{'' if area.offsite_complete else '+'}",
-            f"{area.cn:.1f}",
-            f"{area.tc_min:.1f}",
-            *peaks,
-        )
+def _table(first: str, *others: str) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    table.add_column(first, overflow="fold")
+    for heading in others:
+        table.add_column(heading, justify="right", overflow="fold")
     return table
+
+
+def _print_runoff(console: Console, runoff: Runoff) -> None:
+    for heading, columns, rows in runoff_tables(runoff):
+        table = _table(*columns)
+        for row in rows:
+            table.add_row(
+                *(_text(cell.removeprefix(ALARM), "red" * cell.startswith(ALARM)) for cell in row)
+            )
+        console.print(Text(f"\n{heading}", "bold"), table)
+    for basin in runoff.proposed_basins:
+        console.print(Text("\nWhat would pass", "bold"))
+        console.print(_text(basin.description + " Paste this at the end of the file:"))
+        for line in basin.toml.splitlines():
+            console.print(_text(line), soft_wrap=True)
+
+
+def _print_ending(console: Console, result: SiteResult | RunoffResult, wrote: str) -> None:
+    judged = [
+        f"{found.section}: {item}" for found in result.findings for item in found.for_reviewer
+    ]
+    _print_list(console, "Left to the plan reviewer", judged)
+    _print_list(console, "Warnings", result.warnings)
+    _print_list(console, "Assumptions", result.provenance.assumptions)
+    _print_list(console, "Notice", result.notices)
+    console.print()
+    console.print(_text(f"Wrote {wrote}"), soft_wrap=True)
+    _print_list(console, "Open questions", result.questions or ["None."])
+
+
+def print_runoff(result: RunoffResult, folder: Path) -> None:
+    """Print a runoff model's result."""
+    console = _console()
+    console.print(_text(result.name, "bold"))
+    console.print(*_findings_table(result.findings))
+    _print_runoff(console, result.runoff)
+    _print_ending(console, result, str(folder / "result.json"))
 
 
 def print_site(result: SiteResult, folder: Path) -> None:
     """Print one site's result."""
     console = _console()
     _print_verdict(console, result)
-    console.print(*_findings_table(result))
+    console.print(*_findings_table(result.findings))
     site_sqft = result.measurements.site_area_sqft or 1
     shares = [
         f"{group} {sqft / site_sqft:.0%}" for group, sqft in result.measurements.hsg_sqft.items()
     ]
-    console.print(
-        Text("\nRunoff", "bold"),
-        Text(f"({site_sqft / SQFT_PER_ACRE:,.2f} acres; soil groups {', '.join(shares)})"),
-    )
-    console.print(_runoff_table(result) if result.runoff.outlets else "  Not computed.")
-    _print_list(console, "Warnings", result.warnings)
-    _print_list(console, "Assumptions", result.provenance.assumptions)
-    _print_list(console, "Notice", result.notices)
-    console.print()
-    console.print(_text(f"Wrote {folder / 'map.html'} and result.json"), soft_wrap=True)
-    _print_list(console, "Open questions", result.questions or ["None."])
+    lines = [f"{site_sqft / SQFT_PER_ACRE:,.2f} acres; soil groups {', '.join(shares)}."]
+    lines += [
+        f"{area.name} drains {area.onsite_acres:,.2f} acres of it, and "
+        f"{'' if area.offsite_complete else 'at least '}{area.offsite_acres:,.2f} of run-on."
+        for area in result.drainage_areas
+        if area.condition == "pre"
+    ]
+    _print_list(console, "The site", lines)
+    _print_runoff(console, result.runoff)
+    _print_ending(console, result, f"{folder / 'map.html'} and result.json")
 
 
 def print_watersheds(result: WatershedResult, folder: Path) -> None:
     """Print each watershed's size."""
     console = _console()
-    table = Table("Outlet", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for heading in ("Acres", "Complete", "Moved ft", "Longest path ft", "Drains to"):
-        table.add_column(heading, justify="right")
+    table = _table("Outlet", "Acres", "Complete", "Moved ft", "Longest path ft", "Drains to")
     for found in result.watersheds:
         table.add_row(
             _text(found.name),

@@ -1,6 +1,6 @@
 """Words that the terminal and the map share."""
 
-from siteanalysis.model.findings import NOT_CLAIMED, Finding
+from siteanalysis.model.findings import NOT_CLAIMED, RATE_TITLE, Finding
 from siteanalysis.model.result import SiteResult
 
 PERMIT_NAMES = {"erosion_control": "Erosion control permit", "stormwater": "Stormwater permit"}
@@ -28,7 +28,7 @@ _COLD_WORDS = {
 
 def headlines(result: SiteResult) -> list[str]:
     """Return the two sentences that follow the verdict."""
-    limited = any(finding.unit == "cfs" for finding in result.findings)
+    limited = any(finding.title == RATE_TITLE for finding in result.findings)
     unlimited = result.runoff.peak_rises == "yes" and not limited
     peak = _PEAK_WORDS[result.runoff.peak_rises] + ", but rate control does not apply" * unlimited
     return [f"{peak}.", f"{_COLD_WORDS[result.cold_water]}."]
@@ -57,17 +57,19 @@ def outcome_word(finding: Finding) -> str:
         return finding.outcome
     if finding.applies == "undetermined":
         return "may apply"
-    return {"yes": "met", "no": "not met", "undetermined": "applies"}[finding.outcome]
+    return {"yes": "met", "no": "not met", "undetermined": "to be shown"}[finding.outcome]
 
 
-def sections(result: SiteResult) -> list[tuple[str, list[Finding]]]:
+def sections(findings: list[Finding]) -> list[tuple[str, list[Finding]]]:
     """Group the findings under headings."""
     groups: dict[str, list[Finding]] = {}
-    for finding in filter(worth_showing, result.findings):
+    for finding in filter(worth_showing, findings):
         if finding.kind in ("exemption", "exception"):
             heading = "Exemptions"
         elif finding.kind == "standard":
-            heading = "Stormwater standards"
+            heading = (
+                "Stormwater standards" if finding.permit == "stormwater" else "Erosion standards"
+            )
         else:
             heading = "Stormwater" if finding.permit == "stormwater" else "Erosion control"
         groups.setdefault(heading, []).append(finding)

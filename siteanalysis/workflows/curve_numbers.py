@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from siteanalysis.hydrology.covers import IMPERVIOUS, LAWN, Cover, covers, in_good_condition
 from siteanalysis.model.layers import UNKNOWN, WATER
 from siteanalysis.model.measurements import Patch
-from siteanalysis.model.result import Condition, CoverShare
+from siteanalysis.model.result import CoverShare
+from siteanalysis.model.runoff_result import Condition
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.rate_control import compacted_group, farm_cn

@@ -2,14 +2,34 @@
 
 import os
 import uuid
+from importlib.metadata import version
 from pathlib import Path
+
+from pydantic import BaseModel
 
 from siteanalysis.errors import InputError
 from siteanalysis.model.notes import Notes
+from siteanalysis.model.result import Provenance
 
 
-def write_outputs(folder: Path, contents: dict[str, bytes], notes: Notes) -> None:
-    """Write every file beside its target, and only then move them all into place."""
+def provenance(
+    notes: Notes, crs: str | None, settings: BaseModel, ordinance: str | None = None
+) -> Provenance:
+    """Return the record of what a result was made from. No folder of the user's is named."""
+    shown = {key: value.name if isinstance(value, Path) else value for key, value in settings}
+    return Provenance(
+        version=version("siteanalysis"),
+        ordinance=ordinance,
+        crs=crs,
+        settings=shown,
+        assumptions=notes.assumptions,
+        inputs=list(notes.inputs.values()),
+    )
+
+
+def write_outputs(folder: Path, result: BaseModel, others: dict[str, bytes], notes: Notes) -> None:
+    """Write result.json and the others beside their targets, and only then move them into place."""
+    contents = others | {"result.json": result.model_dump_json(indent=2).encode() + b"\n"}
     inputs = {Path(path).resolve() for _, path in notes.inputs}
     for name in contents:
         if (folder / name).resolve() in inputs or (folder / name).is_dir():

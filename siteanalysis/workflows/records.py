@@ -1,8 +1,5 @@
 """Putting measurements into the form that is published."""
 
-from importlib.metadata import version
-from typing import Any
-
 import shapely
 
 from siteanalysis.measure.soils import area_by_group
@@ -10,12 +7,10 @@ from siteanalysis.measure.work import MeasuredWork
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import NOT_PARCELS, SiteLayers, SoilUnit
 from siteanalysis.model.measurements import Depression, Downstream, Measurements
-from siteanalysis.model.notes import Notes
 from siteanalysis.model.result import (
     MeasuredValues,
     OutletTrace,
     PondedGround,
-    Provenance,
     SoilShare,
 )
 from siteanalysis.model.scene import Frame
@@ -54,6 +49,9 @@ def measured_values(
                 symbol=unit.symbol,
                 name=unit.name,
                 group=unit.group,
+                k=unit.k,
+                bedrock_ft=unit.bedrock_ft,
+                water_table_ft=unit.water_table_ft,
                 area_sqft=round(unit.geometry.area),
             )
             for unit in soils
@@ -89,20 +87,6 @@ def ponded_ground(depression: Depression, frame: Frame) -> PondedGround:
         depth_ft=round(depression.depth_ft, 1),
         area_sqft=round(depression.area_sqft),
         drained_acres=round(depression.drained_sqft / SQFT_PER_ACRE, 2),
-    )
-
-
-def provenance(
-    notes: Notes, crs: str, settings: dict[str, Any], ordinance: str | None = None
-) -> Provenance:
-    """Return the record of what a result was made from."""
-    return Provenance(
-        version=version("siteanalysis"),
-        ordinance=ordinance,
-        crs=crs,
-        settings=settings,
-        assumptions=notes.assumptions,
-        inputs=list(notes.inputs.values()),
     )
 
 

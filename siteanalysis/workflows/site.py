@@ -5,12 +5,10 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from siteanalysis.ingest.inputs import record_file
+from siteanalysis.ingest.law import read_law
 from siteanalysis.ingest.site import SiteReader
-from siteanalysis.ingest.site_file import cache_for, read_site_file, validated
-from siteanalysis.ingest.text import read_toml
+from siteanalysis.ingest.site_file import cache_for, read_site_file
 from siteanalysis.measure.cold_water import judge_cold_water
-from siteanalysis.measure.cover import overlay_of
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
 from siteanalysis.measure.flow_paths import trace_downstream
@@ -18,9 +16,7 @@ from siteanalysis.measure.footprint import footprint_of
 from siteanalysis.measure.ground import Ground, prepare_ground
 from siteanalysis.measure.impervious import (
     existing_impervious,
-    is_built_out,
     parcels_under,
-    placed_sqft,
     property_of,
 )
 from siteanalysis.measure.other_work import measure_other_work
@@ -31,24 +27,24 @@ from siteanalysis.measure.soils import soils_on
 from siteanalysis.measure.work import Limits, MeasuredWork, measure_work, risk_flags
 from siteanalysis.model.findings import outcome_of
 from siteanalysis.model.grid import Box, Geometry, padded
-from siteanalysis.model.layers import SiteLayers, SoilUnit
-from siteanalysis.model.measurements import Drainage, Measurements
+from siteanalysis.model.layers import SiteLayers
+from siteanalysis.model.measurements import Measurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.scene import Scene
 from siteanalysis.ordinance.decision import decide, notices
-from siteanalysis.ordinance.law import Law, chapter_140
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.standards import open_questions
 from siteanalysis.workflows import cautions
-from siteanalysis.workflows.outputs import write_outputs
+from siteanalysis.workflows.outputs import provenance, write_outputs
 from siteanalysis.workflows.records import (
     measured_values,
     outlet_trace,
     parcel_ids,
     ponded_ground,
-    provenance,
 )
-from siteanalysis.workflows.runoff_check import RunoffCheck, SiteRunoff
+from siteanalysis.workflows.site_standards import MeasuredSite
 from siteanalysis.workflows.window import Window, read_window
 
 _VIEW_MARGINS_FT = (400.0, 1000.0)
@@ -76,20 +72,10 @@ def analyze_site(
     if out_dir is not None:
         from siteanalysis.render.site_map import site_map_html
 
-        contents = {
-            "map.html": site_map_html(result, scene).encode(),
-            "result.json": result.model_dump_json(indent=2).encode() + b"\n",
-        }
-        write_outputs(Path(out_dir), contents, notes)
+        write_outputs(
+            Path(out_dir), result, {"map.html": site_map_html(result, scene).encode()}, notes
+        )
     return result
-
-
-def _read_law(path: Path | None, notes: Notes) -> Law:
-    if path is None:
-        return Law.model_validate(chapter_140())
-    law = validated(Law, chapter_140(read_toml(path, "settings.ordinance")), path)
-    record_file(notes, "settings.ordinance", path)
-    return law
 
 
 def _view_around(area: Geometry) -> Box:
@@ -100,7 +86,7 @@ def _view_around(area: Geometry) -> Box:
 
 def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     file = read_site_file(path, notes)
-    law = _read_law(file.settings.ordinance, notes)
+    law = read_law(file.settings.ordinance, notes)
     reader = SiteReader(path, file, notes)
     layers = reader.read()
     around, disturbed = layers.around, footprint_of(layers.work).disturbed
@@ -130,8 +116,21 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     cautions.warn_of_place(site, work, layers, notes)
     cautions.warn_of_terrain(site, work, ground, window.dem, drainage, notes)
     cautions.warn_of_soils(soils if around.soils is not None else [], notes)
-    checked = _check_runoff(site, measured, work, drainage, soils, layers, file, law, notes)
-    decision = decide(measured, file, checked.runoff, law)
+    decision = decide(measured, file, law)
+    after = (post or window.flow).routing
+    checked = MeasuredSite(
+        path,
+        file,
+        layers,
+        site,
+        work.footprint,
+        soils,
+        measured,
+        drainage,
+        after,
+        ground.smoothing_cells,
+    ).check(decision, law, notes)
+    findings = [*decision.findings, *checked.erosion, *checked.stormwater, *checked.off_site]
     settings = file.settings
     notes.assume(
         f"Slope is Horn's, over a mean of {ground.smoothing_cells} x {ground.smoothing_cells} "
@@ -140,15 +139,13 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         f"{settings.slope_min_overlap_sqft:g} sq ft."
     )
     invented = ["The data is invented. It shows no real place."] * settings.invented_data
-    shown_settings = settings.model_dump(mode="json")
-    shown_settings["ordinance"] = settings.ordinance and settings.ordinance.name
     result = SiteResult(
         name=file.name or path.resolve().parent.name,
         parcel_ids=parcel_ids(layers),
         invented_data=settings.invented_data,
         permits=decision.permits,
-        findings=decision.findings,
-        standards=[finding.section for finding in decision.findings if finding.kind == "standard"],
+        findings=findings,
+        standards=[finding.section for finding in checked.stormwater],
         measurements=measured_values(site, measured, work, soils),
         cold_water=outcome_of(measured.cold_water.drains_there),
         drainage_areas=checked.areas,
@@ -158,10 +155,13 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         ],
         depressions=[ponded_ground(depression, reader.frame) for depression in depressions],
         runoff=checked.runoff,
-        questions=decision.questions,
+        soil_loss=checked.soil_loss,
+        questions=open_questions(
+            decision.open_findings + findings, checked.runoff.question, measured.cold_water.question
+        ),
         warnings=decision.warnings + notes.warnings,
         notices=invented + notices(disturbed.area, law),
-        provenance=provenance(notes, reader.frame.name, shown_settings, law.name),
+        provenance=provenance(notes, reader.frame.name, settings, law.name),
     )
     scene = Scene(
         frame=reader.frame,
@@ -223,25 +223,3 @@ def _measure(
         risk_flags=risk_flags(disturbed, layers),
     )
     return measured, work
-
-
-def _check_runoff(
-    site: Geometry,
-    measured: Measurements,
-    work: MeasuredWork,
-    drainage: Drainage,
-    soils: list[SoilUnit],
-    layers: SiteLayers,
-    file: SiteFile,
-    law: Law,
-    notes: Notes,
-) -> SiteRunoff:
-    paved = work.footprint.impervious
-    # Postdevelopment is full development, in which every lot is built on or lawn.
-    developed = site if is_built_out(file.proposal) else work.footprint.disturbed
-    overlay = overlay_of(layers, soils, drainage, developed, paved) if drainage.pre else None
-    patches = overlay.patches(site) if overlay else []
-    drawn_sqft = placed_sqft(work.footprint, layers, developed)
-    off_site_sqft = (work.footprint.disturbed - site).area
-    check = RunoffCheck(file, law, measured, drainage, overlay, patches, drawn_sqft, off_site_sqft)
-    return check.run(notes)

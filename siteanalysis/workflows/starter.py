@@ -8,15 +8,19 @@ from siteanalysis.errors import InputError
 from siteanalysis.example.starters import starter_sites
 
 
+def _packaged(name: str) -> str:
+    return files("siteanalysis.example").joinpath(name).read_text(encoding="utf-8")
+
+
 def init_study(folder: str | PathLike[str] = ".") -> list[Path]:
     """Make a study's folders and commented starter files, and return the files written.
 
     A file that is already there is left alone.
     """
     root = Path(folder)
-    study = files("siteanalysis.example").joinpath("starter_study.toml").read_text(encoding="utf-8")
-    texts = {root / "siteanalysis.toml": study}
+    texts = {root / "siteanalysis.toml": _packaged("starter_study.toml")}
     texts |= {root / "sites" / name: text for name, text in starter_sites().items()}
+    texts[root / "sites" / "runoff_model.toml"] = _packaged("starter_model.toml")
     fresh = [path for path in texts if not path.exists()]
     try:
         for name in ("data/raw", "data/processed", "outputs", "sites"):

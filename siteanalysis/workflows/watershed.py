@@ -11,7 +11,8 @@ from siteanalysis.errors import InputError
 from siteanalysis.ingest.crs import System, ground_frame
 from siteanalysis.ingest.elevation import MOST_CELLS, Elevation
 from siteanalysis.ingest.shapes import read_lines, read_named, read_outlets
-from siteanalysis.ingest.site_file import cache_for, validated
+from siteanalysis.ingest.site_file import cache_for
+from siteanalysis.ingest.tables import validated
 from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
 from siteanalysis.measure.routing import Router
 from siteanalysis.measure.watersheds import Delineation, delineate, describe_basins, flow_lines
@@ -23,8 +24,8 @@ from siteanalysis.model.scene import Basin, WatershedScene
 from siteanalysis.model.study import HeightLayer, Layer, WatershedOptions
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.workflows.cautions import warn_of_depressions
-from siteanalysis.workflows.outputs import write_outputs
-from siteanalysis.workflows.records import outlet_trace, ponded_ground, provenance
+from siteanalysis.workflows.outputs import provenance, write_outputs
+from siteanalysis.workflows.records import outlet_trace, ponded_ground
 from siteanalysis.workflows.window import grown, open_sides, read_or_refuse
 
 _File = str | PathLike[str]
@@ -93,7 +94,7 @@ def delineate_watersheds(
     router = Router(drains, options.terrain_engine, notes, cache_for(Path()).remembered)
     found, used_snap_ft = _delineate_whole(surface, frame, router, points, options.snap_ft, notes)
     scene = _scene(found, frame, drains, notes)
-    settings = options.model_dump() | {"snap_ft": used_snap_ft}
+    settings = options.model_copy(update={"snap_ft": used_snap_ft})
     result = WatershedResult(
         watersheds=[_record(basin, frame) for basin in scene.basins],
         depressions=[ponded_ground(depression, frame) for depression in scene.depressions],
@@ -107,9 +108,8 @@ def delineate_watersheds(
         contents = {
             "watersheds.gpkg": geopackage(watershed_layers(result, scene), frame.crs),
             "map.html": watershed_map_html(result, scene).encode(),
-            "result.json": result.model_dump_json(indent=2).encode() + b"\n",
         }
-        write_outputs(Path(out_dir), contents, notes)
+        write_outputs(Path(out_dir), result, contents, notes)
     return result
 
 

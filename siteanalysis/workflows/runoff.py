@@ -1,0 +1,154 @@
+"""The runoff job: a typed model in; peaks, ponds, soil loss and the standards out."""
+
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from siteanalysis.errors import InputError
+from siteanalysis.hydrology.network import Network
+from siteanalysis.ingest.inputs import record_file
+from siteanalysis.ingest.law import read_law
+from siteanalysis.ingest.tables import validated
+from siteanalysis.ingest.text import read_toml
+from siteanalysis.model.bounds import ColdWater
+from siteanalysis.model.design import Pond, RunoffModel
+from siteanalysis.model.findings import Finding
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.result import RunoffResult
+from siteanalysis.model.runoff_result import Runoff
+from siteanalysis.ordinance.performance import erosion_standards
+from siteanalysis.ordinance.standards import (
+    Scope,
+    applying,
+    off_site_findings,
+    open_questions,
+    standard_findings,
+)
+from siteanalysis.workflows.basins import Brief, propose_basins
+from siteanalysis.workflows.design_storms import DesignStorms, warn_if_interpolation_matters
+from siteanalysis.workflows.outputs import provenance, write_outputs
+from siteanalysis.workflows.soil_loss import soil_loss
+from siteanalysis.workflows.subareas import worked_area
+from siteanalysis.workflows.wiring import wire
+
+
+def analyze_runoff(
+    model_file: str | PathLike[str], out_dir: str | PathLike[str] | None = None
+) -> RunoffResult:
+    """Check a typed runoff model against the performance standards. No GIS file is needed.
+
+    Parameters
+    ----------
+    model_file
+        The model's TOML file.
+    out_dir
+        Where to write result.json. With None, nothing is written.
+
+    Raises
+    ------
+    InputError
+        If the model cannot be used.
+    """
+    path, notes = Path(model_file), Notes()
+    model = validated(RunoffModel, read_toml(path, "the runoff model"), path)
+    record_file(notes, "model", path)
+    _refuse_what_needs_a_site(model, path)
+    settings = model.settings
+    law = read_law(settings.ordinance, notes)
+    storms = DesignStorms.of(
+        model.storms, model.storms.depths_in or law.rate_control.depths_in, law, notes
+    )
+    runoff = storms.unrun("What drains the site? ([[subarea]])")
+    findings: list[Finding] = []
+    if model.subarea:
+        runoff, findings = _stormwater(model, storms, path, notes)
+    loss = None
+    if "soil_loss" in model.model_fields_set:
+        loss, missing = soil_loss(model.soil_loss, law, path, notes)
+        findings = (
+            applying([(True, found) for found in erosion_standards(loss, missing, law)]) + findings
+        )
+    result = RunoffResult(
+        name=model.name or path.stem,
+        runoff=runoff,
+        soil_loss=loss,
+        findings=findings,
+        questions=open_questions(findings),
+        warnings=notes.warnings,
+        notices=[f"This is a screening and design aid. {law.who} decides."],
+        provenance=provenance(notes, None, settings, law.name),
+    )
+    if out_dir is not None:
+        write_outputs(Path(out_dir), result, {}, notes)
+    return result
+
+
+def _refuse_what_needs_a_site(model: RunoffModel, path: Path) -> None:
+    if not model.subarea and (
+        model.pond or model.reach or "soil_loss" not in model.model_fields_set
+    ):
+        raise InputError(
+            f"{path}: the model has no [[subarea]]. Add one for each area, before and after."
+        )
+    for pond in model.pond:
+        for key in sorted(
+            pond.model_fields_set & {"outline", "run_on_acres", "run_on_cn", "run_on_tc_min"}
+        ):
+            raise InputError(
+                f"{path}: pond '{pond.name}': {key} is for a site file. "
+                f"In a model, give stage_area, "
+                "and type run-on as a subarea both before and after."
+            )
+
+
+def _stormwater(
+    model: RunoffModel, storms: DesignStorms, path: Path, notes: Notes
+) -> tuple[Runoff, list[Finding]]:
+    settings, law = model.settings, storms.law
+    areas = [worked_area(subarea, settings, storms, path, notes) for subarea in model.subarea]
+    network = wire(areas, [*model.pond, *model.reach], path)
+    is_new = settings.standards == "new"
+    scope = Scope(True, is_new, not is_new, is_new, settings.oily if is_new else True)
+    question = "Does the site drain to cold water? (settings.cold_water)"
+    cold = ColdWater(
+        settings.cold_water, None, "stated", question if settings.cold_water is None else None
+    )
+
+    def judge(runoff: Runoff) -> list[Finding]:
+        return standard_findings(scope, model, cold, runoff, law) + off_site_findings(
+            model, runoff, law
+        )
+
+    def with_ponds(ponds: list[Pond]) -> list[Network]:
+        """Keep only what is there now, and send developed areas straight to their outlets."""
+        existing = {
+            name for area in areas if area.condition == "pre" for name in network.way(area.to)
+        }
+        kept = [
+            node.model_copy(update={"receives": [], "bypass_pct": 0})
+            for name, node in network.nodes.items()
+            if name in existing
+        ]
+        outlets = {
+            area.name: network.way(area.to)[-1]
+            for area in network.areas
+            if area.condition == "post"
+        }
+        direct = [
+            area if area.condition == "pre" else replace(area, to=outlets[area.name])
+            for area in areas
+        ]
+        return [wire(direct, [*kept, *ponds], path)]
+
+    runoff = storms.run(network, notes)
+    acres = [sum(area.acres for area in areas if area.condition == c) for c in ("pre", "post")]
+    if all(acres) and abs(acres[0] - acres[1]) > 0.01 * max(acres):
+        notes.warn(f"The subareas total {acres[0]:,.2f} acres before and {acres[1]:,.2f} after.")
+    warn_if_interpolation_matters(
+        judge(runoff), judge(storms.other_interpolation().run(network, Notes())), notes
+    )
+    if is_new and all(acres):
+        runoff = propose_basins(
+            runoff, Brief(with_ponds, storms, scope.finest_microns(law), {}), notes
+        )
+    return runoff, judge(runoff)

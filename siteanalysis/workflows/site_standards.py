@@ -1,0 +1,178 @@
+"""The performance standards for a site, from its own measurements and its design."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from siteanalysis.errors import InputError
+from siteanalysis.measure.cover import overlay_of
+from siteanalysis.measure.design import eroding_slope, governing_soils, stage_area
+from siteanalysis.measure.footprint import Footprint
+from siteanalysis.measure.impervious import is_built_out, placed_sqft
+from siteanalysis.measure.routing import Routing
+from siteanalysis.measure.soils import soils_on
+from siteanalysis.model.design import Pond, Reach
+from siteanalysis.model.findings import Finding
+from siteanalysis.model.grid import Geometry
+from siteanalysis.model.layers import SiteLayers, SoilUnit
+from siteanalysis.model.measurements import Drainage, Measurements
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.result import DrainageArea
+from siteanalysis.model.runoff_result import Runoff, SoilLoss
+from siteanalysis.model.study import Table
+from siteanalysis.ordinance.decision import Decision, is_needed
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.performance import erosion_standards
+from siteanalysis.ordinance.standards import applying, off_site_findings, standard_findings
+from siteanalysis.workflows.basins import Brief, propose_basins
+from siteanalysis.workflows.design_storms import DesignStorms, warn_if_interpolation_matters
+from siteanalysis.workflows.runoff_check import RunoffCheck
+from siteanalysis.workflows.site_areas import SiteAreas
+from siteanalysis.workflows.soil_loss import soil_loss
+
+_Table = TypeVar("_Table", bound=Table)
+
+
+@dataclass(frozen=True)
+class Checked:
+    """The hydrology, and the findings on erosion, stormwater and any off-site facility."""
+
+    areas: list[DrainageArea]
+    runoff: Runoff
+    soil_loss: SoilLoss | None
+    erosion: list[Finding]
+    stormwater: list[Finding]
+    off_site: list[Finding]
+
+
+@dataclass(frozen=True)
+class MeasuredSite:
+    """A site as measured. `routing` is over the ground as it will be after the work."""
+
+    path: Path
+    file: SiteFile
+    layers: SiteLayers
+    site: Geometry
+    footprint: Footprint
+    soils: list[SoilUnit]
+    measured: Measurements
+    drainage: Drainage
+    routing: Routing
+    smoothing_cells: int
+
+    def check(self, decision: Decision, law: Law, notes: Notes) -> Checked:
+        """Check every standard that the permits bring."""
+        file, scope = self.file, decision.scope
+        k, bedrock_ft, water_ft = governing_soils(
+            soils_on(self.footprint.disturbed, self.layers.around.soils or [])
+        )
+        practices = _filled_in(
+            file.practices, depth_to_bedrock_ft=bedrock_ft, depth_to_water_table_ft=water_ft
+        )
+        design = file.model_copy(update={"practices": practices})
+
+        def judge(runoff: Runoff) -> list[Finding]:
+            return standard_findings(scope, design, self.measured.cold_water, runoff, law)
+
+        storms = DesignStorms.of(
+            file.storms, law.rate_control.depths_in | file.storms.depths_in, law, notes
+        )
+        site_areas, nodes = self._areas(storms), self._nodes()
+        if question := site_areas.missing():
+            areas, runoff = site_areas.bare_records(), storms.unrun(question)
+        else:
+            check = RunoffCheck(site_areas, site_areas.variants(), self.path)
+            areas, runoff = check.run(nodes, storms, notes)
+            if scope.permit is not False:
+                _, otherwise = check.run(nodes, storms.other_interpolation(), Notes())
+                warn_if_interpolation_matters(judge(runoff), judge(otherwise), notes)
+            if scope.binds(scope.rate):
+                brief = Brief(
+                    lambda ponds: check.networks([*ponds], Notes()),
+                    storms,
+                    scope.finest_microns(law),
+                    self._levels_ft(),
+                )
+                runoff = propose_basins(runoff, brief, notes)
+        loss, erosion = self._erosion(is_needed(decision.permits.erosion_control), k, law, notes)
+        return Checked(
+            areas, runoff, loss, erosion, judge(runoff), off_site_findings(file, runoff, law)
+        )
+
+    def _areas(self, storms: DesignStorms) -> SiteAreas:
+        site, footprint, drainage = self.site, self.footprint, self.drainage
+        # Postdevelopment is full development, in which every lot is built on or lawn.
+        developed = site if is_built_out(self.file.proposal) else footprint.disturbed
+        overlay = (
+            overlay_of(self.layers, self.soils, drainage, developed, footprint.impervious)
+            if drainage.pre
+            else None
+        )
+        return SiteAreas(
+            self.file,
+            storms.law,
+            self.measured,
+            drainage,
+            overlay,
+            overlay.patches(site) if overlay else [],
+            placed_sqft(footprint, self.layers, developed),
+            (footprint.disturbed - site).area,
+            storms.two_year_in,
+        )
+
+    def _nodes(self) -> list[Pond | Reach]:
+        nodes: list[Pond | Reach] = []
+        for pond in self.file.pond:
+            rows = pond.stage_area
+            if pond.outline:
+                outline = self.layers.pond_outlines[pond.name]
+                rows = stage_area(self.routing.surface, outline) if outline.area else []
+                if not rows:
+                    raise InputError(
+                        f"{pond.outline.path}: the proposed surface holds no "
+                        f"hollow inside the outline of "
+                        f"{pond.name}. Draw it around the top of the bank, "
+                        f"and give proposal.grading."
+                    )
+            nodes.append(pond.model_copy(update={"stage_area": rows}))
+        return [*nodes, *self.file.reach]
+
+    def _levels_ft(self) -> dict[str, float]:
+        """Return the ground's height at each outlet, which a basin there can drain down to."""
+        heights = {
+            c.outlet: self.routing.surface.sample(c.last_cell_xy[None])[0]
+            for c in self.drainage.post
+        }
+        return {
+            name: float(np.ceil(height)) for name, height in heights.items() if np.isfinite(height)
+        }
+
+    def _erosion(
+        self, needs_permit: bool | None, k: float | None, law: Law, notes: Notes
+    ) -> tuple[SoilLoss | None, list[Finding]]:
+        """Check soil loss once the permit is known to be needed, or if a plan for it is given."""
+        if not (needs_permit or "soil_loss" in self.file.model_fields_set):
+            return None, []
+        slope_pct, length_ft = eroding_slope(
+            self.footprint.disturbed, self.routing, self.smoothing_cells
+        ) or (None, None)
+        plan = _filled_in(self.file.soil_loss, k=k, slope_pct=slope_pct, length_ft=length_ft)
+        loss, missing = soil_loss(plan, law, self.path, notes)
+        if loss:
+            notes.assume(
+                f"Soil loss takes K {loss.k:g} and a slope of {loss.slope_pct:g}% "
+                f"over {loss.length_ft:g} ft."
+            )
+        return loss, applying(
+            [(needs_permit, found) for found in erosion_standards(loss, missing, law)]
+        )
+
+
+def _filled_in(table: _Table, **measured: float | None) -> _Table:
+    """Return a table with measurements for whichever of these keys it leaves out."""
+    return table.model_copy(
+        update={key: value for key, value in measured.items() if getattr(table, key) is None}
+    )
