@@ -8,6 +8,7 @@ from builders import run_model
 
 from siteanalysis.hydrology.hydrograph import storm_hydrograph, volume_acft
 from siteanalysis.hydrology.level_pool import pond_table, route_pond
+from siteanalysis.hydrology.outlet_devices import rating_cfs
 from siteanalysis.hydrology.rainfall import Rainfall
 from siteanalysis.model.design import Pond
 
@@ -129,6 +130,22 @@ def test_pond_stages_against_hydrocad(cases, tmp_path):
 
 
 STEP_H = 0.005
+DEVICES = """[OUTFALLS]
+low 80 FREE
+high 80 FREE
+[ORIFICES]
+orifice pond low SIDE 0 0.6 NO 0
+[WEIRS]
+weir pond high TRANSVERSE {crest} 3.2 NO 0 0
+[XSECTIONS]
+orifice CIRCULAR {diameter} 0 0 0
+weir RECT_OPEN 15 {length} 0 0
+"""
+RATING = """[OUTFALLS]
+low 80 FREE
+[OUTLETS]
+all pond low 0 TABULAR/DEPTH rating NO
+"""
 SWMM = """[OPTIONS]
 FLOW_UNITS CFS
 FLOW_ROUTING DYNWAVE
@@ -140,19 +157,11 @@ VARIABLE_STEP 0
 REPORT_STEP 01:00:00
 [STORAGE]
 pond 100 20 0 TABULAR shape 0 0
-[OUTFALLS]
-low 80 FREE
-high 80 FREE
-[ORIFICES]
-orifice pond low SIDE 0 0.6 NO 0
-[WEIRS]
-weir pond high TRANSVERSE {crest} 3.2 NO 0 0
-[XSECTIONS]
-orifice CIRCULAR {diameter} 0 0 0
-weir RECT_OPEN 15 {length} 0 0
-[CURVES]
+{outlets}[CURVES]
 shape STORAGE 0 {floor}
 shape 20 {top}
+rating RATING 0 0
+{rating}
 [INFLOWS]
 pond FLOW storm
 [TIMESERIES]
@@ -181,21 +190,37 @@ def random_pond(seed, **more):
     return pond, sizes, np.append(0, storm_hydrograph(*storm, Rainfall.nrcs("type_ii"), STEP_H))
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_routing_against_swmm(tmp_path, seed):
+def against_swmm(folder, seed, outlets):
+    """Return the differences in peak outflow and depth, as fractions of SWMM's."""
     from pyswmm import Nodes, Simulation
 
     pond, sizes, inflow = random_pond(seed)
     series = "\n".join(f"storm {i * STEP_H:.4f} {cfs:.5f}" for i, cfs in enumerate(inflow))
-    (tmp_path / "pond.inp").write_text(SWMM.format(series=series, **sizes))
-    with Simulation(str(tmp_path / "pond.inp")) as simulation:
+    depths = np.arange(1, 1000) / 50
+    rating = "\n".join(map("rating {} {}".format, depths, rating_cfs(pond.outlet, 100 + depths)))
+    text = SWMM.format(series=series, rating=rating, outlets=outlets.format(**sizes), **sizes)
+    (folder / "pond.inp").write_text(text)
+    with Simulation(str(folder / "pond.inp")) as simulation:
         node = Nodes(simulation)["pond"]
         simulation.step_advance(18)
         theirs = np.max([(node.total_outflow, node.depth) for _ in simulation], axis=0)
     flow = route_pond(pond_table(pond), inflow, STEP_H)
-    ours = flow.outflow_cfs.max(), flow.stage_ft.max() - 100
-    print("SWMM: outflow {:+.2%}, depth {:+.2%}".format(*(ours / theirs - 1)))
-    assert ours == pytest.approx(theirs, rel=0.01)
+    return (flow.outflow_cfs.max(), flow.stage_ft.max() - 100) / theirs - 1
+
+
+MISS = pytest.mark.xfail(strict=True, reason="1.03%: SWMM's part-full orifice formula differs")
+
+
+@pytest.mark.parametrize(
+    ("outlets", "seed"),
+    [("rating", seed) for seed in range(8)]
+    + [pytest.param("devices", seed, marks=[MISS] * (seed == 2)) for seed in range(8)],
+)
+def test_routing_against_swmm(tmp_path, outlets, seed):
+    """SWMM is given the same rating curve, or else works out its own from the devices."""
+    errors = against_swmm(tmp_path, seed, {"rating": RATING, "devices": DEVICES}[outlets])
+    print("SWMM, {}: outflow {:+.2%}, depth {:+.2%}".format(outlets, *errors))
+    assert np.abs(errors).max() <= 0.01
 
 
 @pytest.mark.parametrize("seed", range(12))

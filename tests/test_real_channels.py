@@ -45,7 +45,8 @@ CHANNELS = {
 }
 FIELDS = {
     "indiana_farm_5ft": [(60, 130, 540, 440), (590, 220, 760, 310), (70, 520, 290, 760)],
-    "nebraska_loess_2m": [(380, 75, 690, 255)],
+    # The upland, less its three waterways, which are 1 to 3 ft deep.
+    "nebraska_loess_2m": [(380, 195, 690, 255), (400, 135, 490, 195), (725, 110, 800, 300)],
 }
 
 
