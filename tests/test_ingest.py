@@ -147,6 +147,7 @@ def test_soils_sum_to_the_site_with_gaps_repeats_and_unmatched_keys(job):
         b"Components\n\nmukey;comppct_r;hydgrp\n1;60,0;B/D\n;;\n1;40,0;A\n",
         "mukey\tcomppct_r\thydgrp\n1.0\t50\tB/D\n1.0\t50\tA\n".encode("utf-16"),
         b"mukey,hydgrpdcd\n1,B/D\n",
+        b"mukey,comppct_r,hydgrp\n1,,B/D\n1,4.0E+01,A\n",
     ],
 )
 def test_component_tables_as_people_save_them(job, table):

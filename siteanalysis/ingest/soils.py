@@ -45,13 +45,17 @@ def soil_group(text: str, where: str) -> str:
 
 
 def _map_unit_key(text: str) -> str:
-    return re.sub(r"[.,]0+$", "", text)
+    """Undo what a spreadsheet does to a key that looks like a number."""
+    grouped = re.fullmatch(r"\d{1,3}([\s,.]\d{3})+", text)
+    return re.sub(r"\D" if grouped else r"[.,]0+$", "", text)
 
 
 def dominant_groups(path: Path) -> dict[str, str]:
     """Return each map unit's group by dominant condition; a tie goes to the higher runoff."""
     shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for row in read_csv(path, "the soil component table", "mukey"):
+    rows = read_csv(path, "the soil component table", "mukey")
+    # A component with no percentage is read last, and gets what the others leave.
+    for row in sorted(rows, key=lambda row: not row.get("comppctr")):
         column = next((name for name in _GROUP_FIELDS if name in row), None)
         key = _map_unit_key(row["mukey"])
         if column is None or (key in shares and "comppctr" not in row):
@@ -59,7 +63,9 @@ def dominant_groups(path: Path) -> dict[str, str]:
                 f"{path}: a component table needs the columns mukey, comppct_r and hydgrp, "
                 f"but {'hydgrp' if column is None else 'comppct_r'} is missing."
             )
-        percent = as_number(row.get("comppctr", "100") or "0")
+        percent = (
+            as_number(row["comppctr"]) if row.get("comppctr") else 100 - sum(shares[key].values())
+        )
         if percent is None:
             raise InputError(
                 f"{path}: map unit {key} has comppct_r '{row['comppctr']}'. Give a percentage."

@@ -74,7 +74,7 @@ def as_text(value: Any) -> str:
 def as_number(text: str) -> float | None:
     """Read a cell that is not negative, with a point or a comma before its decimals."""
     digits = text.removesuffix("%").strip().replace(",", ".")
-    return float(digits) if re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE]-?\d\d?)?", digits) else None
+    return float(digits) if re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", digits) else None
 
 
 def read_csv(path: Path, role: str, key_column: str) -> list[dict[str, str]]:
