@@ -84,9 +84,10 @@ def test_the_demo_has_three_verdicts_and_says_that_it_is_invented(demo):
         "hillside": ("required", "not_required"),
         "shop": ("required", "required"),
     }
-    for name, result in results.items():
+    for result in results.values():
         assert result.invented_data
         assert result.cold_water == "yes"
+    for name in (*results, "watersheds"):
         assert "Invented data" in (folder / "outputs" / name / "map.html").read_text()
 
 

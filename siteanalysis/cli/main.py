@@ -80,7 +80,7 @@ def runoff(
     model_file: Annotated[Path, typer.Argument(metavar="MODEL.toml", help="The runoff model.")],
     out: Out,
 ) -> None:
-    """Check typed subareas, ponds and soil loss against the standards."""
+    """Check typed subareas, ponds and soil loss."""
     from siteanalysis.render.terminal import print_runoff
 
     print_runoff(siteanalysis.analyze_runoff(model_file, out), out)

@@ -123,6 +123,13 @@ def write_village(folder: Path, seed: int) -> None:
     _write(raw / "culverts.gpkg", land.culverts)
     _write(raw / "wetlands.gpkg", [land.wetland])
     _write(raw / "boundary.gpkg", [shapely.box(100, 300, WIDTH_FT - 400, 3400)])
+    outlets = [
+        shapely.intersection(land.waterway, shapely.LineString([(0, y), (WIDTH_FT, y)]))
+        for y in (2500, 1300)
+    ]
+    _write(raw / "outlets.gpkg", outlets, name=["Below the highway", "Coulee mouth"])
+    model = files(__package__).joinpath("starter_model.toml").read_bytes()
+    (folder / "sites" / "runoff_model.toml").write_bytes(model)
     _write_garage(folder / "sites" / "garage")
     _write_hillside(folder / "sites" / "hillside")
     _write_shop(folder / "sites" / "shop", land.z_ft)

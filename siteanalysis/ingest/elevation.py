@@ -43,6 +43,7 @@ class Tile:
     size: tuple[int, int]
     place: Geometry
     declared_unit: str | None
+    is_invented: bool
 
     def offset_on(self, other: "Tile") -> Array | None:
         """Return this tile's first column and row on another's cells, if the two line up."""
@@ -86,7 +87,7 @@ def _open_tile(path: Path, stated_crs: str | None) -> Tile:
             size, bands = (raster.width, raster.height), raster.count
             crs = parse_crs(raster.crs and raster.crs.to_wkt(), stated_crs, path)
             own_crs = parse_crs(raster.crs and raster.crs.to_wkt(), None, path)
-            units = [raster.units[0]]
+            units, is_invented = [raster.units[0]], raster.tags().get("source") == "invented"
     except RasterioError:
         raise InputError(f"{path}: this cannot be read as a GeoTIFF. Export it as one.") from None
     if bands > 2:
@@ -97,7 +98,7 @@ def _open_tile(path: Path, stated_crs: str | None) -> Tile:
     for known in filter(None, [crs, own_crs]):
         units += [axis.unit_name for axis in known.axis_info if axis.direction == "up"]
     unit = next((unit for unit in map(height_unit, units) if unit in _UNIT_WORDS), None)
-    return Tile(path, system, cells, size, place, unit)
+    return Tile(path, system, cells, size, place, unit, is_invented)
 
 
 class Elevation:

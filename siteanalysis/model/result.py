@@ -173,6 +173,7 @@ class WatershedResult(Record):
     """The watersheds of some outlets."""
 
     format: Literal[1] = 1
+    invented_data: bool
     watersheds: list[Watershed]
     depressions: list[PondedGround]
     warnings: list[str]

@@ -144,6 +144,8 @@ def print_site(result: SiteResult, folder: Path) -> None:
 def print_watersheds(result: WatershedResult, folder: Path) -> None:
     """Print each watershed's size."""
     console = _console()
+    if result.invented_data:
+        console.print("The data is invented. It shows no real place.")
     table = _table("Outlet", "Acres", "Complete", "Moved ft", "Longest path ft", "Drains to")
     for found in result.watersheds:
         table.add_row(
@@ -171,6 +173,9 @@ def print_demo(results: dict[str, SiteResult], folder: Path) -> None:
         _print_verdict(console, result)
         console.print(_text(f"  Map: {folder / 'outputs' / name / 'map.html'}"), soft_wrap=True)
         console.print()
+    for job, file in (("watersheds", "map.html"), ("runoff", "result.json")):
+        console.print(_text(f"The {job} job: {folder / 'outputs' / job / file}"), soft_wrap=True)
+    console.print()
     name = list(results)[-1]
     command = (
         f"siteanalysis site {folder / 'sites' / name / 'site.toml'} -o {folder / 'outputs' / name}"

@@ -55,7 +55,7 @@ def watershed_map_html(result: WatershedResult, scene: WatershedScene) -> str:
     view, basins = shapely.box(*scene.dem.bounds), scene.basins
 
     def draw(web_map: LeafletMap, canvas: relief.Canvas) -> str:
-        draw_relief(web_map, scene.dem, canvas, aerial=True)
+        draw_relief(web_map, scene.dem, canvas, aerial=not result.invented_data)
         tint = {"color": INDIGO, "weight": 2.5, "fillColor": INDIGO, "fillOpacity": 0.08}
         rows = {
             False: web_map.row("Watershed, incomplete", shown=True, dashArray="8 7", **tint),

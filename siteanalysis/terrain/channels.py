@@ -216,7 +216,7 @@ def _runs(points: Array, lines: Array, is_channel: Array, gap_cells: float) -> l
         if nearest[i] != i and heading @ (starts[nearest[i]] - ends[i]) >= 0:
             before.setdefault(nearest[i], i)
     after = {first: second for second, first in before.items()}
-    joined, seen = [], set()
+    joined, seen, trim = [], set(), int(gap_cells / 2)
     for first in sorted(range(len(runs)), key=before.__contains__):
         chain: list[Array] = []
         link: int | None = first
@@ -224,5 +224,9 @@ def _runs(points: Array, lines: Array, is_channel: Array, gap_cells: float) -> l
             seen.add(link)
             chain.append(runs[link])
             link = after.get(link)
+        # At each joint both lines bend toward the side flow, so go straight past that.
+        for i in range(len(chain) - 1):
+            chain[i] = chain[i][: max(1, chain[i].size - trim)]
+            chain[i + 1] = chain[i + 1][min(trim, chain[i + 1].size - 1) :]
         joined += [np.concatenate(chain)] if chain else []
     return joined

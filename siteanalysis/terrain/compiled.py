@@ -31,7 +31,7 @@ _MOST_THREADS = 8
 
 @cache
 def _announce() -> None:
-    logging.getLogger("siteanalysis").warning("Compiling the terrain engine (once; about 15 s)...")
+    logging.getLogger("siteanalysis").warning("Compiling the terrain engine (once; about 10 s)...")
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]

@@ -94,14 +94,13 @@ def _record(
     storage_acft = max(storm.peak_storage_acft for storm in routing.storms)
     pool = f" over a permanent pool {basin.pool_depth_ft:g} ft deep" if basin.wet else ""
     devices = [
-        f"a {d.diameter_in:g} in orifice" if d.diameter_in else f"a {d.length_ft:g} ft {d.kind}"
+        f"{d.diameter_in:g} in orifice" if d.diameter_in else f"{d.length_ft:g} ft {d.kind}"
         for d in pond.outlet
     ]
     description = (
         f"Preliminary basin for {outlet}: {width_ft:,.0f} x {length_ft:,.0f} ft at the top, with "
         f"{sizing.SIDE_SLOPE}:1 sides, {top_ft - basin.level_ft:.1f} ft deep{pool}, holding "
-        f"{storage_acft:,.2f} ac-ft; {', '.join(devices[:-1])} and "
-        f"{devices[-1]}. It passes when routed."
+        f"{storage_acft:,.2f} ac-ft. Outlets: {', '.join(devices)}. It passes when routed."
     )
     if (hours := max(storm.drawdown_h or 0 for storm in routing.storms)) > 72:
         description += f" It takes {hours:,.0f} hours to drain, so consider infiltration."

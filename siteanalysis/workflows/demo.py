@@ -8,7 +8,9 @@ from pathlib import Path
 from siteanalysis.errors import InputError
 from siteanalysis.example.village import PROPOSALS, write_village
 from siteanalysis.model.result import SiteResult
+from siteanalysis.workflows.runoff import analyze_runoff
 from siteanalysis.workflows.site import analyze_site
+from siteanalysis.workflows.watershed import delineate_watersheds
 
 _MARKER = "INVENTED.txt"
 
@@ -16,8 +18,8 @@ _MARKER = "INVENTED.txt"
 def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteResult]:
     """Invent a village in a folder, and return the result of each of its three proposals.
 
-    Results go to ``folder/outputs/NAME``. A village that is already there is run as it stands,
-    so edits to it are kept.
+    Results go to ``folder/outputs/NAME``, beside those of the watershed and runoff jobs. A village
+    that is already there is run as it stands, so edits to it are kept.
 
     Raises
     ------
@@ -32,6 +34,14 @@ def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteR
     if not (marker.is_file() and marker.read_text(encoding="utf-8") == label):
         _invent(root, seed)
         marker.write_text(label, encoding="utf-8")
+    raw = root / "data" / "raw"
+    delineate_watersheds(
+        raw / "dem.tif",
+        raw / "outlets.gpkg",
+        root / "outputs" / "watersheds",
+        culverts=raw / "culverts.gpkg",
+    )
+    analyze_runoff(root / "sites" / "runoff_model.toml", root / "outputs" / "runoff")
     return {
         name: analyze_site(root / "sites" / name / "site.toml", root / "outputs" / name)
         for name in PROPOSALS
@@ -42,7 +52,10 @@ def _invent(root: Path, seed: int) -> None:
     with tempfile.TemporaryDirectory() as draft:
         write_village(Path(draft), seed)
         names = [path.relative_to(draft) for path in Path(draft).rglob("*") if path.is_file()]
-        for name in [*names, *(Path("outputs", proposal) for proposal in PROPOSALS)]:
+        for name in [
+            *names,
+            *(Path("outputs", proposal) for proposal in (*PROPOSALS, "watersheds", "runoff")),
+        ]:
             if (root / name).exists():
                 raise InputError(
                     f"{root}: the demo would overwrite {name.as_posix()}. Give it a new folder."

@@ -91,7 +91,7 @@ class MeasuredSite:
                 warn_if_interpolation_matters(judge(runoff), judge(otherwise), notes)
             if scope.binds(scope.rate):
                 brief = Brief(
-                    lambda ponds: check.networks([*ponds], Notes()),
+                    lambda ponds: check.networks([*ponds], notes),
                     storms,
                     scope.finest_microns(law),
                     self._levels_ft(),

@@ -96,6 +96,7 @@ def delineate_watersheds(
     scene = _scene(found, frame, drains, notes)
     settings = options.model_copy(update={"snap_ft": used_snap_ft})
     result = WatershedResult(
+        invented_data=any(tile.is_invented for tile in surface.tiles),
         watersheds=[_record(basin, frame) for basin in scene.basins],
         depressions=[ponded_ground(depression, frame) for depression in scene.depressions],
         warnings=notes.warnings,
