@@ -6,6 +6,7 @@ Needs only Python 3.11+ and pip, and installs nothing outside this folder:
     python run.py pytest
 """
 
+import compileall
 import hashlib
 import os
 import shutil
@@ -41,6 +42,7 @@ def _install() -> None:
     _call(uv, "venv", "-q", "--clear", "--python", sys.executable, VENV)
     _call(uv, "pip", "sync", "-q", "--python", VENV, LOCK)
     _call(uv, "pip", "install", "-q", "--python", VENV, "--no-deps", "--editable", ".")
+    compileall.compile_dir(ROOT / "siteanalysis", quiet=1)
     stamp.write_text(wanted)
 
 

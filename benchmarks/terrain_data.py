@@ -23,7 +23,7 @@ def _eroded(side: int, rng: np.random.Generator) -> np.ndarray:
         walled = np.pad(z, ((1, 0), (1, 1)), constant_values=1e4).astype(np.float32)
         codes = flow.route(walled).directions
         rises = 3.0 * network.accumulate(codes).ravel() ** -0.45
-        below = network.receivers(codes)
+        below = network.receivers(codes, np.arange(codes.size))
         rises[below == np.arange(below.size)] = 0
         for _ in range(13):
             rises, below = rises + rises[below], below[below]

@@ -1,9 +1,11 @@
 """Running a command as a whole process, and measuring it. Linux only."""
 
+import compileall
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
+from pathlib import Path
 
 # A child's peak memory starts at its parent's, so a small process stands in between.
 _RELAY = """
@@ -28,6 +30,8 @@ class Run:
 
 def run_python(*arguments: object, repeats: int = 1) -> Run:
     """Return the quickest of some runs of Python with these arguments."""
+    # An installed package has its bytecode, whatever PYTHONDONTWRITEBYTECODE says.
+    compileall.compile_dir(Path(__file__).parents[1] / "siteanalysis", quiet=1)
     runs = []
     for _ in range(repeats):
         command = [sys.executable, "-c", _RELAY, sys.executable, *map(str, arguments)]

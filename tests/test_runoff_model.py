@@ -176,7 +176,7 @@ def test_passing_only_some_storms_is_not_passing(tmp_path):
 
 
 def test_an_interpolation_that_would_change_a_finding_is_warned_of(tmp_path):
-    model = {"subarea": [area("Field", "pre", 15.7, 85, 30), area("Yard", "post", 8, 85, 5)]}
+    model = {"subarea": [area("Field", "pre", 8, 98, 10), area("Yard", "post", 8, 85, 5)]}
     linear = run_model(tmp_path, model)
     smooth = run_model(tmp_path, model | {"storms": {"interpolation": "smooth"}})
     assert [finding(result, "140-11B(3)").outcome for result in (linear, smooth)] == ["yes", "no"]
@@ -451,3 +451,81 @@ def test_no_gis_library_is_imported(tmp_path):
     )
     path = write_model(tmp_path, site())
     assert subprocess.check_output([sys.executable, "-c", code, path], text=True).strip() == "set()"
+
+
+def test_bypass_goes_around_a_pond_that_the_subarea_also_names(tmp_path):
+    model = site(pond=[pond(bypass_pct=60)])
+    expected = run_model(tmp_path, model).runoff.outlets
+    model["subarea"][1]["to"] = "Pond"
+    assert run_model(tmp_path, model).runoff.outlets == expected
+
+
+@pytest.mark.parametrize(
+    ("model", "section", "outcome"),
+    [
+        (
+            {"subarea": [area("A", "pre", 100, 68), area("B", "post", 10, 85)]},
+            "140-11B(3)",
+            "undetermined",
+        ),
+        (
+            site(post_cn=60, storms={"depths_in": {2: 0.29, 10: 0.42, 100: 0.6}}),
+            "140-11B(3)",
+            "undetermined",
+        ),
+        (
+            site(post_cn=60, storms={"depths_in": {2: 2.84, 10: 4.09, 100: 6.66}}),
+            "140-11B(3)",
+            "yes",
+        ),
+        (site(acres=2, pond=[pond(outlet=[], start_ft=98)]), "140-11B(3)", "undetermined"),
+        (
+            site(
+                settings={"standards": "redevelopment"},
+                pond=[pond(stage_area=[[95, 2e4], [102.5, 2e4]])],
+            ),
+            "140-11B(4)",
+            "no",
+        ),
+        (site(post_cn=95, practices={"oil_treatment_cuft": 200}), "140-11B(2)", "no"),
+        (
+            site(pond=[pond(stage_area=[[95, 1], [99.9, 1], [100, 3e4], [108, 3e4]])]),
+            "140-11B(1)(a)",
+            "no",
+        ),
+        (site(pond=[pond(infiltration_in_per_h=3)]), "140-11B(1)(a)", "yes"),
+        (schedule(("2027-03-01", "bare"), end="2027-04-15"), "140-10C(1)(b)", "undetermined"),
+        (schedule(("2027-03-01", "straw_2_tons")), "140-10C(1)(b)", "undetermined"),
+    ],
+    ids=[
+        "area lost",
+        "rain in the wrong unit",
+        "newer atlas",
+        "never empties",
+        "overtops",
+        "typed paving",
+        "sump",
+        "soaks away",
+        "left bare",
+        "mulch too long",
+    ],
+)
+def test_doubtful_models_do_not_pass(tmp_path, model, section, outcome):
+    assert finding(run_model(tmp_path, model), section).outcome == outcome
+
+
+def test_a_misspelt_outlet(tmp_path):
+    model = site()
+    model["subarea"][1]["to"] = "outlet"
+    with pytest.raises(InputError, match="Did you mean 'Outlet'"):
+        run_model(tmp_path, model)
+
+
+@pytest.mark.parametrize("by_receives", [False, True])
+def test_a_proposed_basin_goes_ahead_of_the_outlet_ditches(tmp_path, by_receives):
+    near = ditch("Near", "site_outlet", to="Far", receives=["Yard"] * by_receives)
+    model = site(reach=[near, ditch("Far", "ultimate_outlet")])
+    model["subarea"][1]["to"] = None if by_receives else "Near"
+    (basin,) = run_model(tmp_path, model).runoff.proposed_basins
+    pasted = run_model(tmp_path, model | tomllib.loads(basin.toml))
+    assert [finding(pasted, f"140-11B({n})").outcome for n in (3, 4)] == ["yes", "yes"]

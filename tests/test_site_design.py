@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from builders import finding, plane, rectangle
+from builders import finding, plane, rectangle, valley
 
 from siteanalysis import InputError, analyze_site
 
@@ -68,7 +68,10 @@ def test_a_pond_from_the_proposed_surface(job):
             "outlet": [POND["outlet"][0] | {"invert_ft": 896}],
         }
     ]
-    (pond,) = job.run().runoff.ponds
+    result = job.run()
+    (pond,) = result.runoff.ponds
+    assert any("drains past it" in warning for warning in result.warnings)
+    assert finding(result, "140-11B(3)").outcome == "no"
     assert pond.top_ft == pytest.approx(900, abs=0.15)
     assert pond.pool_sqft == pytest.approx(92**2, rel=0.05)
 
@@ -125,3 +128,37 @@ def test_k_comes_from_the_top_horizon_of_the_largest_component(job):
     (job.folder / "h.csv").write_text("cokey,hzdept_r,kwfact\n7,30,.49\n7,0,\n7,5,.28\n8,0,.10\n")
     job.layers["soils"] = {"path": "soils.gpkg", "components": "c.csv", "horizons": "h.csv"}
     assert job.run().soil_loss.k == 0.28
+
+
+def test_an_outlet_is_not_passed_without_its_run_on(job):
+    job.dem(valley())
+    shape = {
+        "kind": "ditch",
+        "length_ft": 50,
+        "slope_pct": 1,
+        "manning_n": 0.04,
+        "lining": "bluegrass",
+        "side_slope": 4,
+        "depth_ft": 3,
+    }
+    near = shape | {"name": "Near", "role": "site_outlet", "receives": ["Outlet 1"], "to": "Far"}
+    job.top["reach"] = [near, shape | {"name": "Far", "role": "ultimate_outlet"}]
+    assert "other_flow_cfs" in finding(job.run(), "140-11B(4)").question
+    job.top["reach"] = [reach | {"other_flow_cfs": 20} for reach in job.top["reach"]]
+    assert finding(job.run(), "140-11B(4)").outcome == "yes"
+
+
+def test_a_steep_bank_is_not_averaged_away(job):
+    job.dem(lambda x, y: 900 + 0.005 * y + 0.245 * np.clip(y - 160, 0, None))
+    job.top["soil_loss"] = {"k": 0.3}
+    # By Handbook 537's eq. 4 at 400 ft: 0.125 on 90% of the ground, and 11.8 on the rest.
+    assert job.run().soil_loss.ls == pytest.approx(0.9 * 0.125 + 0.1 * 11.8, rel=0.07)
+
+
+def test_a_hollow_on_the_path_does_not_flatten_the_ground_below_it(job):
+    def dug(x, y):
+        return valley(1, 2)(x, y) - 9 * np.clip(1 - (np.hypot(x, y - 100) / 110) ** 2, 0, None)
+
+    job.dem(valley(1, 2), half_ft=600)
+    job.proposal["grading"] = job.dem(dug, "new.tif", half_ft=300)
+    assert job.run().drainage_areas[-1].travel[-1].slope_pct > 0.8

@@ -299,3 +299,16 @@ def test_the_blocked_indiana_crossing(real, tmp_path):
     assert above.acres > 10
     ways = geopandas.read_file(tmp_path / "watersheds.gpkg", layer="downstream").to_crs(crs)
     assert ways[ways.name == above.name].distance(shapely.Point(x, y)).item() < 10
+
+
+def test_a_line_across_two_valleys_changes_nothing_below_it(case):
+    z = 250 + 0.06 * (50 - np.abs(np.abs(np.abs(COL - 150) - 50) - 50)) - 0.02 * np.abs(ROW - 20)
+    z = np.where(np.hypot(ROW - 60, COL - 90) < 12, np.nan, z)
+    points = point(100, 290), point(200, 290)
+    alone = case.run(z, *points).watersheds
+    *below, across = case.run(
+        z, *points, shapely.LineString([at(60, 150), at(240, 150)])
+    ).watersheds
+    assert [(w.acres, w.complete) for w in below] == [(w.acres, w.complete) for w in alone]
+    assert [w.complete for w in below] == [False, True]
+    assert across.acres == pytest.approx(sum(w.acres - w.subarea_acres for w in below), abs=3e-4)

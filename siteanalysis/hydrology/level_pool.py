@@ -15,6 +15,9 @@ _OVERFLOW_FT = np.array([0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5, 2, 3, 5,
 _RIM_COEFFICIENT = 2.6
 _DRAINED_WITHIN_FT = 0.1
 _LEAST_POOL_DEPTH_FT = 3.0
+_LEAST_MEAN_POOL_DEPTH_FT = 1.5
+# Slower than this is a liner's leakage, and the pool stays.
+_SOAKS_FROM_IN_PER_H = 0.05
 
 
 @dataclass(frozen=True)
@@ -58,18 +61,22 @@ def pond_table(pond: Pond, stages: int = _STAGES) -> PondTable:
     dry = np.flatnonzero((outflow <= 0) & (stages_ft <= top_ft))
     holds_to_ft = float(stages_ft[dry[-1]]) if dry.size else floor_ft
     outflow += weir_cfs(stages_ft - top_ft, math.sqrt(sqft[-1]), _RIM_COEFFICIENT)
-    seeps = pond.infiltration_in_per_h > 0
+    seeps = pond.infiltration_in_per_h >= _SOAKS_FROM_IN_PER_H
     # Unless it soaks away, water below the lowest outlet is there before the storm.
     start_ft = (floor_ft if seeps else holds_to_ft) if pond.start_ft is None else pond.start_ft
     pool_ft = min(start_ft, holds_to_ft)
-    has_pool = not seeps and round(pool_ft - floor_ft, 2) >= _LEAST_POOL_DEPTH_FT
-    pool_sqft = float(np.interp(pool_ft, stages_ft, sqft)) if has_pool else 0.0
+    pool_sqft, pool_cuft = (float(np.interp(pool_ft, stages_ft, y)) for y in (sqft, storage))
+    is_deep = round(pool_ft - floor_ft, 2) >= _LEAST_POOL_DEPTH_FT
+    if seeps or not is_deep or pool_cuft < _LEAST_MEAN_POOL_DEPTH_FT * pool_sqft:
+        pool_sqft = 0.0
     seepage = sqft * pond.infiltration_in_per_h / 12 / 3600
     return PondTable(stages_ft, storage, outflow, seepage, start_ft, top_ft, pool_sqft)
 
 
-def route_pond(table: PondTable, inflow_cfs: Series, step_h: float) -> PondFlow:
-    """Solve I1 + I2 + (2 S1/dt - O1) = 2 S2/dt + O2 at each step."""
+def route_pond(
+    table: PondTable, inflow_cfs: Series, step_h: float, *, to_peak: bool = False
+) -> PondFlow:
+    """Solve I1 + I2 + (2 S1/dt - O1) = 2 S2/dt + O2 at each step, or only until the pond falls."""
     held = 2 * table.storage_cuft / (step_h * 3600)
     spill = np.flatnonzero(table.outflow_cfs > 0)[0]
     # No step may let out more than is there to go, or a nearly empty pond would ring.
@@ -80,12 +87,15 @@ def route_pond(table: PondTable, inflow_cfs: Series, step_h: float) -> PondFlow:
     slopes = (np.diff(kept) / np.diff(marks)).tolist()
     level = float(np.interp(table.start_ft, table.stages_ft, marks))
     levels, row, last = [level], 0, len(slopes) - 1
+    falls_after = int(inflow_cfs.argmax()) if to_peak else inflow_cfs.size
     for arriving in (inflow_cfs[1:] + inflow_cfs[:-1]).tolist():
         while row < last and level >= marks[row + 1]:
             row += 1
         while row and level < marks[row]:
             row -= 1
         level = arriving + kept[row] + slopes[row] * (level - marks[row])
+        if level < levels[-1] and len(levels) > falls_after:
+            break
         levels.append(level)
     found = np.array(levels)
     outflow, seepage, stage = (np.interp(found, marks, y) for y in (free, seep, table.stages_ft))

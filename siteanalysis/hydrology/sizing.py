@@ -4,6 +4,7 @@ import bisect
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -46,7 +47,7 @@ _WEIRS_FT = (
     100,
 )
 _WIDTHS_FT = np.unique(np.geomspace(4, 1500, 200).round()).tolist()
-_SEARCH_STEP_H = 0.025
+_SEARCH_STEP_H = 0.04
 _SEARCH_STAGES = 60
 _MARGIN = 0.985
 
@@ -100,7 +101,7 @@ def _peak_heights(basin: Basin, outlets: list[Device], demands: list[Demand]) ->
     """Return how high each storm rises, or None if one leaves too fast."""
     table, heights = pond_table(basin.pond(outlets, 6 * _LIVE_DEPTH_FT), _SEARCH_STAGES), []
     for demand in demands:
-        flow = route_pond(table, demand.inflow_cfs, demand.step_h)
+        flow = route_pond(table, demand.inflow_cfs, demand.step_h, to_peak=True)
         limit_cfs = demand.limit_cfs
         if demand.microns:
             limit_cfs = table.pool_sqft / pool_needed_sqft(1, demand.microns)
@@ -155,9 +156,10 @@ def candidate_basins(demands: list[Demand], level_ft: float) -> Iterator[tuple[B
     quick = [demand.coarser() for demand in demands]
     least_ft = 2 * _POOL_SIDE_SLOPE * _POOL_DEPTHS_FT[0] + 4 if wet else 0
     basins = [Basin(width_ft, level_ft, wet) for width_ft in _WIDTHS_FT if width_ft >= least_ft]
-    first = bisect.bisect_left(basins, True, key=lambda basin: bool(_outlets_for(basin, quick)))
+    outlets_for = cache(lambda basin: _outlets_for(basin, quick))
+    first = bisect.bisect_left(basins, True, key=lambda basin: bool(outlets_for(basin)))
     for basin in basins[first : first + 8]:
-        if found := _outlets_for(basin, quick):
+        if found := outlets_for(basin):
             outlets, height_ft = found
             crest_ft = math.ceil(height_ft * 10 + 0.2) / 10
             # With the other outlets blocked, this passes the worst inflow within the freeboard.

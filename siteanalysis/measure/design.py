@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from siteanalysis.measure.cells import coverage
+from siteanalysis.hydrology.soil_loss import slope_factor
+from siteanalysis.measure.cells import burn, coverage
 from siteanalysis.measure.routing import Routing
 from siteanalysis.measure.site_flow import flow_over
 from siteanalysis.model.grid import Geometry, Grid, padded
@@ -39,10 +40,22 @@ def stage_area(surface: Grid, outline: Geometry) -> list[tuple[float, float]]:
     return list(zip(stages.tolist(), np.gradient(volumes, stages).round().tolist(), strict=True))
 
 
+def share_draining_to(outline: Geometry, area: Geometry, routing: Routing) -> float:
+    """Return the fraction of an area whose water enters an outline."""
+    cells, sqft = coverage(routing.surface, area)
+    inside = burn(routing.surface, [outline]).ravel()
+    return float(
+        sqft[inside[network.first_marked(routing.directions, inside, cells)]].sum() / sqft.sum()
+    )
+
+
 def eroding_slope(
     disturbed: Geometry, routing: Routing, smoothing_cells: int
 ) -> tuple[float, float] | None:
-    """Return the mean slope of the disturbed ground in percent, and its longest run in feet."""
+    """Return the one slope, in percent, that erodes as the disturbed ground does, and its run.
+
+    Loss grows faster than slope, so a mean slope would hide a steep bank.
+    """
     over, surface = flow_over(disturbed, routing), routing.surface
     if over.sqft.sum() < 0.95 * disturbed.area:
         return None
@@ -51,8 +64,12 @@ def eroding_slope(
         near.cells_at(surface.centres(over.cells))
     ]
     longest = network.distances(routing.directions, over.exits, over.inside)[over.cells].max() + 1
-    mean_pct = float(np.average(np.nan_to_num(slopes), weights=over.sqft))
-    return round(mean_pct, 1), round(min(float(longest) * surface.cell_ft, _LONGEST_SLOPE_FT))
+    length_ft = round(min(float(longest) * surface.cell_ft, _LONGEST_SLOPE_FT))
+    percents = np.arange(3001) / 10
+    factors = np.array([slope_factor(length_ft, percent) for percent in percents])
+    tenths = np.nan_to_num(slopes * 10).round().astype(int).clip(max=percents.size - 1)
+    mean = np.average(factors[tenths], weights=over.sqft)
+    return float(percents[np.argmax(factors >= mean * (1 - 1e-9))]), max(length_ft, 1)
 
 
 def governing_soils(soils: list[SoilUnit]) -> tuple[float | None, float | None, float | None]:

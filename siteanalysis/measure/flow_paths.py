@@ -22,6 +22,7 @@ from siteanalysis.terrain.compiled import SINK
 
 _LEAST_SLOPE = 0.001
 _SHORTEST_REACH_FT = 50.0
+_WIDEST_DAM_FT = 100.0
 # A channel that drains this much stays one, even where the DEM loses its banks.
 _STREAM_ACRES = 20.0
 # A grassed or natural channel flowing bank-full, though no deeper than this.
@@ -79,8 +80,14 @@ def _described(
     # Sheet flow lasts its usual length, or until the water is in a channel or a pipe.
     sheet_ft = min(SHEET_FLOW_MOST_FT, line.length, *along[kinds > 0][:1])
 
+    # Water crosses a hollow at its spill level, and passes under a road rather than over it.
+    opened = ndimage.grey_opening(
+        heights, int(_WIDEST_DAM_FT / surface.cell_ft) + 1, mode="nearest"
+    )
+    grade = np.maximum(heights, np.maximum.accumulate(opened[::-1])[::-1])
+
     def reach(kind: FlowKind, start_ft: float, end_ft: float) -> FlowReach:
-        top, bottom = np.interp([start_ft, end_ft], along, heights)
+        top, bottom = np.interp([start_ft, end_ft], along, grade)
         slope = max(float(top - bottom) / (end_ft - start_ft), _LEAST_SLOPE)
         part = substring(line, start_ft, end_ft)
         if kind == "pipe":

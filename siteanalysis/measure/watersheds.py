@@ -10,7 +10,7 @@ from siteanalysis.errors import InputError
 from siteanalysis.measure.cells import outlines, touched
 from siteanalysis.measure.flow_paths import path_of_cells, trace_downstream
 from siteanalysis.measure.routing import Routing
-from siteanalysis.model.geometry import parts
+from siteanalysis.model.geometry import parts, stations_ft
 from siteanalysis.model.grid import Array, Box, Geometry, Grid
 from siteanalysis.model.layers import Named
 from siteanalysis.model.notes import Notes
@@ -25,13 +25,18 @@ _STRAY_CELLS = 12
 
 @dataclass(frozen=True)
 class Delineation:
-    """Each outlet's cells and how far it moved, and each cell's first outlet, counted from 1."""
+    """Each outlet's cells and how far it moved, and the ground above them in pieces.
+
+    The water of the cells with label n passes the outlets ``routes[n]``, in that order. So a
+    line across two valleys has two pieces, and each counts toward the outlets below it.
+    """
 
     routing: Routing
     outlets: list[Named]
     seeds: list[Array]
     snapped_ft: list[float]
     labels: Array
+    routes: list[tuple[int, ...]]
 
     @cached_property
     def window(self) -> Box:
@@ -44,13 +49,36 @@ def delineate(routing: Routing, outlets: list[Named], snap_ft: float, notes: Not
     """Place the outlets on the grid, and find the ground above each."""
     placed = [_place(routing, outlet, snap_ft, notes) for outlet in outlets]
     seeds = [cells for cells, _ in placed]
-    numbers = np.repeat(np.arange(1, len(seeds) + 1), [cells.size for cells in seeds])
-    # Of two outlets on one cell, the one with fewer cells is taken to be upstream.
-    order = np.argsort([-seeds[number - 1].size for number in numbers], kind="stable")
+    cells, passed = _outlets_passed(routing.directions, seeds)
+    numbers = {route: number for number, route in enumerate(dict.fromkeys([(), *passed]))}
     labels = network.label_upstream(
-        routing.directions, np.concatenate(seeds)[order], numbers[order]
+        routing.directions, cells, np.array([numbers[route] for route in passed])
     )
-    return Delineation(routing, outlets, seeds, [moved for _, moved in placed], labels)
+    return Delineation(
+        routing, outlets, seeds, [moved for _, moved in placed], labels, list(numbers)
+    )
+
+
+def _outlets_passed(directions: Array, seeds: list[Array]) -> tuple[Array, list[tuple[int, ...]]]:
+    """Return every outlet cell, and the outlets that water passes from there on."""
+    owners: dict[int, list[int]] = {}
+    # Of two outlets on one cell, the one with fewer cells is taken to be upstream.
+    for index in sorted(range(len(seeds)), key=lambda index: seeds[index].size):
+        for cell in seeds[index].tolist():
+            owners.setdefault(cell, []).append(index)
+    cells, marked = np.array(list(owners)), np.zeros(directions.size, bool)
+    marked[cells] = True
+    reached = network.first_marked(directions, marked, network.receivers(directions, cells))
+    onward = dict(zip(owners, reached.tolist(), strict=True))
+    routes: dict[int, tuple[int, ...]] = {}
+    for start in owners:
+        trail, cell = {}, start
+        while cell in owners and cell not in routes and cell not in trail:
+            trail[cell], cell = owners[cell], onward[cell]
+        route = routes.get(cell, ())
+        for cell in reversed(trail):
+            routes[cell] = route = tuple(dict.fromkeys([*trail[cell], *route]))
+    return cells, [routes[cell] for cell in owners]
 
 
 def _place(routing: Routing, outlet: Named, snap_ft: float, notes: Notes) -> tuple[Array, float]:
@@ -90,46 +118,44 @@ def _place(routing: Routing, outlet: Named, snap_ft: float, notes: Notes) -> tup
 
 def describe_basins(found: Delineation, notes: Notes) -> list[Basin]:
     """Measure and outline each watershed."""
-    routing, labels, count = found.routing, found.labels, len(found.outlets)
+    routing, labels, routes = found.routing, found.labels, found.routes
     surface, directions = routing.surface, routing.directions
-    mouths = [int(cells[routing.drained.ravel()[cells].argmax()]) for cells in found.seeds]
-    below = _next_outlets(found, mouths)
     distance = network.distances(directions, np.concatenate(found.seeds), labels > 0)
-    farthest, sizes = network.farthest(distance, labels, count)
+    farthest, sizes = network.farthest(distance, labels, len(routes) - 1)
     left, top, right, bottom = map(int, found.window)
     part = np.s_[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
     joined = network.joined_at_corners(directions[part], labels[part])
     origin = surface.to_feet(np.array([part[1].start, part[0].start]))
     shapes = outlines(Grid(joined, origin, surface.axes))
-    subareas = _without_strays(shapes, _STRAY_CELLS * surface.cell_sqft)
+    pieces = _without_strays(shapes, _STRAY_CELLS * surface.cell_sqft)
     cut_off = set(labels.ravel()[routing.rim])
     basins = []
-    for number, outlet in enumerate(found.outlets, 1):
-        mine = [other for other in range(1, count + 1) if number in _chain(other, below)]
-        ends = set(found.seeds[number - 1].tolist())
-        ways = [network.path(directions, farthest[other], ends) for other in mine if sizes[other]]
+    for index, (outlet, seeds) in enumerate(zip(found.outlets, found.seeds, strict=True)):
+        mine = [label for label, route in enumerate(routes) if index in route]
+        own = [label for label in mine if routes[label][0] == index]
+        ends, mouth = set(seeds.tolist()), seeds[routing.drained.ravel()[seeds].argmax()]
         longest = max(
-            (way for way in ways if way[-1] in ends),
-            key=lambda way: shapely.LineString(surface.centres(np.append(way[0], way))).length,
-            default=np.array([mouths[number - 1]]),
+            (network.path(directions, farthest[label], ends) for label in mine),
+            key=lambda way: stations_ft(surface.centres(way))[-1],
         )
-        mouth_xy = surface.centres(np.array(mouths[number - 1]))
+        route = routes[labels.ravel()[mouth]]
+        below = route[route.index(index) + 1 :]
         basins.append(
             Basin(
                 name=outlet.name,
-                point=shapely.Point(mouth_xy),
-                snapped_ft=found.snapped_ft[number - 1],
-                geometry=shapely.union_all([subareas.get(other) for other in mine]),
-                subarea=subareas.get(number, shapely.Polygon()),
+                point=shapely.Point(surface.centres(mouth)),
+                snapped_ft=found.snapped_ft[index],
+                geometry=shapely.union_all([pieces.get(label) for label in mine]),
+                subarea=shapely.union_all([pieces.get(label) for label in own]),
                 sqft=sizes[mine].sum() * surface.cell_sqft,
-                subarea_sqft=sizes[number] * surface.cell_sqft,
+                subarea_sqft=sizes[own].sum() * surface.cell_sqft,
                 complete=cut_off.isdisjoint(mine),
-                drains_to=found.outlets[below[number] - 1].name if below[number] else None,
+                drains_to=found.outlets[below[0]].name if below else None,
                 flow_path=path_of_cells(routing, longest),
-                downstream=trace_downstream([routing], mouth_xy),
+                downstream=trace_downstream([routing], surface.centres(mouth)),
             )
         )
-        if not sizes[number]:
+        if not own:
             notes.warn(f"{outlet.name} is on the same cell as another outlet.")
         if not basins[-1].complete:
             notes.warn(
@@ -137,29 +163,6 @@ def describe_basins(found: Delineation, notes: Notes) -> list[Basin]:
                 f"{basins[-1].sqft / SQFT_PER_ACRE:,.2f} acres is a lower bound."
             )
     return basins
-
-
-def _next_outlets(found: Delineation, mouths: list[int]) -> list[int]:
-    """Return the outlet that each one's main flow reaches next, or 0. The list starts at 1."""
-    labels, below = found.labels.ravel(), [0]
-    for number, mouth in enumerate(mouths, 1):
-        sharing = [n for n, other in enumerate(mouths, 1) if other == mouth]
-        sharing.sort(key=lambda n: (n != labels[mouth], n))
-        onward = labels[network.path(found.routing.directions, mouth)]
-        later = [
-            *sharing[sharing.index(number) + 1 :],
-            *onward[~np.isin(onward, [*sharing, labels[mouth]])],
-            0,
-        ]
-        below.append(int(later[0]))
-    return below
-
-
-def _chain(number: int, below: list[int]) -> list[int]:
-    chain = [number]
-    while below[chain[-1]] and below[chain[-1]] not in chain:
-        chain.append(below[chain[-1]])
-    return chain
 
 
 def _without_strays(shapes: dict[int, Geometry], most_sqft: float) -> dict[int, Geometry]:

@@ -129,6 +129,7 @@ class ReachRunoff(Record):
     role: Literal["site_outlet", "ultimate_outlet"] | None
     capacity_cfs: float
     permissible_fps: float | None
+    run_on_left_out_acres: float = Field(0, description="Off-site ground that may drain here too.")
     storms: list[ReachStorm]
 
 

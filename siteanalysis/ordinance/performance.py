@@ -9,6 +9,7 @@ from siteanalysis.model.runoff_result import ReachRunoff, Runoff, SoilLoss, Suba
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.ordinance.law import Law, Sediment
 from siteanalysis.ordinance.logic import all_of, is_close
+from siteanalysis.ordinance.rate_control import overtopped
 
 FOR_THE_REVIEWER = "Does the plan show this? The plan reviewer decides."
 _SLIVER_FRACTION = 0.02
@@ -58,7 +59,9 @@ def sediment(rule: Sediment, title: str, runoff: Runoff, *notes: str) -> Finding
     ]
     met: bool | None = False
     if dry:
-        statement = f"{dry[0]} has no permanent pool, 3 ft deep or more, to retain {aim}."
+        statement = (
+            f"{dry[0]} has no permanent pool, 3 ft deep and 1.5 on average, to retain {aim}."
+        )
     elif coarsest is None:
         met, statement = (
             None,
@@ -78,6 +81,8 @@ def sediment(rule: Sediment, title: str, runoff: Runoff, *notes: str) -> Finding
             None,
             f"The pool retains {aim}, but {unponded_acres:.2f} developed acres bypass it.",
         )
+    elif coarsest == 0:
+        met, statement = True, "None of the one-year storm leaves the pond."
     else:
         met, statement = (
             True,
@@ -146,6 +151,7 @@ def stable_outlet(runoff: Runoff, law: Law) -> Finding:
     """Return 140-11B(4): capacity and velocity at each site outlet and ultimate outlet."""
     checked = {reach.name: reach for reach in runoff.reaches if reach.role}
     faults = list(filter(None, map(_reach_fault, checked.values())))
+    faults += [f"{name} overtops its bank." for name in overtopped(runoff)]
     speeds = [
         (max(storm.velocity_fps for storm in reach.storms), reach.permissible_fps)
         for reach in checked.values()
@@ -160,6 +166,16 @@ def stable_outlet(runoff: Runoff, law: Law) -> Finding:
         for area in _developed(runoff)
     ]
     met = False if faults else True if shown and all(len(roles) == 2 for roles in shown) else None
+    question = (
+        "What do the site outlet and the ultimate outlet look like? "
+        "([[reach]], with role and lining)"
+    )
+    for reach in (reach for reach in checked.values() if met and reach.run_on_left_out_acres):
+        met = None
+        question = (
+            f"What flow do {reach.run_on_left_out_acres:,.2f} acres of run-on "
+            f"add to {reach.name}? (other_flow_cfs)"
+        )
     value, threshold = max(speeds, key=lambda pair: pair[0] / pair[1], default=(None, None))
     statement = {
         True: (
@@ -179,10 +195,7 @@ def stable_outlet(runoff: Runoff, law: Law) -> Finding:
         value=value,
         threshold=threshold,
         unit="fps",
-        question=(
-            "What do the site outlet and the ultimate outlet look like? "
-            "([[reach]], with role and lining)"
-        ),
+        question=question,
         for_reviewer=["How long the flow lasts, and the state of the channel."],
     )
 
@@ -299,7 +312,7 @@ def erosion_standards(loss: SoilLoss | None, missing: str | None, law: Law) -> l
     statement = f"Soil loss could not be computed; {limit} tons an acre in any 12 months."
     if loss and loss.worst_year_tons_per_acre is not None:
         value = loss.worst_year_tons_per_acre
-        met = value <= rule.limit
+        met = all_of(value <= rule.limit, None if missing else True)
         statement = (
             f"{value:g} tons an acre are lost in the 12 months from "
             f"{loss.worst_year_start}; {limit}."
@@ -308,7 +321,7 @@ def erosion_standards(loss: SoilLoss | None, missing: str | None, law: Law) -> l
             statement += (
                 f" It passes if the last bare ground is stabilised by {loss.latest_stabilisation}."
             )
-        elif not met:
+        elif met is False:
             statement += " No earlier date alone passes: shorten the slope or use a better cover."
     elif loss:
         value = loss.bare_year_tons_per_acre

@@ -5,6 +5,8 @@ from siteanalysis.model.runoff_result import Runoff, StormRunoff
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.logic import is_close
 
+# Newer atlases differ from the ordinance by a few percent; far less rain is a slip.
+_LEAST_DEPTH_SHARE = 0.9
 _ONE_CLASS_LOWER = {"A": "B", "B": "C", "C": "D", "D": "D"}
 
 
@@ -51,6 +53,24 @@ def peaks_rise(runoff: Runoff, law: Law) -> tuple[bool | None, str | None]:
     }:
         years = " and ".join(map(str, sorted(missing)))
         return None, f"Can the {years}-year storm be run too? (storms.depths_in)"
+    for _, storm in _checks(runoff, law):
+        if storm.rain_in < _LEAST_DEPTH_SHARE * law.rate_control.depths_in[storm.years]:
+            return (
+                None,
+                (
+                    f"Is {storm.rain_in:g} in right for the {storm.years}-year "
+                    f"storm? (storms.depths_in)"
+                ),
+            )
+    for pond in runoff.ponds:
+        if any(storm.drawdown_h is None for storm in pond.storms):
+            return (
+                None,
+                (
+                    f"How does {pond.name} empty between storms? (its "
+                    f"outlets, infiltration or start_ft)"
+                ),
+            )
     return False, None
 
 

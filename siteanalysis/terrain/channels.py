@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.spatial import KDTree
+import shapely
 
 from siteanalysis.model.geometry import stations_ft
 from siteanalysis.model.grid import Array, interpolate
@@ -209,9 +209,10 @@ def _runs(points: Array, lines: Array, is_channel: Array, gap_cells: float) -> l
     if not runs:
         return []
     ends, starts = (points[[run[i] for run in runs]] for i in (-1, 0))
-    gaps, nearest = KDTree(starts).query(ends, distance_upper_bound=gap_cells)
+    nearest = shapely.STRtree(shapely.points(starts)).nearest(shapely.points(ends))
+    gaps = np.hypot(*(starts[nearest] - ends).T)
     before: dict[int, int] = {}
-    for i in np.argsort(gaps)[: np.isfinite(gaps).sum()]:
+    for i in np.argsort(gaps)[: (gaps <= gap_cells).sum()]:
         heading = ends[i] - points[runs[i][-3]]
         if nearest[i] != i and heading @ (starts[nearest[i]] - ends[i]) >= 0:
             before.setdefault(nearest[i], i)

@@ -25,10 +25,10 @@ def _flat(directions: Array) -> tuple[Array, Array]:
     return directions.ravel(), flat_steps(directions.shape[1])
 
 
-def receivers(directions: Array) -> Array:
-    """Return the cell that each cell drains to; one that leaves the data is its own."""
+def receivers(directions: Array, cells: Array) -> Array:
+    """Return the cell that each of some cells drains to; one where water stops is its own."""
     codes, steps = _flat(directions)
-    return np.asarray(np.arange(codes.size) + np.append(steps, [0] * 8)[codes])
+    return np.asarray(cells + np.append(steps, [0] * 8)[codes[cells]])
 
 
 def accumulate(directions: Array) -> Array:
@@ -57,7 +57,9 @@ def last_marked(directions: Array, marked: Array) -> Array:
 
 def first_marked(directions: Array, marked: Array, starts: Array) -> Array:
     """Return the first marked cell below each start, or else the cell where its water stops."""
-    return _first_marked(*_flat(directions), marked.ravel(), starts.astype(np.int64))
+    # Zeros take no memory until written, so answers are kept as the cell plus one.
+    found = np.zeros(directions.size, np.int32)
+    return _first_marked(*_flat(directions), marked.ravel(), starts.astype(np.int64), found)
 
 
 def distances(directions: Array, ends: Array, wanted: Array) -> Array:
@@ -205,19 +207,18 @@ def _last_marked(codes: Array, steps: Array, marked: Array) -> Array:
 
 
 @kernel
-def _first_marked(codes: Array, steps: Array, marked: Array, starts: Array) -> Array:
-    found = np.full(codes.size, _UNSEEN, np.int32)
+def _first_marked(codes: Array, steps: Array, marked: Array, starts: Array, found: Array) -> Array:
     answers = np.empty(starts.size, np.int64)
     for i in range(starts.size):
         cell = starts[i]
-        while found[cell] == _UNSEEN and not marked[cell] and codes[cell] < LEAVES:
+        while not found[cell] and not marked[cell] and codes[cell] < LEAVES:
             cell += steps[codes[cell]]
-        if found[cell] == _UNSEEN:
-            found[cell] = cell
-        answers[i] = found[cell]
+        if not found[cell]:
+            found[cell] = cell + 1
+        answers[i] = found[cell] - 1
         cell = starts[i]
-        while found[cell] == _UNSEEN:
-            found[cell] = answers[i]
+        while not found[cell]:
+            found[cell] = answers[i] + 1
             cell += steps[codes[cell]]
     return answers
 

@@ -3,12 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 
 from siteanalysis.hydrology import sizing
 from siteanalysis.hydrology.network import Network
 from siteanalysis.model.design import Pond
 from siteanalysis.model.notes import Notes
-from siteanalysis.model.runoff_result import ProposedBasin, Runoff
+from siteanalysis.model.runoff_result import ProposedBasin, Runoff, SubareaRunoff
 from siteanalysis.ordinance.rate_control import overtopped
 from siteanalysis.workflows.design_storms import DesignStorms
 
@@ -71,10 +72,20 @@ def _basin_for(outlet: str, runoff: Runoff, brief: Brief) -> ProposedBasin | Non
         pond = plain.model_copy(update=wiring)
         proofs = [storms.run(network, Notes()) for network in brief.networks([pond])]
         if all(_passes(proof, outlet, name, brief.microns) for proof in proofs):
-            return _record(
-                outlet, basin, pond, proofs[0], replaces=any(area.passes for area in mine)
-            )
+            below = _shared_reaches(mine, runoff)
+            pasted = pond.model_copy(update={"to": [*below, outlet][0]})
+            replaced = sorted({node for area in mine for node in area.passes} - set(below))
+            return _record(outlet, basin, pasted, proofs[0], replaced)
     return None
+
+
+def _shared_reaches(areas: list[SubareaRunoff], runoff: Runoff) -> list[str]:
+    """Return the last reaches that every area passes. They only delay the basin's outflow."""
+    reaches = {reach.name for reach in runoff.reaches}
+    steps = zip(*(reversed(area.passes) for area in areas), strict=False)
+    return [names[0] for names in takewhile(lambda n: len(set(n)) == 1 and n[0] in reaches, steps)][
+        ::-1
+    ]
 
 
 def _passes(proof: Runoff, outlet: str, name: str, microns: float | None) -> bool:
@@ -86,7 +97,7 @@ def _passes(proof: Runoff, outlet: str, name: str, microns: float | None) -> boo
 
 
 def _record(
-    outlet: str, basin: sizing.Basin, pond: Pond, proof: Runoff, *, replaces: bool
+    outlet: str, basin: sizing.Basin, pond: Pond, proof: Runoff, replaced: list[str]
 ) -> ProposedBasin:
     (routing,) = (found for found in proof.ponds if found.name == pond.name)
     top_ft, top_sqft = pond.stage_area[-1]
@@ -104,8 +115,8 @@ def _record(
     )
     if (hours := max(storm.drawdown_h or 0 for storm in routing.storms)) > 72:
         description += f" It takes {hours:,.0f} hours to drain, so consider infiltration."
-    if replaces:
-        description += " It takes the place of the ponds and reaches that drain there."
+    if replaced:
+        description += f" It takes the place of {', '.join(replaced)}."
     return ProposedBasin(
         outlet=outlet,
         description=description,

@@ -229,6 +229,7 @@ class DesignStorms:
         ponds = []
         for name, flow in after.items():
             table = network.tables[name]
+            soaks = not table.pool_sqft and flow.seepage_cfs.any() and not flow.outflow_cfs.any()
             sizes = [
                 round(settled_microns(float(one.outflow_cfs.max()), table.pool_sqft), 2)
                 if one and table.pool_sqft
@@ -244,6 +245,8 @@ class DesignStorms:
                 < _LEAST_FREEBOARD_FT
             ):
                 notes.warn(f"{name} has only {freeboard_ft:.2f} ft of freeboard.")
+            if freeboard_ft < 0:
+                notes.warn(f"{name} overtops, so its outflow is only an estimate.")
             ponds.append(
                 PondRunoff(
                     name=name,
@@ -251,7 +254,7 @@ class DesignStorms:
                     start_ft=table.start_ft,
                     pool_sqft=round(table.pool_sqft),
                     one_year_outflow_cfs=round(float(flow.outflow_cfs.max()), 3),
-                    settles_microns=sizes[0],
+                    settles_microns=0 if soaks else sizes[0],
                     settles_microns_before=sizes[1],
                     storms=storms,
                 )

@@ -4,7 +4,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from siteanalysis.errors import InputError
+from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.hydrology.network import Network
 from siteanalysis.ingest.inputs import record_file
 from siteanalysis.ingest.law import read_law
@@ -30,6 +30,8 @@ from siteanalysis.workflows.outputs import provenance, write_outputs
 from siteanalysis.workflows.soil_loss import soil_loss
 from siteanalysis.workflows.subareas import worked_area
 from siteanalysis.workflows.wiring import wire
+
+_LEAST_AREA_SHARE = 0.9
 
 
 def analyze_runoff(
@@ -140,15 +142,42 @@ def _stormwater(
         ]
         return [wire(direct, [*kept, *ponds], path)]
 
-    runoff = storms.run(network, notes)
     acres = [sum(area.acres for area in areas if area.condition == c) for c in ("pre", "post")]
-    if all(acres) and abs(acres[0] - acres[1]) > 0.01 * max(acres):
-        notes.warn(f"The subareas total {acres[0]:,.2f} acres before and {acres[1]:,.2f} after.")
+    if all(acres):
+        _check_outlets(network, path, notes)
+        if abs(acres[0] - acres[1]) > 0.01 * max(acres):
+            notes.warn(
+                f"The subareas total {acres[0]:,.2f} acres before and {acres[1]:,.2f} after."
+            )
+
+    def run(storms: DesignStorms, notes: Notes) -> Runoff:
+        runoff = storms.run(network, notes)
+        if runoff.peak_rises != "no" or acres[1] >= _LEAST_AREA_SHARE * acres[0]:
+            return runoff
+        question = "Where does the rest of the site drain after the work? ([[subarea]])"
+        return runoff.model_copy(update={"peak_rises": "undetermined", "question": question})
+
+    runoff = run(storms, notes)
     warn_if_interpolation_matters(
-        judge(runoff), judge(storms.other_interpolation().run(network, Notes())), notes
+        judge(runoff), judge(run(storms.other_interpolation(), Notes())), notes
     )
     if is_new and all(acres):
         runoff = propose_basins(
             runoff, Brief(with_ponds, storms, scope.finest_microns(law), {}), notes
         )
     return runoff, judge(runoff)
+
+
+def _check_outlets(network: Network, path: Path, notes: Notes) -> None:
+    """Catch a misspelt outlet, which would be compared with no flow at all."""
+    pre, post = (
+        {network.way(a.to)[-1] for a in network.areas if a.condition == c} for c in ("pre", "post")
+    )
+    for name in sorted(post - pre):
+        if hint := did_you_mean(name, pre - post):
+            raise InputError(
+                f"{path}: nothing drains to the outlet '{name}' before the work.{hint}"
+            )
+        notes.warn(
+            f"Nothing drains to the outlet '{name}' before the work, so any flow there is a rise."
+        )

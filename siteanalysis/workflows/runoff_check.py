@@ -9,7 +9,7 @@ from siteanalysis.model.design import Pond, Reach
 from siteanalysis.model.findings import outcome_of
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.result import DrainageArea
-from siteanalysis.model.runoff_result import Condition, Runoff
+from siteanalysis.model.runoff_result import Condition, ReachRunoff, Runoff
 from siteanalysis.ordinance.rate_control import greatest_rise_cfs, overtopped
 from siteanalysis.ordinance.stormwater import ASK_HISTORY
 from siteanalysis.workflows.design_storms import DesignStorms
@@ -52,7 +52,7 @@ class RunoffCheck:
             by_soil = {rise for (_, added), rise in rises.items() if added == shown.added_sqft}
             question = _ASK_SOIL if len(by_soil) > 1 else ASK_HISTORY
         elif not any(rises.values()):
-            question = self.site.doubt(shown.added_sqft)
+            question = runoff.question or self.site.doubt(shown.added_sqft)
         # The most runoff, not the greatest rise, is the hardest to settle.
         ponds = [
             pond.model_copy(
@@ -62,9 +62,10 @@ class RunoffCheck:
             else pond
             for i, pond in enumerate(runoff.ponds)
         ]
+        reaches = [_with_left_out(reach, networks[strictest], shown) for reach in runoff.reaches]
         outcome = outcome_of(None if question else any(rises.values()))
         return shown.records, runoff.model_copy(
-            update={"peak_rises": outcome, "question": question, "ponds": ponds}
+            update={"peak_rises": outcome, "question": question, "ponds": ponds, "reaches": reaches}
         )
 
     def _network(self, variant: Variant, nodes: list[Pond | Reach], notes: Notes) -> Network:
@@ -83,21 +84,31 @@ class RunoffCheck:
                     f"{problem}.{did_you_mean(node.to or '', network.nodes.keys() - {node.name})} "
                     f"The outlets are: {', '.join(outlets)}."
                 )
-            run_on += _run_on(node, end, variant, notes)
+            run_on += _run_on(node, end, variant, notes) if isinstance(node, Pond) else []
         return Network(network.areas + run_on, network.nodes)
 
 
-def _run_on(node: Pond | Reach, outlet: str, variant: Variant, notes: Notes) -> list[Area]:
+def _with_left_out(reach: ReachRunoff, network: Network, variant: Variant) -> ReachRunoff:
+    """Note the run-on to a reach's outlet that is neither routed nor stated as other flow."""
+    if "other_flow_cfs" in network.nodes[reach.name].model_fields_set:
+        return reach
+    outlet = network.way(reach.name)[-1]
+    found = sum(
+        r.offsite_acres for r in variant.records if (r.name, r.condition) == (outlet, "post")
+    )
+    routed = sum(
+        area.acres
+        for area in network.areas
+        if area.name.endswith(", run-on") and reach.name in network.way(area.to)
+    )
+    return reach.model_copy(update={"run_on_left_out_acres": round(max(found - routed, 0), 2)})
+
+
+def _run_on(node: Pond, outlet: str, variant: Variant, notes: Notes) -> list[Area]:
     """Return the off-site water that enters a pond, the same before the work and after."""
     served = [record for record in variant.records if record.name in node.receives]
     after = [record for record in served if record.condition == "post"]
     found_acres = sum(record.offsite_acres for record in after)
-    if isinstance(node, Reach):
-        if found_acres >= _LEAST_RUN_ON_ACRES and not node.other_flow_cfs:
-            notes.warn(
-                f"{node.name} leaves out {found_acres:,.2f} acres of run-on. Give other_flow_cfs."
-            )
-        return []
     acres = node.run_on_acres
     # More run-on than site is a creek, which would dilute the comparison.
     if acres is None and found_acres > sum(record.onsite_acres for record in after):

@@ -5,10 +5,16 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
+import shapely
 
 from siteanalysis.errors import InputError
 from siteanalysis.measure.cover import overlay_of
-from siteanalysis.measure.design import eroding_slope, governing_soils, stage_area
+from siteanalysis.measure.design import (
+    eroding_slope,
+    governing_soils,
+    share_draining_to,
+    stage_area,
+)
 from siteanalysis.measure.footprint import Footprint
 from siteanalysis.measure.impervious import is_built_out, placed_sqft
 from siteanalysis.measure.routing import Routing
@@ -80,7 +86,7 @@ class MeasuredSite:
         storms = DesignStorms.of(
             file.storms, law.rate_control.depths_in | file.storms.depths_in, law, notes
         )
-        site_areas, nodes = self._areas(storms), self._nodes()
+        site_areas, nodes = self._areas(storms), self._nodes(notes)
         if question := site_areas.missing():
             areas, runoff = site_areas.bare_records(), storms.unrun(question)
         else:
@@ -123,10 +129,10 @@ class MeasuredSite:
             storms.two_year_in,
         )
 
-    def _nodes(self) -> list[Pond | Reach]:
+    def _nodes(self, notes: Notes) -> list[Pond | Reach]:
         nodes: list[Pond | Reach] = []
         for pond in self.file.pond:
-            rows = pond.stage_area
+            rows, bypass_pct = pond.stage_area, pond.bypass_pct
             if pond.outline:
                 outline = self.layers.pond_outlines[pond.name]
                 rows = stage_area(self.routing.surface, outline) if outline.area else []
@@ -137,8 +143,33 @@ class MeasuredSite:
                         f"{pond.name}. Draw it around the top of the bank, "
                         f"and give proposal.grading."
                     )
-            nodes.append(pond.model_copy(update={"stage_area": rows}))
+                bypass_pct = self._bypass_pct(pond, outline, notes)
+            nodes.append(pond.model_copy(update={"stage_area": rows, "bypass_pct": bypass_pct}))
         return [*nodes, *self.file.reach]
+
+    def _bypass_pct(self, pond: Pond, outline: Geometry, notes: Notes) -> float:
+        """Return the share of what a drawn pond receives that the ground leads past it."""
+        served = shapely.union_all(
+            [c.geometry for c in self.drainage.post if c.outlet in pond.receives]
+        )
+        if not served.area:
+            return pond.bypass_pct
+        missed_pct = min(round(100 * (1 - share_draining_to(outline, served, self.routing))), 99)
+        if missed_pct <= pond.bypass_pct + 1:
+            return pond.bypass_pct
+        is_stated = "bypass_pct" in pond.model_fields_set
+        notes.warn(
+            (
+                f"On the proposed surface, {missed_pct}% of the ground that "
+                f"{pond.name} receives drains past it. "
+            )
+            + (
+                "The stated bypass_pct was used."
+                if is_stated
+                else "Draw the sewers or swales that feed it, or state bypass_pct."
+            )
+        )
+        return pond.bypass_pct if is_stated else missed_pct
 
     def _levels_ft(self) -> dict[str, float]:
         """Return the ground's height at each outlet, which a basin there can drain down to."""

@@ -17,7 +17,7 @@ _LONGEST_FT = 1000
 def soil_loss(
     plan: SoilLossPlan, law: Law, path: Path, notes: Notes
 ) -> tuple[SoilLoss | None, str | None]:
-    """Return the loss, or else the question that it waits on."""
+    """Return the loss if it can be had, and any question that it waits on."""
     factors = usle.COVER_FACTORS | plan.cover_factors
     for stage in (stage for stage in plan.schedule if stage.cover not in factors):
         raise InputError(
@@ -78,7 +78,7 @@ def soil_loss(
         if fails
         else None,
     }
-    return loss.model_copy(update=found), None
+    return loss.model_copy(update=found), _doubt(plan)
 
 
 def _explain(plan: SoilLossPlan, notes: Notes) -> None:
@@ -90,14 +90,17 @@ def _explain(plan: SoilLossPlan, notes: Notes) -> None:
         notes.assume(
             f"Soil loss uses national tables of {' and '.join(national)}, not the county's."
         )
+
+
+def _doubt(plan: SoilLossPlan) -> str | None:
+    """Return why a passing loss may still be too low."""
+    built_in = {stage.cover for stage in plan.schedule} - plan.cover_factors.keys()
     for cover in sorted(built_in & usle.LONGEST_SLOPE_FT.keys()):
-        if (plan.length_ft or 0) > usle.LONGEST_SLOPE_FT[cover]:
-            notes.warn(
-                f"The cover factor of {cover} holds only on slopes up to "
-                f"{usle.LONGEST_SLOPE_FT[cover]} ft long."
+        if (plan.length_ft or 0) > (most_ft := usle.LONGEST_SLOPE_FT[cover]):
+            return (
+                f"What is the cover factor of {cover} on a slope over {most_ft} "
+                f"ft long? (soil_loss.cover_factors)"
             )
     if plan.end and plan.schedule[-1].cover == "bare":
-        notes.warn(
-            f"The schedule ends on {plan.end} with the ground still "
-            f"bare. No loss is counted after that."
-        )
+        return f"What covers the bare ground from {plan.end}? (soil_loss.schedule)"
+    return None

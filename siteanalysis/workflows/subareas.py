@@ -16,6 +16,7 @@ from siteanalysis.workflows.design_storms import DesignStorms
 from siteanalysis.workflows.wiring import SHARED_OUTLET
 
 _LONGEST_TC_MIN = 3000
+_LAWN_CN = 61
 
 
 def worked_area(
@@ -73,7 +74,14 @@ def _pervious_cn(
 ) -> tuple[float, float]:
     """Return a line's curve number before `impervious_pct`, and the paved share that it implies."""
     if part.cn is not None:
-        return part.cn, float(part.cn == PAVED_CN)
+        if part.cn > PAVED_CN or (part.cn < PAVED_CN and "impervious_pct" in part.model_fields_set):
+            return part.cn, 0.0
+        if _LAWN_CN < part.cn < PAVED_CN and subarea.condition == "post":
+            notes.assume(
+                "For oil and grease, a curve number with no impervious_pct is as paved as it would "
+                f"be over lawn of CN {_LAWN_CN}."
+            )
+        return part.cn, max(part.cn - _LAWN_CN, 0) / (PAVED_CN - _LAWN_CN)
     cover, group = covers()[cover_name(part.cover or "", f"{where}: a cover")], str(part.soil)
     is_post = subarea.condition == "post"
     if not is_post and cover.name.endswith(("/poor", "/fair")):

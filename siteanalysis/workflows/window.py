@@ -11,7 +11,7 @@ from siteanalysis.ingest.site import SiteReader
 from siteanalysis.measure.cold_water import Trace, follow
 from siteanalysis.measure.routing import Router, Routing
 from siteanalysis.measure.site_flow import SiteFlow, flow_over
-from siteanalysis.model.grid import Array, Box, Geometry, Grid, padded
+from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, padded
 from siteanalysis.model.layers import Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.units import FT_PER_MILE
@@ -103,6 +103,10 @@ def grown(box: Box, sides: Array, extent: Box, most_sqft: float) -> Box | None:
         moved = box + growth * size * sides * (-1, -1, 1, 1)
         west, south = np.maximum(moved[:2], np.minimum(extent[:2], box[:2]))
         east, north = np.minimum(moved[2:], np.maximum(extent[2:], box[2:]))
-        if (east - west) * (north - south) <= most_sqft:
+        sqft = (east - west) * (north - south)
+        # With a third of the data in it, a window is likely to need the rest.
+        if (extent[2] - extent[0]) * (extent[3] - extent[1]) <= min(most_sqft, 3 * sqft):
+            return box_of(np.reshape([box, extent], (4, 2)))
+        if sqft <= most_sqft:
             return west, south, east, north
     return None

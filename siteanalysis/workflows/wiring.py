@@ -12,14 +12,14 @@ from siteanalysis.model.design import Pond, Reach
 SHARED_OUTLET = "Outlet"
 
 
-def _share(area: Area, fraction: float, **changes: str) -> Area:
+def _share(area: Area, fraction: float, name: str, to: str) -> Area:
     return replace(
         area,
         parts=tuple((acres * fraction, cn) for acres, cn in area.parts),
         developed_acres=area.developed_acres * fraction,
         impervious_acres=area.impervious_acres * fraction,
-        name=changes.get("name", area.name),
-        to=changes.get("to", area.to),
+        name=name,
+        to=to,
     )
 
 
@@ -39,13 +39,16 @@ def wire(areas: list[Area], given: Sequence[Pond | Reach], path: Path) -> Networ
     names = [node.name for node in given]
     nodes: dict[str, Pond | Reach] = {}
     bound_for: dict[str, str] = {}
-    taken: set[str] = set()
+    around: dict[str, str] = {}
+    taken: dict[str, Pond | Reach] = {}
     for node in given:
         if isinstance(node, Pond) and (fault := node.level_fault()):
             raise refuse(node, f"{fault}. Correct the height.")
         if node.bypass_pct and not node.receives:
             raise refuse(node, "bypass_pct is a share of what it receives. Give receives.")
         for name in node.receives:
+            if name in taken and taken[name].to == node.name:
+                continue  # It still gets there, by way of a pond put in ahead.
             if name not in post or name in taken:
                 problem = (
                     "another pond or reach does too"
@@ -55,16 +58,17 @@ def wire(areas: list[Area], given: Sequence[Pond | Reach], path: Path) -> Networ
                 raise refuse(
                     node,
                     f"it receives '{name}', but "
-                    f"{problem}.{did_you_mean(name, post.keys() - taken)} "
+                    f"{problem}.{did_you_mean(name, post.keys() - taken.keys())} "
                     f"The names are: {', '.join(post)}.",
                 )
             area, fraction = post[name], node.bypass_pct / 100
-            taken.add(name)
+            taken[name] = node
             if area.to != node.name:
                 bound_for.setdefault(node.name, area.to)
-            post[name] = _share(area, 1 - fraction, to=node.name)
+            post[name] = _share(area, 1 - fraction, name, node.name)
             if fraction:
-                post[f"{name}, bypass"] = _share(area, fraction, name=f"{name}, bypass")
+                post[f"{name}, bypass"] = _share(area, fraction, f"{name}, bypass", area.to)
+                around[f"{name}, bypass"] = node.name
         nodes[node.name] = node
     for _ in given:
         for node in given:
@@ -82,6 +86,8 @@ def wire(areas: list[Area], given: Sequence[Pond | Reach], path: Path) -> Networ
             raise refuse(
                 node, f"its water goes in a loop: {' -> '.join(way)}. Send one to an outlet."
             )
+    for name, skipped in around.items():
+        post[name] = replace(post[name], to=nodes[skipped].to or "")
     network = Network(
         [area for area in areas if area.condition == "pre"] + list(post.values()), nodes
     )
