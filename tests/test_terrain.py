@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage
 
-from siteanalysis.terrain import conditioning, flow, network
-from siteanalysis.terrain.compiled import COL_STEP, LEAVES, NO_DATA, ROW_STEP
+from siteanalysis.terrain import compiled, conditioning, flow, network
+from siteanalysis.terrain.compiled import COL_STEP, LEAVES, NO_DATA, ROW_STEP, SINK
+from siteanalysis.terrain.drainage import Terrain, drain
 
 GRIDS = arrays(
     np.float32,
@@ -42,6 +43,27 @@ def test_all_water_leaves_and_the_fill_is_the_lowest_possible(z):
     assert drained(z)[routed.directions == LEAVES].sum() == np.isfinite(z).sum()
     expected = np.where(np.isnan(z), np.nan, filled_by_definition(z))
     np.testing.assert_array_equal(flow.filled(z, routed), expected)
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_all_water_gets_somewhere_through_culverts_sewers_and_sinks(seed):
+    rng = np.random.default_rng(seed)
+    z = np.round(ndimage.gaussian_filter(rng.normal(0, 40, (70, 60)), 2)).astype(np.float32)
+    z[rng.random(z.shape) < 0.01 * (seed % 3)] = np.nan
+    culverts, sewers = ([rng.uniform(-3, 63, (4, 2)) for _ in range(3)] for _ in range(2))
+    closed = [rng.integers(0, z.size, 5) for _ in range(2)]
+    directions = drain(Terrain(z, 5.0, culverts, sewers, closed, "numba"))["directions"]
+    assert ((directions == NO_DATA) == np.isnan(z)).all()
+    ends = np.isin(directions, [LEAVES, SINK])
+    assert network.accumulate(directions)[ends].sum() == np.isfinite(z).sum()
+
+
+def test_results_do_not_depend_on_the_number_of_cores(monkeypatch):
+    z = np.round(np.random.default_rng(0).normal(0, 3, (120, 90))).astype(np.float32)
+    alone = flow.route(z).directions, drained(z)
+    monkeypatch.setattr(compiled, "_LEAST_BAND_CELLS", 1)
+    monkeypatch.setattr(compiled.os, "cpu_count", lambda: 7)
+    np.testing.assert_array_equal((flow.route(z).directions, drained(z)), alone)
 
 
 @pytest.mark.parametrize("degrees", [0, 10, -10])

@@ -7,6 +7,7 @@ import geopandas
 import jsonschema
 import numpy as np
 import pytest
+import rasterio
 import shapely
 from builders import run_command, write_raster
 from rasterio.transform import Affine
@@ -265,8 +266,6 @@ def test_coweeta(real, tmp_path):
 
 
 def test_the_blocked_indiana_crossing(real, tmp_path):
-    import rasterio
-
     dem, (x, y) = real / "indiana_farm_5ft/dem.tif", (184_117.5, 2_088_852.5)
     with rasterio.open(dem) as raster:
         crs = raster.crs
@@ -312,3 +311,13 @@ def test_a_line_across_two_valleys_changes_nothing_below_it(case):
     assert [(w.acres, w.complete) for w in below] == [(w.acres, w.complete) for w in alone]
     assert [w.complete for w in below] == [False, True]
     assert across.acres == pytest.approx(sum(w.acres - w.subarea_acres for w in below), abs=3e-4)
+
+
+def test_outlets_that_span_too_many_cells_are_refused_unread(case):
+    dem, transform = case.folder / "county.tif", Affine(1, 0, WEST, 0, -1, NORTH)
+    options = {"tiled": True, "sparse_ok": True, "bigtiff": "yes"}
+    rasterio.open(
+        dem, "w", "GTiff", 40_000, 40_000, 1, UTM, transform, "float32", **options
+    ).close()
+    with pytest.raises(InputError, match=r"over the limit of 120,000,000.*coarser DEM"):
+        delineate_watersheds(dem, case.shapes("far", [point(9, 9), point(30_000, 30_000)]))
