@@ -124,7 +124,8 @@ def test_mapped_streams_carry_the_trace_past_the_dem(job, backwards):
     lower = line((20, -915), (500, -3000))
     job.layers["streams"] = job.shapes("streams", upper.reverse() if backwards else upper, lower)
     job.layers["cold_water"] = job.shapes("trout", line((-900, -3010), (2000, -3010)))
-    assert job.run().cold_water == "yes"
+    result = job.run()
+    assert (result.cold_water, result.downstream[0].ends) == ("yes", "stream_to_cold_water")
 
 
 def test_cold_water_upstream_does_not_count(job):

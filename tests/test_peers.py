@@ -208,7 +208,7 @@ def against_swmm(folder, seed, outlets):
     return (flow.outflow_cfs.max(), flow.stage_ft.max() - 100) / theirs - 1
 
 
-MISS = pytest.mark.xfail(strict=True, reason="1.03%: SWMM's part-full orifice formula differs")
+MISS = pytest.mark.xfail(strict=True, reason="1.03%: SWMM rates the devices a little differently")
 
 
 @pytest.mark.parametrize(

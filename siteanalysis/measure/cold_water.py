@@ -75,6 +75,11 @@ def follow(trace: Trace, routing: Routing, around: Surroundings) -> Trace:
     )
 
 
+def feeders(around: Surroundings, surface: Grid) -> Geometry:
+    """Return the mapped streams that lead to cold water."""
+    return shapely.GeometryCollection(_sort_streams(around, surface)[0][1:])
+
+
 def _near(surface: Grid, shapes: list[Geometry]) -> Array:
     window = shapely.box(*surface.bounds).buffer(OFF_LINE_FT)
     inside = [shape & window for shape in shapes if shape.intersects(window)]

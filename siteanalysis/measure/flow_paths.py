@@ -8,10 +8,11 @@ from scipy import ndimage
 from shapely.ops import substring
 
 from siteanalysis.hydrology.travel_time import SHEET_FLOW_MOST_FT
-from siteanalysis.measure.cold_water import OFF_LINE_FT
+from siteanalysis.measure.cold_water import OFF_LINE_FT, feeders
 from siteanalysis.measure.routing import Routing
 from siteanalysis.model.geometry import points_along, stations_ft
 from siteanalysis.model.grid import Array, Geometry
+from siteanalysis.model.layers import Surroundings
 from siteanalysis.model.measurements import Downstream, FlowPath, FlowReach
 from siteanalysis.model.result import Ending
 from siteanalysis.model.runoff_result import FlowKind
@@ -113,7 +114,7 @@ def _parabola_radius_ft(width_ft: float, depth_ft: float) -> float:
 
 
 def trace_downstream(
-    routings: list[Routing], xy: Array, cold: Geometry | None = None
+    routings: list[Routing], xy: Array, around: Surroundings | None = None
 ) -> Downstream:
     """Follow the water from a point over each grid in turn, to cold water or to its end."""
     points = xy[None]
@@ -127,8 +128,17 @@ def trace_downstream(
         if routing.directions.ravel()[cells[-1]] == SINK:
             ends = "closed_depression"
             break
-    if cold:
-        near = np.flatnonzero(shapely.contains_xy(cold.buffer(OFF_LINE_FT), points))
-        if near.size:
-            points, ends = points[: near[0] + 1], "cold_water"
+    waters: dict[Ending, Geometry | None] = {}
+    if around:
+        waters = {
+            "cold_water": around.cold_water,
+            "stream_to_cold_water": feeders(around, routings[0].surface),
+        }
+    for ending, water in waters.items():
+        near = (
+            np.flatnonzero(shapely.contains_xy(water.buffer(OFF_LINE_FT), points)) if water else ()
+        )
+        if len(near):
+            points, ends = points[: near[0] + 1], ending
+            break
     return Downstream(shapely.LineString(np.vstack([xy, points])), ends)

@@ -7,7 +7,7 @@ from pydantic import Field
 from siteanalysis.model.findings import Finding, Outcome, Permits, Record
 from siteanalysis.model.runoff_result import Condition, FlowKind, Runoff, SoilLoss, TravelTime
 
-Ending = Literal["cold_water", "closed_depression", "edge_of_data"]
+Ending = Literal["cold_water", "stream_to_cold_water", "closed_depression", "edge_of_data"]
 DepressionKind = Literal["likely_culvert", "depression", "closed"]
 
 

@@ -107,7 +107,7 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         post = flow_over(site, replace(router, drains=drains).route(graded))
     drainage = measure_drainage(site, window.flow, post, layers, view)
     downstream = [
-        trace_downstream(window.routings, catchment.last_cell_xy, around.cold_water)
+        trace_downstream(window.routings, catchment.last_cell_xy, around)
         for catchment in drainage.pre
     ]
     depressions = depressions_near(window.flow, downstream, view)
