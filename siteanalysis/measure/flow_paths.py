@@ -135,10 +135,7 @@ def trace_downstream(
             "stream_to_cold_water": feeders(around, routings[0].surface),
         }
     for ending, water in waters.items():
-        near = (
-            np.flatnonzero(shapely.contains_xy(water.buffer(OFF_LINE_FT), points)) if water else ()
-        )
-        if len(near):
-            points, ends = points[: near[0] + 1], ending
+        if water and (near := shapely.contains_xy(water.buffer(OFF_LINE_FT), points)).any():
+            points, ends = points[: near.argmax() + 1], ending
             break
     return Downstream(shapely.LineString(np.vstack([xy, points])), ends)

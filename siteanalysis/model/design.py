@@ -120,7 +120,7 @@ class Pond(Node):
             if device.through and culverts.count(device.through) != 1:
                 raise ValueError(
                     f"its {device.kind} goes through '{device.through}', "
-                    f"and no one culvert has that name"
+                    "and no one culvert has that name"
                 )
         return self
 

@@ -179,7 +179,7 @@ def stable_outlet(runoff: Runoff, law: Law) -> Finding:
     value, threshold = max(speeds, key=lambda pair: pair[0] / pair[1], default=(None, None))
     statement = {
         True: (
-            f"Each outlet carries its flow. The nearest to its limit "
+            "Each outlet carries its flow. The nearest to its limit "
             f"runs at {value} fps of {threshold}."
         ),
         False: " ".join(faults),
@@ -216,7 +216,7 @@ def infiltration(runoff: Runoff, practices: Practices, law: Law) -> Finding:
     if share is not None:
         statement = (
             f"{share:g}% of the impervious area{f' ({sqft:,.0f} sq ft)' if sqft else ''} "
-            f"drains to pervious ground."
+            "drains to pervious ground."
         )
     return _standard(
         law.sections.infiltration,
@@ -241,7 +241,7 @@ def thermal(cold: ColdWater, runoff: Runoff, practices: Practices, law: Law) -> 
     statement = f"{share} drains" if cold.drains_there else "If the site drains"
     statement += (
         f" to cold water, {'so ' * bool(cold.drains_there)}the plan "
-        f"must reduce the temperature of runoff."
+        "must reduce the temperature of runoff."
     )
     if practices.thermal is not None:
         statement += f" It provides: {', '.join(practices.thermal) or 'nothing'}."

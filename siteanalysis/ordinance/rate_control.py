@@ -59,7 +59,7 @@ def peaks_rise(runoff: Runoff, law: Law) -> tuple[bool | None, str | None]:
                 None,
                 (
                     f"Is {storm.rain_in:g} in right for the {storm.years}-year "
-                    f"storm? (storms.depths_in)"
+                    "storm? (storms.depths_in)"
                 ),
             )
     for pond in runoff.ponds:
@@ -68,7 +68,7 @@ def peaks_rise(runoff: Runoff, law: Law) -> tuple[bool | None, str | None]:
                 None,
                 (
                     f"How does {pond.name} empty between storms? (its "
-                    f"outlets, infiltration or start_ft)"
+                    "outlets, infiltration or start_ft)"
                 ),
             )
     return False, None

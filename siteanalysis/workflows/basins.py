@@ -41,7 +41,7 @@ def propose_basins(runoff: Runoff, brief: Brief, notes: Notes) -> Runoff:
             proposed.append(basin)
         else:
             notes.warn(
-                f"No basin with an orifice of 1 in or more holds "
+                "No basin with an orifice of 1 in or more holds "
                 f"{outlet.name} to its present peaks. "
                 "Infiltrate the water, or send less of it there."
             )

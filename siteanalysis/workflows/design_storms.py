@@ -57,7 +57,7 @@ class DesignStorms:
         if storms.distribution is None:
             notes.assume(
                 f"Storms follow the NRCS {rainfall.name.upper().replace('TYPE_', 'Type ')} "
-                f"distribution."
+                "distribution."
             )
         for years, rain_in in rule.depths_in.items():
             if depths_in.get(years, rain_in) < rain_in:
@@ -178,7 +178,7 @@ class DesignStorms:
         if area.cn < graphical.LEAST_CN:
             notes.warn(
                 f"{area.name} has a curve number under {graphical.LEAST_CN}, "
-                f"where TR-55 is not reliable."
+                "where TR-55 is not reliable."
             )
         storms = []
         for years, rain_in in self.depths_in.items():

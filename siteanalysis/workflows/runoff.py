@@ -98,7 +98,7 @@ def _refuse_what_needs_a_site(model: RunoffModel, path: Path) -> None:
         ):
             raise InputError(
                 f"{path}: pond '{pond.name}': {key} is for a site file. "
-                f"In a model, give stage_area, "
+                "In a model, give stage_area, "
                 "and type run-on as a subarea both before and after."
             )
 

@@ -138,10 +138,9 @@ class MeasuredSite:
                 rows = stage_area(self.routing.surface, outline) if outline.area else []
                 if not rows:
                     raise InputError(
-                        f"{pond.outline.path}: the proposed surface holds no "
-                        f"hollow inside the outline of "
-                        f"{pond.name}. Draw it around the top of the bank, "
-                        f"and give proposal.grading."
+                        f"{pond.outline.path}: the proposed surface holds no hollow inside the "
+                        f"outline of {pond.name}. Draw it around the top of the bank, and give "
+                        "proposal.grading."
                     )
                 bypass_pct = self._bypass_pct(pond, outline, notes)
             nodes.append(pond.model_copy(update={"stage_area": rows, "bypass_pct": bypass_pct}))

@@ -99,7 +99,7 @@ def _doubt(plan: SoilLossPlan) -> str | None:
         if (plan.length_ft or 0) > (most_ft := usle.LONGEST_SLOPE_FT[cover]):
             return (
                 f"What is the cover factor of {cover} on a slope over {most_ft} "
-                f"ft long? (soil_loss.cover_factors)"
+                "ft long? (soil_loss.cover_factors)"
             )
     if plan.end and plan.schedule[-1].cover == "bare":
         return f"What covers the bare ground from {plan.end}? (soil_loss.schedule)"

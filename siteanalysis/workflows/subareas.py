@@ -31,7 +31,7 @@ def worked_area(
         if part.unconnected_pct and part.impervious_pct >= UNCONNECTED_BELOW_PCT:
             notes.warn(
                 f"{subarea.name}: from {UNCONNECTED_BELOW_PCT}% impervious, TR-55 "
-                f"gives no credit for unconnected paving."
+                "gives no credit for unconnected paving."
             )
         if subarea.weighting == "runoff" and not part.unconnected_pct:
             share = part.impervious_pct / 100
@@ -106,7 +106,7 @@ def _travel(
         if segment.kind == "sheet" and segment.length_ft > sheet_left_ft:
             notes.warn(
                 f"{subarea.name}: sheet flow past {settings.sheet_flow_max_ft:g} "
-                f"ft is taken as shallow "
+                "ft is taken as shallow "
                 "concentrated flow (settings.sheet_flow_max_ft)."
             )
             rest = Segment(
