@@ -71,6 +71,11 @@ class Network:
             name: pond_table(node) for name, node in self.nodes.items() if isinstance(node, Pond)
         }
 
+    @cached_property
+    def existing(self) -> set[str]:
+        """The nodes and outlets that water reaches before the work."""
+        return {name for a in self.areas if a.condition == "pre" for name in self.way(a.to)}
+
     def way(self, name: str) -> list[str]:
         """Return the nodes from this one down, and last the outlet."""
         names = [name]
@@ -90,14 +95,13 @@ class Network:
             flow = storm_hydrograph(area.parts, area.tc_min, rain_in, rainfall, self.step_h)
             routed.areas[area.name] = np.pad(flow, (0, size - flow.size))
             arriving[area.to] = arriving.get(area.to, 0) + routed.areas[area.name]
-        existing = {name for a in self.areas if a.condition == "pre" for name in self.way(a.to)}
         for name in sorted(self.nodes, key=lambda name: -len(self.way(name))):
             if name not in arriving:
                 continue
             node, flow = self.nodes[name], arriving.pop(name)
             if isinstance(node, Reach):
                 routed.reaches[name], flow = flow, lagged(flow, node, self.step_h)
-            elif detained or name in existing:
+            elif detained or name in self.existing:
                 routed.ponds[name] = route_pond(self.tables[name], flow, self.step_h)
                 flow = routed.ponds[name].outflow_cfs
             below = self.way(name)[1]

@@ -113,8 +113,17 @@ def _parabola_radius_ft(width_ft: float, depth_ft: float) -> float:
     return float(2 * width_ft**2 * depth_ft / (3 * width_ft**2 + 8 * depth_ft**2))
 
 
+def ending_zones(around: Surroundings, routing: Routing) -> dict[Ending, Geometry]:
+    """Return where a trace has reached cold water, or failing that a stream that feeds it."""
+    waters: dict[Ending, Geometry | None] = {
+        "cold_water": around.cold_water,
+        "stream_to_cold_water": feeders(around, routing.surface),
+    }
+    return {ending: water.buffer(OFF_LINE_FT) for ending, water in waters.items() if water}
+
+
 def trace_downstream(
-    routings: list[Routing], xy: Array, around: Surroundings | None = None
+    routings: list[Routing], xy: Array, zones: dict[Ending, Geometry] | None = None
 ) -> Downstream:
     """Follow the water from a point over each grid in turn, to cold water or to its end."""
     points = xy[None]
@@ -128,14 +137,8 @@ def trace_downstream(
         if routing.directions.ravel()[cells[-1]] == SINK:
             ends = "closed_depression"
             break
-    waters: dict[Ending, Geometry | None] = {}
-    if around:
-        waters = {
-            "cold_water": around.cold_water,
-            "stream_to_cold_water": feeders(around, routings[0].surface),
-        }
-    for ending, water in waters.items():
-        if water and (near := shapely.contains_xy(water.buffer(OFF_LINE_FT), points)).any():
+    for ending, zone in (zones or {}).items():
+        if (near := shapely.contains_xy(zone, points)).any():
             points, ends = points[: near.argmax() + 1], ending
             break
     return Downstream(shapely.LineString(np.vstack([xy, points])), ends)

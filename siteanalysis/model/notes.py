@@ -22,3 +22,11 @@ class Notes:
         """Record a choice that was made for the user."""
         if sentence not in self.assumptions:
             self.assumptions.append(sentence)
+
+    def take(self, other: "Notes") -> None:
+        """Record all that another set of notes holds."""
+        for sentence in other.warnings:
+            self.warn(sentence)
+        for sentence in other.assumptions:
+            self.assume(sentence)
+        self.inputs.update(other.inputs)

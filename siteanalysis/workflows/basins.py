@@ -11,7 +11,7 @@ from siteanalysis.model.design import Pond
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.runoff_result import ProposedBasin, Runoff, SubareaRunoff
 from siteanalysis.ordinance.rate_control import overtopped
-from siteanalysis.workflows.design_storms import DesignStorms
+from siteanalysis.workflows.design_storms import SLOWEST_DRAWDOWN_H, DesignStorms
 
 
 @dataclass(frozen=True)
@@ -113,7 +113,7 @@ def _record(
         f"{sizing.SIDE_SLOPE}:1 sides, {top_ft - basin.level_ft:.1f} ft deep{pool}, holding "
         f"{storage_acft:,.2f} ac-ft. Outlets: {', '.join(devices)}. It passes when routed."
     )
-    if (hours := max(storm.drawdown_h or 0 for storm in routing.storms)) > 72:
+    if (hours := max(storm.drawdown_h or 0 for storm in routing.storms)) > SLOWEST_DRAWDOWN_H:
         description += f" It takes {hours:,.0f} hours to drain, so consider infiltration."
     if replaced:
         description += f" It takes the place of {', '.join(replaced)}."

@@ -30,7 +30,7 @@ from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.rate_control import peaks_rise
 
 _LEAST_FREEBOARD_FT = 1.0
-_SLOWEST_DRAWDOWN_H = 72
+SLOWEST_DRAWDOWN_H = 72
 
 
 @dataclass(frozen=True)
@@ -239,14 +239,11 @@ class DesignStorms:
             storms = [
                 _pond_storm(years, name, network, routed, notes) for years, routed in run.items()
             ]
-            if (
-                0
-                <= (freeboard_ft := min(storm.freeboard_ft for storm in storms))
-                < _LEAST_FREEBOARD_FT
-            ):
-                notes.warn(f"{name} has only {freeboard_ft:.2f} ft of freeboard.")
+            freeboard_ft = min(storm.freeboard_ft for storm in storms)
             if freeboard_ft < 0:
                 notes.warn(f"{name} overtops, so its outflow is only an estimate.")
+            elif freeboard_ft < _LEAST_FREEBOARD_FT:
+                notes.warn(f"{name} has only {freeboard_ft:.2f} ft of freeboard.")
             ponds.append(
                 PondRunoff(
                     name=name,
@@ -282,8 +279,8 @@ def _pond_storm(years: int, name: str, network: Network, routed: Routed, notes: 
         notes.warn(
             f"{name} never drains back to its starting level, so the next storm finds it fuller."
         )
-    elif hours > _SLOWEST_DRAWDOWN_H:
-        notes.warn(f"{name} takes over {_SLOWEST_DRAWDOWN_H} hours to drain.")
+    elif hours > SLOWEST_DRAWDOWN_H:
+        notes.warn(f"{name} takes over {SLOWEST_DRAWDOWN_H} hours to drain.")
     return PondStorm(
         years=years,
         inflow_cfs=round(float(flow.inflow_cfs.max()), 3),

@@ -123,13 +123,10 @@ def _stormwater(
 
     def with_ponds(ponds: list[Pond]) -> list[Network]:
         """Keep only what is there now, and send developed areas straight to their outlets."""
-        existing = {
-            name for area in areas if area.condition == "pre" for name in network.way(area.to)
-        }
         kept = [
             node.model_copy(update={"receives": [], "bypass_pct": 0})
             for name, node in network.nodes.items()
-            if name in existing
+            if name in network.existing
         ]
         outlets = {
             area.name: network.way(area.to)[-1]

@@ -37,10 +37,12 @@ class RunoffCheck:
     ) -> tuple[list[DrainageArea], Runoff]:
         """Return the areas and the runoff of the strictest variant."""
         networks = self.networks(nodes, notes)
-        runs = [storms.run(network, Notes()) for network in networks]
+        said = [Notes() for _ in networks]
+        runs = [storms.run(network, own) for network, own in zip(networks, said, strict=True)]
         ranks = [(bool(overtopped(run)), greatest_rise_cfs(run, storms.law)) for run in runs]
         strictest = ranks.index(max(ranks))
-        shown, runoff = self.variants[strictest], storms.run(networks[strictest], notes)
+        shown, runoff = self.variants[strictest], runs[strictest]
+        notes.take(said[strictest])
         self.site.explain(shown, notes)
         # Drained or not, the stricter governs. On soil and history the readings have to agree.
         rises: dict[tuple[str, float], bool] = {}

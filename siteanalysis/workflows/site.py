@@ -11,7 +11,7 @@ from siteanalysis.ingest.site_file import cache_for, read_site_file
 from siteanalysis.measure.cold_water import judge_cold_water
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
-from siteanalysis.measure.flow_paths import trace_downstream
+from siteanalysis.measure.flow_paths import ending_zones, trace_downstream
 from siteanalysis.measure.footprint import footprint_of
 from siteanalysis.measure.ground import Ground, prepare_ground
 from siteanalysis.measure.impervious import (
@@ -106,8 +106,9 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         graded = graded_surface(window.dem, work.grading) if work.grading else window.dem
         post = flow_over(site, replace(router, drains=drains).route(graded))
     drainage = measure_drainage(site, window.flow, post, layers, view)
+    zones = ending_zones(around, window.routings[0])
     downstream = [
-        trace_downstream(window.routings, catchment.last_cell_xy, around)
+        trace_downstream(window.routings, catchment.last_cell_xy, zones)
         for catchment in drainage.pre
     ]
     depressions = depressions_near(window.flow, downstream, view)
