@@ -126,3 +126,12 @@ def test_small_limits_do_not_settle_a_long_trenchs_width(job):
     job.footprint(rectangle(10, 10))
     job.proposal["trenches"] = job.shapes("trench", line((-200, 0), (200, 0)))
     assert "width_ft" in finding(job.run(), "140-5A").question
+
+
+def test_a_barns_drive_may_be_cut_deep(job):
+    """Held level for 120 ft into an 11% hill, a 12 ft drive is 6.6 ft deep on average."""
+    job.dem(plane(11))
+    job.site["existing_impervious_sqft"] = 0
+    drive = job.shapes("drive", line((0, 0), (0, 120)), width_ft=[16])
+    job.proposal.update(exemption="farm_building", drives=drive, cut_fill_cuyd=900)
+    assert permits(job.run())[0] == "undetermined"

@@ -18,7 +18,7 @@ from siteanalysis.model.result import Ending
 from siteanalysis.model.runoff_result import FlowKind
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.terrain import network
-from siteanalysis.terrain.channels import smoothed, survey
+from siteanalysis.terrain.sections import smoothed, survey
 from siteanalysis.terrain.compiled import SINK
 
 _LEAST_SLOPE = 0.001

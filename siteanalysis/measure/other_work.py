@@ -17,7 +17,8 @@ from siteanalysis.model.proposal import Proposal, SiteFile
 from siteanalysis.model.units import CUFT_PER_CUYD
 
 _SLIVER_SQFT = 10.0
-_DEEPEST_GRADING_FT = 4.0
+# A level drive, as long as is allowed, into ground as steep as is allowed averages 7.5 ft of cut.
+_DEEPEST_GRADING_FT = 10.0
 _DEEPEST_TRENCH_FT = 10.0
 
 

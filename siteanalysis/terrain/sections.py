@@ -1,0 +1,176 @@
+"""Cross sections of flow lines, and whether each has the shape of a channel.
+
+Sections are averaged along the line, which removes noise without rounding off the banks as a
+square mean would.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from siteanalysis.model.grid import Array
+from siteanalysis.terrain.compiled import inlined, kernel
+
+# (acres drained, reach in ft, rise in ft on both sides): a swale, and a wide waterway or creek.
+_SWALES = ((0.1, 25.0, 0.33), (5.0, 50.0, 1.0))
+# A ditch on a side slope has little rise on its low side, but lies well below its two banks.
+_DITCH_HALF_WIDTH_FT = 12.0
+_DITCH_DEPTH_FT = 0.5
+_DITCH_LOW_BANK_FT = 0.1
+# Clear banks this high make a channel of a wide bed too, however little it drains.
+_BANKED_REACH_FT = 35.0
+_BANKED_RISE_FT = 1.0
+_SECTION_REACH_FT = 50.0
+_ALONG_FT = 12.0
+_UNCLEAR_BANK_FT = 10.0
+
+
+@dataclass(frozen=True)
+class Sections:
+    """A cross section at each point of some lines.
+
+    Its samples are `step_ft` apart, which is `across` in columns and rows. `tops` is how many
+    steps away its left and right bank tops are.
+    """
+
+    points: Array
+    across: Array
+    step_ft: float
+    is_channel: Array
+    tops: Array
+    depth_ft: Array
+
+    @property
+    def width_ft(self) -> Array:
+        """The distance from bank top to bank top."""
+        return np.asarray(self.tops.sum(axis=1) * self.step_ft)
+
+
+def _line_ends(lines: Array) -> tuple[Array, Array]:
+    sizes = np.bincount(lines)
+    stops = sizes.cumsum()
+    return (stops - sizes)[lines], stops[lines] - 1
+
+
+def _reaches(lines: Array, half: int) -> Array:
+    """Return the half-width of a window along each line. It shrinks at the ends, which stay put."""
+    index = np.arange(lines.size)
+    first, last = _line_ends(lines)
+    return np.asarray(np.minimum(half, np.minimum(index - first, last - index)))
+
+
+def _running_mean(values: Array, reach: Array) -> Array:
+    index = np.arange(reach.size)
+    sums = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0, dtype=float)])
+    return np.asarray((sums[index + reach + 1] - sums[index - reach]) / (2 * reach + 1)[:, None])
+
+
+def _half_window(cell_ft: float) -> int:
+    return max(1, round(_ALONG_FT / cell_ft))
+
+
+def smoothed(points: Array, lines: Array, cell_ft: float) -> Array:
+    """Take the steps out of numbered lines of cell centres."""
+    half = _half_window(cell_ft)
+    once = _running_mean(points, _reaches(lines, half))
+    return _running_mean(once, _reaches(lines, max(1, half // 2)))
+
+
+def survey(z_ft: Array, points: Array, lines: Array, acres: Array, cell_ft: float) -> Sections:
+    """Cut across numbered lines at each (column, row) point, which drains so many acres."""
+    half, step_ft = _half_window(cell_ft), float(np.clip(cell_ft, 2.5, 12.5))
+    points = np.ascontiguousarray(points, float)
+    across = _unit_normals(points, lines, half) * step_ft / cell_ft
+    rises = np.zeros((lines.size, 2 * int(np.ceil(_SECTION_REACH_FT / step_ft)) + 1), np.float32)
+    _sample_rises(np.ascontiguousarray(z_ft, np.float32), points, across, rises)
+    is_channel, tops = np.zeros(lines.size, bool), np.zeros((lines.size, 2))
+    depth_ft = np.zeros(lines.size)
+    reaches = _reaches(lines, half)
+    _judge(rises, reaches, acres.astype(float), step_ft, is_channel, tops, depth_ft)
+    return Sections(points, across, step_ft, is_channel, tops, depth_ft)
+
+
+def _unit_normals(points: Array, lines: Array, half: int) -> Array:
+    index = np.arange(lines.size)
+    first, last = _line_ends(lines)
+    along = points[np.minimum(index + half, last)] - points[np.maximum(index - half, first)]
+    along /= np.maximum(np.hypot(*along.T), 1e-9)[:, None]
+    return np.stack([-along[:, 1], along[:, 0]], axis=1)
+
+
+@inlined
+def _bilinear(z: Array, col: float, row: float) -> float:
+    """Sample as `grid.interpolate` does: the slope carries on through the outer half cell."""
+    rows, cols = z.shape
+    if not (0 <= col <= cols and 0 <= row <= rows and rows > 1 and cols > 1):
+        return np.nan
+    top, left = min(max(int(row - 0.5), 0), rows - 2), min(max(int(col - 0.5), 0), cols - 2)
+    down, over = row - 0.5 - top, col - 0.5 - left
+    upper = z[top, left] * (1 - over) + z[top, left + 1] * over
+    lower = z[top + 1, left] * (1 - over) + z[top + 1, left + 1] * over
+    return float(upper * (1 - down) + lower * down)
+
+
+@kernel
+def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
+    middle = rises.shape[1] // 2
+    for i in range(len(points)):
+        col, row = points[i, 0], points[i, 1]
+        centre = _bilinear(z, col, row)
+        for k in range(rises.shape[1]):
+            step = k - middle
+            rise = _bilinear(z, col + step * across[i, 0], row + step * across[i, 1]) - centre
+            rises[i, k] = 0 if np.isnan(rise) else rise
+
+
+@kernel
+def _judge(
+    rises: Array,
+    reaches: Array,
+    acres: Array,
+    step_ft: float,
+    is_channel: Array,
+    tops: Array,
+    depth_ft: Array,
+) -> None:
+    middle = rises.shape[1] // 2
+    sums, banks = np.zeros(rises.shape[1]), np.zeros((2, middle + 1))
+    # How high the lower side climbs within each number of steps.
+    climb = np.zeros(middle + 1)
+    ditch_steps = round(_DITCH_HALF_WIDTH_FT / step_ft)
+    first = stop = 0
+    for i in range(len(rises)):
+        for station in range(stop, i + reaches[i] + 1):
+            for k in range(sums.size):
+                sums[k] += rises[station, k]
+        for station in range(first, i - reaches[i]):
+            for k in range(sums.size):
+                sums[k] -= rises[station, k]
+        first, stop = i - reaches[i], i + reaches[i] + 1
+        far_top_ft, depth_ft[i] = 0.0, np.inf
+        for side in range(2):
+            highest, steepest, top, has_dropped = 0.0, -np.inf, np.inf, False
+            for k in range(middle + 1):
+                height = banks[side, k] = sums[middle + (2 * side - 1) * k] / (stop - first)
+                # What lies beyond lower ground is no bank.
+                has_dropped |= height <= -0.25
+                highest = highest if has_dropped else max(highest, height)
+                climb[k] = min(climb[k], highest) if side else highest
+                if k and top == np.inf:
+                    # A bank's top is where it eases to half of its steepest grade.
+                    grade = height - banks[side, k - 1]
+                    steepest = max(steepest, grade)
+                    if grade < steepest / 2 and banks[side, k - 1] >= 0.1:
+                        top = k - 1
+            far_top_ft = max(far_top_ft, top * step_ft)
+            tops[i, side] = _UNCLEAR_BANK_FT / step_ft if top == np.inf else top
+            depth_ft[i] = min(depth_ft[i], banks[side, round(tops[i, side])])
+        below_banks = 0.0
+        for k in range(ditch_steps + 1):
+            below_banks = max(below_banks, (banks[0, k] + banks[1, k]) / 2)
+        found = below_banks >= _DITCH_DEPTH_FT and climb[ditch_steps] >= _DITCH_LOW_BANK_FT
+        if far_top_ft <= _BANKED_REACH_FT:
+            found |= climb[round(_BANKED_REACH_FT / step_ft)] >= _BANKED_RISE_FT
+        for least_acres, reach_ft, rise_ft in _SWALES:
+            found |= acres[i] >= least_acres and climb[round(reach_ft / step_ft)] >= rise_ft
+        is_channel[i] = found
