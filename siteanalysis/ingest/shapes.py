@@ -15,7 +15,10 @@ from siteanalysis.model.study import LineLayer, TrenchLayer
 
 ShapeKind = Literal["any", "area", "line"]
 _WIDTH_FIELDS = ("width_ft", "top_width_ft", "width")
-_NAME_FIELDS = ("name", "gnis_name", "river_sys_name", "row_name", "stream_name")
+NAME_FIELDS = (
+    *("name", "gnis_name", "official_name", "official_n", "stream_name", "stream"),
+    *("river_sys_name", "row_name", "waterbody_name"),
+)
 
 
 def polygon_of(file: VectorFile, feature: Feature) -> Geometry:
@@ -91,16 +94,15 @@ def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], li
     sized = layer if isinstance(layer, LineLayer) else None
     width = file.field(sized.width_field, _WIDTH_FIELDS) if sized else None
     depth = file.field(None, ("depth_ft", "depth")) if isinstance(layer, TrenchLayer) else None
-    name = file.field(None, _NAME_FIELDS)
     lines, others = [], []
-    for feature in file.features(frame, [width, depth, name]):
+    for feature in file.features(frame, [width, depth]):
         if shapely.get_dimensions(feature.geometry) != 1:
             others.append(feature)
             continue
         width_ft = _feet(file, feature, width) or getattr(layer, "width_ft", None)
         depth_ft = _feet(file, feature, depth) or getattr(layer, "depth_ft", None)
         lines += [
-            Line(line, width_ft, depth_ft, feature.values[name])
+            Line(line, width_ft, depth_ft, feature.number)
             for line in parts(feature.geometry, 1)
             if line.length > 0
         ]

@@ -1,6 +1,5 @@
 """Reading every layer that a site file names."""
 
-import math
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,54 +9,39 @@ from siteanalysis.errors import InputError
 from siteanalysis.hydrology.covers import LAWN, covers
 from siteanalysis.ingest.cover import read_cover
 from siteanalysis.ingest.cover_names import cover_name
-from siteanalysis.ingest.crs import System, ground_frame
+from siteanalysis.ingest.crs import ground_frame
 from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.parcels import find_parcels, parcels_within
 from siteanalysis.ingest.shapes import (
-    ShapeKind,
-    polygon_of,
     read_area,
     read_footprint,
     read_lines,
-    read_lines_and_rest,
-    read_named,
     read_outlets,
 )
-from siteanalysis.ingest.soils import read_soils, soil_group
-from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
+from siteanalysis.ingest.soils import soil_group
+from siteanalysis.ingest.study import StudyReader
 from siteanalysis.model.grid import Box, Geometry, Grid, padded
 from siteanalysis.model.layers import (
     UNKNOWN,
     CoverMap,
-    Drains,
     DrawnDrainage,
-    Line,
-    Named,
     Parcel,
     SiteLayers,
-    Surroundings,
     Work,
 )
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, Site, SiteFile
-from siteanalysis.model.study import CoverLayer, Layer
+from siteanalysis.model.study import CoverLayer
 
 _CONTEXT_FT = 1000.0
 
 
-class SiteReader:
+class SiteReader(StudyReader):
     """Reads one site's layers into the ground frame at its footprint."""
 
     def __init__(self, path: Path, file: SiteFile, notes: Notes) -> None:
-        self._path, self._file, self._notes = path, file, notes
-        if file.layers.dem is None:
-            raise InputError(
-                f'{path}: no DEM is given. Add dem = "..." under [layers], here or in a '
-                "siteanalysis.toml in this folder or above it."
-            )
-        self.dem = Elevation(file.layers.dem, "layers.dem", notes)
-        regional = file.layers.regional_dem
-        self.regional_dem = Elevation(regional, "layers.regional_dem", notes) if regional else None
+        super().__init__(path, file, notes)
+        self._file = file
         self._drawn = {
             key: self._open(layer, f"proposal.{key}")
             for key in ("disturbance", "impervious", "drives", "trenches")
@@ -70,10 +54,7 @@ class SiteReader:
         places = [drawn.place for drawn in self._drawn.values() if drawn.place is not None]
         if not places:
             raise self._empty_footprint()
-        self.frame: System = ground_frame(shapely.union_all(places) & self.dem.place)
-
-    def _open(self, layer: Layer, role: str, within_miles: float = 0) -> VectorFile:
-        return VectorFile(layer, role, self.dem, self._notes, within_miles)
+        self.frame = ground_frame(shapely.union_all(places) & self.dem.place)
 
     def _empty_footprint(self) -> InputError:
         file = next(iter(self._drawn.values()))
@@ -103,6 +84,10 @@ class SiteReader:
             if layers.parcels and parcel_file
             else []
         )
+        soil_groups = {
+            unit: soil_group(group, f"{self._path}: site.soil_groups.{unit}")
+            for unit, group in site.soil_groups.items()
+        }
         existing = site.existing_cover or layers.land_cover
         return SiteLayers(
             boundary=boundary,
@@ -116,7 +101,7 @@ class SiteReader:
                 self._file.proposal.cover, "proposal.cover", extent, covers()[LAWN].name
             )
             or CoverMap(),
-            around=self._surroundings(box, neighbours),
+            around=self.surroundings(box, neighbours, soil_groups),
             outlets=read_outlets(self._open(site.outlets, "site.outlets"), self.frame)
             if site.outlets
             else [],
@@ -180,19 +165,6 @@ class SiteReader:
             )
         return boundary
 
-    def _area(
-        self, layer: Layer | None, role: str, box: Box | None = None, miles: float = 0
-    ) -> Geometry | None:
-        return layer and read_area(self._open(layer, role, miles), self.frame, box)
-
-    def _lines(self, layer: Layer | None, role: str) -> list[Line] | None:
-        if layer is None:
-            return None
-        return read_lines(self._open(layer, role, NEARBY_MILES), self.frame)
-
-    def _named(self, layer: Layer | None, role: str, kind: ShapeKind) -> list[Named]:
-        return read_named(self._open(layer, role, NEARBY_MILES), self.frame, kind) if layer else []
-
     def _drawn_drainage(self, table: Site | Proposal, name: str) -> DrawnDrainage:
         return DrawnDrainage(
             self._named(table.drainage_areas, f"{name}.drainage_areas", "area"),
@@ -208,42 +180,3 @@ class SiteReader:
             return CoverMap(elsewhere=cover_name(cover, f"{self._path}: {role}"))
         file = self._open(cover, role)
         return CoverMap(read_cover(file, cover, self.frame, padded(box, 50)), elsewhere)
-
-    def _surroundings(self, box: Box, parcels: list[Parcel]) -> Surroundings:
-        layers, frame = self._file.layers, self.frame
-        soils = cold_water = roads = None
-        cold_streams: list[Line] = []
-        if layers.soils:
-            overrides = {
-                unit: soil_group(group, f"{self._path}: site.soil_groups.{unit}")
-                for unit, group in self._file.site.soil_groups.items()
-            }
-            file = self._open(layers.soils, "layers.soils")
-            soils = read_soils(file, layers.soils, frame, box, overrides)
-        if layers.cold_water:
-            file = self._open(layers.cold_water, "layers.cold_water", NEARBY_MILES)
-            cold_streams, areas = read_lines_and_rest(file, frame)
-            for point in (f for f in areas if f.geometry.area == 0 and f.geometry.length == 0):
-                raise file.fault(point, "is a point, but cold water needs lines or areas.")
-            shapes = [polygon_of(file, area) for area in areas]
-            cold_water = shapely.GeometryCollection(shapes + [s.geometry for s in cold_streams])
-        if layers.roads:
-            found = self._open(layers.roads, "layers.roads", NEARBY_MILES).features(frame, box=box)
-            roads = shapely.GeometryCollection([road.geometry for road in found])
-        return Surroundings(
-            parcels=parcels,
-            soils=soils,
-            streams=self._lines(layers.streams, "layers.streams"),
-            cold_streams=cold_streams,
-            cold_water=cold_water,
-            drains=Drains(
-                self._lines(layers.culverts, "layers.culverts") or [],
-                self._lines(layers.storm_sewers, "layers.storm_sewers") or [],
-                self._named(layers.closed_depressions, "layers.closed_depressions", "any"),
-            ),
-            boundary=self._area(layers.boundary, "layers.boundary", miles=math.inf),
-            roads=roads,
-            wetlands=self._area(layers.wetlands, "layers.wetlands", box, NEARBY_MILES),
-            floodplain=self._area(layers.floodplain, "layers.floodplain", box, NEARBY_MILES),
-            buildings=self._area(layers.buildings, "layers.buildings", box, NEARBY_MILES),
-        )

@@ -1,5 +1,9 @@
 """Between shapes and grid cells."""
 
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import contourpy
 import numpy as np
 import shapely
@@ -12,23 +16,59 @@ from siteanalysis.model.geometry import polygonal
 from siteanalysis.model.grid import Array, Geometry, Grid, padded
 
 
-def coverage(grid: Grid, area: Geometry) -> tuple[Array, Array]:
-    """Return the flat index of each cell under an area, and the exact sq ft of it that is."""
-    area = polygonal(area)
+@dataclass(frozen=True)
+class Covered:
+    """The cells under some areas: for each, which area, its flat index, and its exact sq ft."""
+
+    area: Array
+    cells: Array
+    sqft: Array
+    count: int
+
+    def total(self, share: Array) -> Array:
+        """Return each area's sq ft, counting this share of each of its cells."""
+        return np.bincount(self.area, self.sqft * share, self.count)
+
+
+def coverages(grid: Grid, areas: Sequence[Geometry] | Array) -> Covered:
+    """Return the cells under each of some polygons."""
     rows, cols = grid.values.shape
-    if area.is_empty or not grid.values.size:
-        return np.empty(0, np.int64), np.empty(0)
     # exactextract counts y upward from the bottom row.
-    upright = shapely.transform(area, lambda xy: grid.to_cells(xy) * (1, -1) + (0, rows))
+    upright = shapely.transform(
+        np.array(areas, object), lambda xy: grid.to_cells(xy) * (1, -1) + (0, rows)
+    )
+    west, south, east, north = shapely.bounds(upright).T
+    on_grid = np.flatnonzero((west < cols) & (south < rows) & (east > 0) & (north > 0))
+    if not (on_grid.size and grid.values.size):
+        return Covered(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), len(areas))
+    shapes = json.loads(f"[{','.join(shapely.to_geojson(upright[on_grid]))}]")
     found = exact_extract(
         NumPyRasterSource(np.broadcast_to(np.uint8(1), (rows, cols))),
-        JSONFeatureSource([{"type": "Feature", "geometry": shapely.geometry.mapping(upright)}]),
+        JSONFeatureSource([{"type": "Feature", "geometry": shape} for shape in shapes]),
         ["cell_id", "coverage"],
         max_cells_in_memory=rows * cols + 1,
-    )[0]["properties"]
-    fraction = np.asarray(found["coverage"], float)
+    )
+    cells, fraction = (
+        np.concatenate([feature["properties"][name] for feature in found])
+        for name in ("cell_id", "coverage")
+    )
+    area = np.repeat(on_grid, [len(feature["properties"]["cell_id"]) for feature in found])
     real = fraction > 1e-6
-    return np.asarray(found["cell_id"], np.int64)[real], fraction[real] * grid.cell_sqft
+    sqft = fraction[real].astype(float) * grid.cell_sqft
+    return Covered(area[real], cells[real].astype(np.int64), sqft, len(areas))
+
+
+def coverage(grid: Grid, area: Geometry) -> tuple[Array, Array]:
+    """Return the flat index of each cell under an area, and the exact sq ft of it that is."""
+    covered = coverages(grid, [polygonal(area)])
+    return covered.cells, covered.sqft
+
+
+def groups(keys: Array) -> tuple[Array, Array]:
+    """Return the distinct keys, and which each one is. Cells come in runs, so few are sorted."""
+    starts = np.flatnonzero(np.diff(keys, prepend=-1))
+    distinct, index = np.unique(keys[starts], return_inverse=True)
+    return distinct, np.repeat(index, np.diff(starts, append=keys.size))
 
 
 def burn(grid: Grid, shapes: list[Geometry]) -> Array:

@@ -8,18 +8,18 @@ from scipy import ndimage
 from shapely.ops import substring
 
 from siteanalysis.hydrology.travel_time import SHEET_FLOW_MOST_FT
-from siteanalysis.measure.cold_water import OFF_LINE_FT, feeders
+from siteanalysis.measure.fates import arrivals
 from siteanalysis.measure.routing import Routing
+from siteanalysis.measure.stream_network import OFF_LINE_FT, Waters
 from siteanalysis.model.geometry import points_along, stations_ft
-from siteanalysis.model.grid import Array, Geometry
-from siteanalysis.model.layers import Surroundings
+from siteanalysis.model.grid import Array, Geometry, box_of
 from siteanalysis.model.measurements import Downstream, FlowPath, FlowReach
 from siteanalysis.model.result import Ending
 from siteanalysis.model.runoff_result import FlowKind
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.terrain import network
-from siteanalysis.terrain.sections import smoothed, survey
 from siteanalysis.terrain.compiled import SINK
+from siteanalysis.terrain.sections import smoothed, survey
 
 _LEAST_SLOPE = 0.001
 _SHORTEST_REACH_FT = 50.0
@@ -113,32 +113,31 @@ def _parabola_radius_ft(width_ft: float, depth_ft: float) -> float:
     return float(2 * width_ft**2 * depth_ft / (3 * width_ft**2 + 8 * depth_ft**2))
 
 
-def ending_zones(around: Surroundings, routing: Routing) -> dict[Ending, Geometry]:
-    """Return where a trace has reached cold water, or failing that a stream that feeds it."""
-    waters: dict[Ending, Geometry | None] = {
-        "cold_water": around.cold_water,
-        "stream_to_cold_water": feeders(around, routing.surface),
-    }
-    return {ending: water.buffer(OFF_LINE_FT) for ending, water in waters.items() if water}
-
-
 def trace_downstream(
-    routings: list[Routing], xy: Array, zones: dict[Ending, Geometry] | None = None
+    routings: list[Routing], xy: Array, waters: Waters | None = None
 ) -> Downstream:
     """Follow the water from a point over each grid in turn, to cold water or to its end."""
-    points = xy[None]
+    points, arrived = xy[None], np.zeros(1, bool)
     ends: Ending = "edge_of_data"
     for routing in routings:
         cell = routing.surface.cells_at(points[-1:])[0]
         if cell < 0 or np.isnan(routing.surface.values.ravel()[cell]):
             continue
         cells = network.path(routing.directions, cell)
-        points = np.vstack([points, _smooth_xy(routing, cells)])
+        xy_ft = _smooth_xy(routing, cells)
+        near = waters and waters.within(box_of(xy_ft))
+        marks = arrivals(routing, near)[cells] if near else np.zeros(1, bool)
+        points, arrived = (
+            np.vstack([points, xy_ft]),
+            np.append(arrived, np.resize(marks, len(xy_ft))),
+        )
         if routing.directions.ravel()[cells[-1]] == SINK:
             ends = "closed_depression"
             break
-    for ending, zone in (zones or {}).items():
-        if (near := shapely.contains_xy(zone, points)).any():
-            points, ends = points[: near.argmax() + 1], ending
-            break
+    if waters and arrived.any():
+        cold = shapely.STRtree(waters.courses[np.isnan(waters.onward_ft)])
+        reach_ft = OFF_LINE_FT + max(routing.surface.cell_ft for routing in routings)
+        at_cold, _ = cold.query(shapely.points(points[arrived]), "dwithin", reach_ft)
+        ends = "cold_water" if at_cold.size else "stream_to_cold_water"
+        points = points[: np.flatnonzero(arrived)[at_cold.min() if at_cold.size else 0] + 1]
     return Downstream(shapely.LineString(np.vstack([xy, points])), ends)

@@ -13,6 +13,9 @@ from siteanalysis.terrain import conditioning, richdem_engine
 from siteanalysis.terrain.channels import derive_channels
 from siteanalysis.terrain.slope import slope_pct, smoothing_cells
 
+# Cells larger than this hide ditches and banks.
+COARSE_CELL_FT = 17.0
+
 
 @dataclass(frozen=True)
 class Ground:

@@ -6,10 +6,10 @@ import math
 import numpy as np
 import shapely
 
-from siteanalysis.measure.cells import coverage
+from siteanalysis.measure.cells import Covered, coverages, groups
 from siteanalysis.measure.ground import Ground
 from siteanalysis.model.bounds import Bounds
-from siteanalysis.model.geometry import strip
+from siteanalysis.model.geometry import polygonal, strip
 from siteanalysis.model.grid import Array, Geometry, Grid, padded
 from siteanalysis.model.measurements import Steepness
 from siteanalysis.model.study import Settings
@@ -24,6 +24,21 @@ def counted_patches(slope: Grid, limit_pct: float, settings: Settings) -> Array:
     return steep_patches(slope.values, limit_pct, min_cells)
 
 
+def least_overlap_sqft(area_sqft: Array, settings: Settings) -> Array:
+    """Return how much of each area has to be steep, or unseen, for that to count."""
+    return np.minimum(settings.slope_min_overlap_sqft, area_sqft / 2)
+
+
+def counted_cells(patches: Array, covered: Covered, least_sqft: Array) -> Array:
+    """Mark the covered cells that are in a patch which their area overlaps enough."""
+    patch = patches.ravel()[covered.cells]
+    counted = patch > 0
+    keys, index = groups(covered.area[counted] << 32 | patch[counted])
+    overlaps_sqft = np.round(np.bincount(index, covered.sqft[counted], keys.size), 1)
+    counted[counted] = (overlaps_sqft > least_sqft[keys >> 32])[index]
+    return np.asarray(counted)
+
+
 def measure_slope(
     area: Geometry, ground: Ground, limit_pct: float, settings: Settings
 ) -> Steepness:
@@ -33,14 +48,13 @@ def measure_slope(
     slope = ground.slope.crop(
         padded(area.bounds, settings.slope_min_patch_sqft / cell_ft + cell_ft)
     )
-    cells, sqft = coverage(slope, area)
+    covered = coverages(slope, [polygonal(area)])
+    cells, sqft = covered.cells, covered.sqft
     under = slope.values.ravel()[cells]
-    least_sqft = min(settings.slope_min_overlap_sqft, area.area / 2)
+    least_sqft = least_overlap_sqft(np.array([area.area]), settings)
 
     def counted(limit: float) -> Array:
-        patches = counted_patches(slope, limit, settings).ravel()[cells]
-        overlaps = np.round(np.bincount(patches, sqft), 1)
-        return np.asarray((patches > 0) & (overlaps[patches] > least_sqft))
+        return counted_cells(counted_patches(slope, limit, settings), covered, least_sqft)
 
     # The slope that governs is the lowest limit that no counted patch would exceed.
     tenths = range(int(np.nanmax(under, initial=0) * 10) + 2)
@@ -54,7 +68,7 @@ def measure_slope(
         notes.append(f"Not counted: {minor_sqft:,.0f} sq ft of minor features over {limit_pct:g}%.")
     if steep_sqft and _on_banks(slope.centres(cells[steep]), ground) >= _BANK_SHARE:
         notes.append("The only steep ground here is the bank of a ditch or channel.")
-    if unseen_sqft > least_sqft:
+    if unseen_sqft > least_sqft[0]:
         notes.append(f"The DEM covers only {1 - unseen_sqft / area.area:.0%} of this ground.")
         question = "Can you supply a DEM that covers the whole site and footprint? (layers.dem)"
     else:

@@ -17,7 +17,7 @@ from siteanalysis.model.notes import Notes
 from siteanalysis.model.scene import Basin
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.terrain import network
-from siteanalysis.terrain.channels import smoothed
+from siteanalysis.terrain.sections import smoothed
 from siteanalysis.terrain.snapping import snap
 
 _STRAY_CELLS = 12

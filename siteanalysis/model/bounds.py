@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,23 @@ class Bounds:
         return self.low if self.is_exact or self.low > 0 else None
 
 
+class Receiver(NamedTuple):
+    """A cold-water stream of one class. Either may be blank."""
+
+    name: str
+    water_class: str
+
+
 @dataclass(frozen=True)
 class ColdWater:
-    """Whether the site drains to cold water, and the share of it that is shown to."""
+    """Whether the site drains to cold water, and the share of it that is shown to.
+
+    `receivers` start with the one that takes most, and `flow_ft` is the shortest way to that.
+    """
 
     drains_there: bool | None
     fraction: float | None
     source: str
     question: str | None = None
+    receivers: tuple[Receiver, ...] = ()
+    flow_ft: float | None = None

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import shapely
 
+from siteanalysis.model.bounds import Receiver
 from siteanalysis.model.grid import Geometry, Grid
 
 SOIL_GROUPS = ("A", "B", "C", "D", "A/D", "B/D", "C/D")
@@ -15,12 +16,21 @@ NOT_PARCELS = ("ROW", "RR", "ROAD", "ALLEY", "HYDRO", "WATER", "GAP", "OVERLAP")
 
 @dataclass(frozen=True)
 class Line:
-    """A centreline: a drive, a trench or a channel."""
+    """A centreline: a drive, a trench or a channel. `number` is its feature's, in its file."""
 
     geometry: Geometry
     width_ft: float | None = None
     depth_ft: float | None = None
-    name: str = ""
+    number: int = 0
+
+
+@dataclass(frozen=True)
+class ColdReach:
+    """A line or an area of cold water."""
+
+    geometry: Geometry
+    receiver: Receiver
+    width_ft: float | None = None
 
 
 @dataclass(frozen=True)
@@ -105,14 +115,24 @@ class Surroundings:
     parcels: list[Parcel] = field(default_factory=list)
     soils: list[SoilUnit] | None = None
     streams: list[Line] | None = None
-    cold_streams: list[Line] = field(default_factory=list)
-    cold_water: Geometry | None = None
+    cold_reaches: list[ColdReach] | None = None
     drains: Drains = field(default_factory=Drains)
     boundary: Geometry | None = None
     roads: Geometry | None = None
     wetlands: Geometry | None = None
     floodplain: Geometry | None = None
     buildings: Geometry | None = None
+
+    @property
+    def cold_water(self) -> Geometry:
+        """All cold water."""
+        return shapely.GeometryCollection([reach.geometry for reach in self.cold_reaches or []])
+
+    @property
+    def cold_streams(self) -> list[Line]:
+        """The cold water that is drawn as lines."""
+        reaches = self.cold_reaches or []
+        return [Line(r.geometry, r.width_ft) for r in reaches if r.geometry.area == 0]
 
 
 @dataclass(frozen=True)

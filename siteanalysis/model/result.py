@@ -45,6 +45,9 @@ class MeasuredValues(Record):
     hsg_sqft: dict[str, float]
     soil_units: list[SoilShare]
     cold_water_fraction: float | None
+    cold_water_stream: str | None = Field(description="The one that takes most of the site.")
+    cold_water_class: str | None
+    cold_water_flow_ft: float | None = Field(description="The shortest way from the site to it.")
 
 
 class CoverShare(Record):

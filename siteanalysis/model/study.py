@@ -96,6 +96,7 @@ class ParcelLayer(Layer):
     """Parcel polygons."""
 
     id_field: str | None = None
+    address_field: str | None = None
 
 
 class SoilLayer(Layer):
@@ -112,6 +113,13 @@ class LineLayer(Layer):
 
     width_ft: Positive | None = None
     width_field: str | None = None
+
+
+class ColdWaterLayer(LineLayer):
+    """Trout streams and cold-water communities."""
+
+    name_field: str | None = None
+    class_field: str | None = None
 
 
 class TrenchLayer(LineLayer):
@@ -134,7 +142,7 @@ class Layers(Table):
     parcels: ParcelLayer | None = None
     soils: SoilLayer | None = None
     streams: LineLayer | None = None
-    cold_water: LineLayer | None = None
+    cold_water: ColdWaterLayer | None = None
     culverts: Layer | None = None
     storm_sewers: Layer | None = None
     closed_depressions: Layer | None = None
@@ -144,6 +152,7 @@ class Layers(Table):
     floodplain: Layer | None = None
     land_cover: CoverLayer | None = None
     buildings: Layer | None = None
+    proposals: LineLayer | None = None
 
 
 class Settings(Table):

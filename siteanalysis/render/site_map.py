@@ -100,7 +100,7 @@ def _draw_water(web_map: LeafletMap, scene: Scene, view: Geometry) -> None:
     reach = shapely.GeometryCollection(
         [view, *(way.geometry for way in scene.downstream)]
     ).envelope.buffer(500)
-    web_map.shape(cold, within(list(getattr(around.cold_water, "geoms", [])), reach))
+    web_map.shape(cold, within(list(around.cold_water.geoms), reach))
 
 
 def _draw_work(web_map: LeafletMap, scene: Scene) -> None:

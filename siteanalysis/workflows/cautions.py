@@ -3,14 +3,15 @@
 import numpy as np
 
 from siteanalysis.measure.cells import coverage
-from siteanalysis.measure.ground import Ground
+from siteanalysis.measure.ground import COARSE_CELL_FT, Ground
 from siteanalysis.measure.work import MeasuredWork
 from siteanalysis.model.grid import Geometry, Grid
 from siteanalysis.model.layers import UNKNOWN, SiteLayers, SoilUnit
 from siteanalysis.model.measurements import Depression, Drainage
 from siteanalysis.model.notes import Notes
+from siteanalysis.model.study import Settings
+from siteanalysis.terrain.slope import smoothing_cells
 
-_COARSE_CELL_FT = 17.0
 _SLIVER_SQFT = 10.0
 
 
@@ -38,16 +39,31 @@ def warn_of_place(site: Geometry, work: MeasuredWork, layers: SiteLayers, notes:
         )
 
 
+def warn_of_coarse_cells(cell_ft: float, notes: Notes) -> None:
+    """Note what cells of this size hide."""
+    notes.warn(
+        f"The DEM is coarse ({cell_ft:.0f} ft cells): banks and ditches narrower than about "
+        f"{2 * cell_ft:.0f} ft do not show. Use lidar if you can."
+    )
+
+
+def note_slope_method(cell_ft: float, settings: Settings, notes: Notes) -> None:
+    """Print the three settings that decide what a slope is."""
+    cells = smoothing_cells(cell_ft, settings.slope_smoothing_ft)
+    notes.assume(
+        f"Slope is Horn's, over a mean of {cells} x {cells} cells of {cell_ft:.1f} ft. A steep "
+        f"patch counts from {settings.slope_min_patch_sqft:g} sq ft, where the work overlaps it "
+        f"by more than {settings.slope_min_overlap_sqft:g} sq ft."
+    )
+
+
 def warn_of_terrain(
     site: Geometry, work: MeasuredWork, ground: Ground, raw: Grid, drainage: Drainage, notes: Notes
 ) -> None:
     """Note what the DEM cannot show."""
     disturbed, cell_ft = work.footprint.disturbed, ground.dem.cell_ft
-    if cell_ft > _COARSE_CELL_FT or (cell_ft > 6 and disturbed.area < 4 * cell_ft**2):
-        notes.warn(
-            f"The DEM is coarse ({cell_ft:.0f} ft cells): banks and ditches narrower than about "
-            f"{2 * cell_ft:.0f} ft do not show. Use lidar if you can."
-        )
+    if cell_ft > COARSE_CELL_FT or (cell_ft > 6 and disturbed.area < 4 * cell_ft**2):
+        warn_of_coarse_cells(cell_ft, notes)
     whole = site | disturbed
     cells, sqft = coverage(raw, whole)
     void = np.isnan(raw.values.ravel()[cells])

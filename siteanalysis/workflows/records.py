@@ -1,9 +1,12 @@
 """Putting measurements into the form that is published."""
 
+from typing import Any
+
 import shapely
 
 from siteanalysis.measure.soils import area_by_group
 from siteanalysis.measure.work import MeasuredWork
+from siteanalysis.model.bounds import ColdWater
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import NOT_PARCELS, SiteLayers, SoilUnit
 from siteanalysis.model.measurements import Depression, Downstream, Measurements
@@ -19,6 +22,17 @@ from siteanalysis.model.units import SQFT_PER_ACRE
 
 def _rounded(value: float | None, digits: int) -> float | None:
     return None if value is None else round(value, digits)
+
+
+def cold_water_values(cold: ColdWater) -> dict[str, Any]:
+    """Return the published figures on cold water. A mapped line is good to about 10 ft."""
+    name, water_class = cold.receivers[0] if cold.receivers else (None, None)
+    return {
+        "cold_water_fraction": _rounded(cold.fraction, 3),
+        "cold_water_stream": name or None,
+        "cold_water_class": water_class or None,
+        "cold_water_flow_ft": _rounded(cold.flow_ft, -1),
+    }
 
 
 def measured_values(
@@ -56,7 +70,7 @@ def measured_values(
             )
             for unit in soils
         ],
-        cold_water_fraction=_rounded(measured.cold_water.fraction, 3),
+        **cold_water_values(measured.cold_water),
     )
 
 

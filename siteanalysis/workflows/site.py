@@ -1,6 +1,5 @@
 """The main job: a site's files in; permit findings, a runoff check and a map out."""
 
-import math
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,33 +10,22 @@ from siteanalysis.ingest.site_file import cache_for, read_site_file
 from siteanalysis.measure.cold_water import judge_cold_water
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
-from siteanalysis.measure.flow_paths import ending_zones, trace_downstream
+from siteanalysis.measure.flow_paths import trace_downstream
 from siteanalysis.measure.footprint import footprint_of
-from siteanalysis.measure.ground import Ground, prepare_ground
-from siteanalysis.measure.impervious import (
-    existing_impervious,
-    parcels_under,
-    property_of,
-)
-from siteanalysis.measure.other_work import measure_other_work
+from siteanalysis.measure.ground import prepare_ground
 from siteanalysis.measure.routing import Router
 from siteanalysis.measure.site_flow import flow_over
-from siteanalysis.measure.slopes import counted_patches, measure_slope
+from siteanalysis.measure.slopes import counted_patches
 from siteanalysis.measure.soils import soils_on
-from siteanalysis.measure.work import Limits, MeasuredWork, measure_work, risk_flags
 from siteanalysis.model.findings import outcome_of
-from siteanalysis.model.grid import Box, Geometry, padded
-from siteanalysis.model.layers import SiteLayers
-from siteanalysis.model.measurements import Measurements
 from siteanalysis.model.notes import Notes
-from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.scene import Scene
 from siteanalysis.ordinance.decision import decide, notices
-from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.standards import open_questions
 from siteanalysis.workflows import cautions
 from siteanalysis.workflows.outputs import provenance, write_outputs
+from siteanalysis.workflows.permits import measure_site
 from siteanalysis.workflows.records import (
     measured_values,
     outlet_trace,
@@ -45,9 +33,7 @@ from siteanalysis.workflows.records import (
     ponded_ground,
 )
 from siteanalysis.workflows.site_standards import MeasuredSite
-from siteanalysis.workflows.window import Window, read_window
-
-_VIEW_MARGINS_FT = (400.0, 1000.0)
+from siteanalysis.workflows.window import read_window, view_around
 
 
 def analyze_site(
@@ -78,12 +64,6 @@ def analyze_site(
     return result
 
 
-def _view_around(area: Geometry) -> Box:
-    west, south, east, north = area.bounds
-    least_ft, most_ft = _VIEW_MARGINS_FT
-    return padded(area.bounds, min(max(0.7 * max(east - west, north - south), least_ft), most_ft))
-
-
 def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     file = read_site_file(path, notes)
     law = read_law(file.settings.ordinance, notes)
@@ -91,24 +71,29 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     layers = reader.read()
     around, disturbed = layers.around, footprint_of(layers.work).disturbed
     site = disturbed if layers.boundary is None else layers.boundary
-    view = _view_around(site | disturbed)
-    traced = around.cold_water is not None and file.site.cold_water is None
+    view = view_around(site | disturbed)
+    traced = file.site.cold_water is None
     router = Router(
         around.drains, file.settings.terrain_engine, notes, cache_for(path.parent).remembered
     )
     window = read_window(reader, router, site, view, around, traced=traced)
     ground = prepare_ground(window.dem, window.flow.routing, view, file.settings)
     soils = soils_on(site, around.soils or [])
-    measured, work = _measure(site, ground, window, layers, file, law, notes)
+    cold = judge_cold_water(
+        window.shares.tolist(),
+        window.waters.receivers if window.waters else None,
+        site.area,
+        streams_complete=file.settings.streams_complete,
+    )
+    measured, work = measure_site(site, ground, cold, layers, file, law, notes)
     drains = replace(around.drains, sewers=around.drains.sewers + layers.proposed_sewers)
     post = None
     if work.grading or layers.proposed_sewers:
         graded = graded_surface(window.dem, work.grading) if work.grading else window.dem
         post = flow_over(site, replace(router, drains=drains).route(graded))
     drainage = measure_drainage(site, window.flow, post, layers, view)
-    zones = ending_zones(around, window.routings[0])
     downstream = [
-        trace_downstream(window.routings, catchment.last_cell_xy, zones)
+        trace_downstream(window.routings, catchment.last_cell_xy, window.waters)
         for catchment in drainage.pre
     ]
     depressions = depressions_near(window.flow, downstream, view)
@@ -133,12 +118,7 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     ).check(decision, law, notes)
     findings = [*decision.findings, *checked.erosion, *checked.stormwater, *checked.off_site]
     settings = file.settings
-    notes.assume(
-        f"Slope is Horn's, over a mean of {ground.smoothing_cells} x {ground.smoothing_cells} "
-        f"cells of {ground.dem.cell_ft:.1f} ft. A steep patch counts from "
-        f"{settings.slope_min_patch_sqft:g} sq ft, where the work overlaps it by more than "
-        f"{settings.slope_min_overlap_sqft:g} sq ft."
-    )
+    cautions.note_slope_method(ground.dem.cell_ft, settings, notes)
     invented = ["The data is invented. It shows no real place."] * settings.invented_data
     result = SiteResult(
         name=file.name or path.resolve().parent.name,
@@ -185,42 +165,3 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         around=around,
     )
     return result, scene
-
-
-def _measure(
-    site: Geometry,
-    ground: Ground,
-    window: Window,
-    layers: SiteLayers,
-    file: SiteFile,
-    law: Law,
-    notes: Notes,
-) -> tuple[Measurements, MeasuredWork]:
-    limits = Limits(law.slope_pct.limit, law.channel_ft.limit)
-    work = measure_work(layers.work, site, ground, layers, file, limits, notes)
-    disturbed = work.footprint.disturbed
-    whole = property_of(layers, site, disturbed, file.site, work.figures.new_impervious_sqft)
-    property_sqft = math.inf if whole is None else whole.area
-    # A boundary says which ground is one lot, whatever the parcel lines are.
-    worked = (
-        []
-        if file.site.boundary
-        else parcels_under(disturbed, layers.parcels or layers.around.parcels)
-    )
-    measured = Measurements(
-        site_sqft=site.area,
-        property_sqft=property_sqft,
-        site_slope=measure_slope(site, ground, law.checklist.slope_pct, file.settings),
-        existing_impervious_sqft=existing_impervious(layers, file.site, whole),
-        work=work.figures,
-        cold_water=judge_cold_water(
-            window.trace,
-            site.area,
-            file.site.cold_water,
-            streams_complete=file.settings.streams_complete,
-        ),
-        other_work=measure_other_work(work, site, ground, layers, file, limits),
-        parcels_worked=len({parcel.geometry for parcel in worked}),
-        risk_flags=risk_flags(disturbed, layers),
-    )
-    return measured, work

@@ -7,15 +7,21 @@ import numpy as np
 from siteanalysis.errors import InputError
 from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.elevation import Elevation
-from siteanalysis.ingest.site import SiteReader
-from siteanalysis.measure.cold_water import Trace, follow
+from siteanalysis.ingest.study import StudyReader
+from siteanalysis.measure.cells import Covered
+from siteanalysis.measure.cold_water import SHARE, fate_shares
+from siteanalysis.measure.fates import arrivals, chained_fates, waters_on
 from siteanalysis.measure.routing import Router, Routing
 from siteanalysis.measure.site_flow import SiteFlow, flow_over
+from siteanalysis.measure.stream_network import Waters
 from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, padded
 from siteanalysis.model.layers import Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.units import FT_PER_MILE
+from siteanalysis.terrain import network
+from siteanalysis.terrain.compiled import SINK
 
+_VIEW_MARGINS_FT = (400.0, 1000.0)
 _MOST_FINE_CELLS = 5_000_000
 _MOST_COARSE_CELLS = 2_000_000
 _DOWNSTREAM_MILES = 6
@@ -24,15 +30,24 @@ _GROWTH = 2.0
 
 @dataclass(frozen=True)
 class Window:
-    """The DEM that was read, the flow over the site, and how far its water has been followed.
+    """The DEM that was read, the flow over the site, and where the site's water ends up.
 
-    `routings` starts with the site's own, and goes on to any coarser ones downstream.
+    `routings` starts with the site's own, and goes on to any coarser ones downstream. `shares`
+    are rows of `cold_water.SHARE`.
     """
 
     dem: Grid
     flow: SiteFlow
-    trace: Trace | None
     routings: list[Routing]
+    waters: Waters | None
+    shares: Array
+
+
+def view_around(area: Geometry) -> Box:
+    """Return the box in which slope and channels are derived for a site, and that its map shows."""
+    west, south, east, north = area.bounds
+    least_ft, most_ft = _VIEW_MARGINS_FT
+    return padded(area.bounds, min(max(0.7 * max(east - west, north - south), least_ft), most_ft))
 
 
 def read_or_refuse(dem: Elevation, frame: System, box: Box) -> Grid:
@@ -47,7 +62,7 @@ def read_or_refuse(dem: Elevation, frame: System, box: Box) -> Grid:
 
 
 def read_window(
-    reader: SiteReader,
+    reader: StudyReader,
     router: Router,
     site: Geometry,
     view: Box,
@@ -64,12 +79,8 @@ def read_window(
     while True:
         grid = read_or_refuse(dem, frame, box)
         flow = flow_over(site, router.route(grid))
-        trace = None
-        if traced:
-            trace = follow(
-                Trace.starting(grid.centres(flow.cells), flow.sqft), flow.routing, around
-            )
-        downstream = trace.xy if trace else np.empty((0, 2))
+        waters = waters_on([flow.routing], around)
+        downstream = _leaving(flow, waters) if waters and traced else np.empty((0, 2))
         sides = open_sides(
             box, extent, np.vstack([grid.centres(flow.open_ends()), downstream]), grid.cell_ft
         )
@@ -81,10 +92,22 @@ def read_window(
     wider = [dem] if open_sides(box, extent, downstream, grid.cell_ft).any() else []
     for source in filter(None, [*wider, reader.regional_dem]):
         far = padded(view, _DOWNSTREAM_MILES * FT_PER_MILE)
-        if trace and trace.sqft.size and (coarse := source.read(frame, far, _MOST_COARSE_CELLS)):
+        if downstream.size and (coarse := source.read(frame, far, _MOST_COARSE_CELLS)):
             routings.append(replace(router, notes=Notes()).route(coarse))
-            trace = follow(trace, routings[-1], around)
-    return Window(grid, flow, trace, routings)
+    waters = waters_on(routings, around) if routings[1:] else waters
+    shares = np.empty(0, SHARE)
+    if waters and traced:
+        on_site = Covered(np.zeros(flow.cells.size, np.int64), flow.cells, flow.sqft, 1)
+        shares = fate_shares(chained_fates(routings, waters)[0], on_site)
+    return Window(grid, flow, routings, waters, shares)
+
+
+def _leaving(flow: SiteFlow, waters: Waters) -> Array:
+    """Return where the site's water leaves the grid without having reached cold water."""
+    routing = flow.routing
+    marks = arrivals(routing, waters.within(routing.surface.bounds))
+    ends = np.unique(network.first_marked(routing.directions, marks, flow.cells))
+    return routing.surface.centres(ends[~marks[ends] & (routing.directions.ravel()[ends] != SINK)])
 
 
 def open_sides(box: Box, extent: Box, points: Array, cell_ft: float) -> Array:

@@ -1,0 +1,129 @@
+"""The stretches of centreline whose cross section each of some areas reaches into."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from siteanalysis.model.grid import Array, padded
+from siteanalysis.model.layers import Line, Surroundings
+
+USUAL_WIDTH_FT = 20.0
+_SEGMENT_FT = 5.0
+_SAME_LINE_FT = 1.0
+# A mapped line sits this far off the lidar channel and is still the same reach.
+_SAME_REACH_FT = 35.0
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """For each stretch, the area that touches it, and its two ends as (x, y)."""
+
+    area: Array
+    ends: Array
+
+    def __getitem__(self, chosen: Array) -> "Stretches":
+        return Stretches(self.area[chosen], self.ends[chosen])
+
+    def __add__(self, other: "Stretches") -> "Stretches":
+        return Stretches(np.append(self.area, other.area), np.vstack([self.ends, other.ends]))
+
+    def lengths_ft(self, count: int) -> Array:
+        """Return the length that each area touches."""
+        return np.bincount(self.area, np.hypot(*(self.ends[:, 1] - self.ends[:, 0]).T), count)
+
+
+_NONE = Stretches(np.empty(0, int), np.empty((0, 2, 2)))
+
+
+def _segments(lines: list[Line], areas: Array) -> tuple[Array, Array, Array]:
+    """Return the start, end and half-width of short pieces of the lines near some areas."""
+    half_ft = np.array([(line.width_ft or USUAL_WIDTH_FT) / 2 for line in lines])
+    box = padded(tuple(shapely.total_bounds(areas)), half_ft.max() + 1)
+    near = shapely.clip_by_rect([line.geometry for line in lines], *box)
+    pieces, line = shapely.get_parts(near, return_index=True)
+    xy, piece = shapely.get_coordinates(shapely.segmentize(pieces, _SEGMENT_FT), return_index=True)
+    first = np.flatnonzero((np.diff(piece) == 0) & (np.hypot(*np.diff(xy, axis=0).T) > 1e-9))
+    return xy[first], xy[first + 1], half_ft[line[piece[first]]]
+
+
+def touched_stretches(lines: list[Line], areas: Array) -> Stretches:
+    """Return what each area touches. A square crossing counts its own length, and no more."""
+    if not (lines and areas.size):
+        return _NONE
+    start, end, half_ft = _segments(lines, areas)
+    length_ft = np.hypot(*(end - start).T)
+    along = (end - start) / length_ft[:, None]
+    side = along[:, ::-1] * (-1, 1) * half_ft[:, None]
+    beds = shapely.polygons(np.stack([start - side, end - side, end + side, start + side], 1))
+    area, bed = shapely.STRtree(beds).query(areas, "intersects")
+    centrelines = np.stack([start, end], axis=1)[bed]
+    is_whole = shapely.covers(areas[area], shapely.linestrings(centrelines))
+    whole = Stretches(area, centrelines)[is_whole]
+    area, bed = area[~is_whole], bed[~is_whole]
+    overlaps, pair = shapely.get_parts(
+        shapely.intersection(beds[bed], areas[area]), return_index=True
+    )
+    overlaps, pair = (values[shapely.area(overlaps) > 1e-4] for values in (overlaps, pair))
+    if not pair.size:
+        return whole
+    xy, overlap = shapely.get_coordinates(overlaps, return_index=True)
+    stations = ((xy - start[bed[pair[overlap]]]) * along[bed[pair[overlap]]]).sum(axis=1)
+    firsts = np.flatnonzero(np.diff(overlap, prepend=-1))
+    spans = np.column_stack([n.reduceat(stations, firsts) for n in (np.minimum, np.maximum)])
+    # Two overlaps with one bed, one on each bank, count the stretch between them once.
+    order = np.lexsort((spans[:, 0], pair))
+    spans, pair = spans[order], pair[order]
+    apart = 2 * _SEGMENT_FT * pair
+    reached = np.append(-np.inf, np.maximum.accumulate(spans[:, 1] + apart)[:-1]) - apart
+    spans[:, 0] = np.maximum(spans[:, 0], reached)
+    ends = start[bed[pair], None] + spans[..., None] * along[bed[pair], None]
+    return whole + Stretches(area[pair], ends)[spans[:, 1] > spans[:, 0] + 1e-6]
+
+
+def _not_yet_counted(
+    new: Stretches, lines: list[Line], counted: Stretches, within_ft: float, past_end_ft: float
+) -> Stretches:
+    """Leave out the stretches of `lines` that run beside one which their area has counted."""
+    counted = counted[np.isin(counted.area, new.area)]
+    rivals = np.flatnonzero(np.isin(new.area, counted.area))
+    if not rivals.size:
+        return new
+    # Each area is moved to a place of its own, so that one search serves them all.
+    room_ft = 4 * (np.ptp(np.vstack([new.ends, counted.ends])[..., 0]) + within_ft)
+    shift, other_shift = (np.outer(n, (room_ft, 0)) for n in (new.area[rivals], counted.area))
+    middles = shapely.points(new.ends[rivals].mean(axis=1) + shift)
+    segments = shapely.linestrings(counted.ends + other_shift[:, None])
+    near, nearest = shapely.STRtree(segments).query_nearest(middles, within_ft, all_matches=False)
+    links = shapely.shortest_line(middles[near], segments[nearest])
+    gap = shapely.get_coordinates(links).reshape(-1, 2, 2) - shift[near, None]
+    along, other = (n[:, 1] - n[:, 0] for n in (new.ends[rivals[near]], counted.ends[nearest]))
+    along, other = (vector / np.hypot(*vector.T)[:, None] for vector in (along, other))
+    apart_ft = shapely.length(links)
+    abreast = np.abs(((gap[:, 1] - gap[:, 0]) * other).sum(axis=1)) <= past_end_ft + apart_ft / 10
+    parallel = np.abs((along * other).sum(axis=1)) > 0.5
+    # Of two ditches beside one mapped line, only the nearer is that line.
+    _, closest_ft = shapely.STRtree([line.geometry for line in lines]).query_nearest(
+        shapely.points(gap[:, 1]), return_distance=True, all_matches=False
+    )
+    twins = rivals[near[abreast & parallel & (apart_ft <= closest_ft + _SEGMENT_FT)]]
+    return new[np.delete(np.arange(new.area.size), twins)]
+
+
+def channels_touched(
+    areas: Array, derived: list[Line], around: Surroundings
+) -> tuple[Stretches, Stretches]:
+    """Return the mapped and the derived channel that each area touches, no reach twice."""
+    tree = shapely.STRtree(areas)
+    mapped = _NONE
+    for layer in (around.streams or [], around.cold_streams):
+        earlier = mapped
+        for line in layer:
+            near = tree.query(line.geometry, "dwithin", line.width_ft or USUAL_WIDTH_FT)
+            new = touched_stretches([line], areas[near])
+            new = Stretches(near[new.area], new.ends)
+            # Within a layer only a repeated line is the same reach; between layers a near one is.
+            new = _not_yet_counted(new, [line], earlier, _SAME_REACH_FT, 0.01)
+            mapped += _not_yet_counted(new, [line], mapped, _SAME_LINE_FT, 0.01)
+    found = touched_stretches(derived, areas)
+    return mapped, _not_yet_counted(found, derived, mapped, _SAME_REACH_FT, 3.0)
