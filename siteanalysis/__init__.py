@@ -10,22 +10,29 @@ from siteanalysis.errors import InputError
 
 if TYPE_CHECKING:
     from siteanalysis.model.result import RunoffResult, SiteResult, WatershedResult
+    from siteanalysis.model.village import ParcelResult, VillageResult
     from siteanalysis.workflows.demo import run_demo
+    from siteanalysis.workflows.parcel import screen_parcel
     from siteanalysis.workflows.runoff import analyze_runoff
     from siteanalysis.workflows.site import analyze_site
     from siteanalysis.workflows.starter import init_study
+    from siteanalysis.workflows.village import screen_village
     from siteanalysis.workflows.watershed import delineate_watersheds
 
 __all__ = [
     "InputError",
+    "ParcelResult",
     "RunoffResult",
     "SiteResult",
+    "VillageResult",
     "WatershedResult",
     "analyze_runoff",
     "analyze_site",
     "delineate_watersheds",
     "init_study",
     "run_demo",
+    "screen_parcel",
+    "screen_village",
 ]
 
 # Imported on first use, so that `--help` does not wait for GDAL and numba.
@@ -36,6 +43,10 @@ _HOMES = {
     "analyze_site": "workflows.site",
     "WatershedResult": "model.result",
     "delineate_watersheds": "workflows.watershed",
+    "VillageResult": "model.village",
+    "screen_village": "workflows.village",
+    "ParcelResult": "model.village",
+    "screen_parcel": "workflows.parcel",
     "init_study": "workflows.starter",
     "run_demo": "workflows.demo",
 }

@@ -21,6 +21,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Folder for the results.")]
+_STUDY_HELP = "The study. [default: the nearest siteanalysis.toml]"
 
 
 @app.command()
@@ -31,6 +32,41 @@ def site(
     from siteanalysis.render.terminal import print_site
 
     print_site(siteanalysis.analyze_site(site_file, out), out)
+
+
+@app.command()
+def parcel(
+    wanted: Annotated[
+        list[str], typer.Argument(metavar="ID_OR_ADDRESS", help="A parcel's number or address.")
+    ],
+    study: Annotated[Path | None, typer.Option(metavar="STUDY.toml", help=_STUDY_HELP)] = None,
+) -> None:
+    """Say what would trigger a permit on a parcel, before there is a plan."""
+    from siteanalysis.render.village_terminal import print_parcel
+
+    print_parcel(siteanalysis.screen_parcel(" ".join(wanted), study))
+
+
+@app.command()
+def village(
+    out: Out,
+    study: Annotated[Path | None, typer.Argument(metavar="[STUDY.toml]", help=_STUDY_HELP)] = None,
+    since: Annotated[
+        Path | None, typer.Option(metavar="OLD_DIR", help="List what differs from that run.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS|local", help="Run the blocks on a dask cluster.")
+    ] = None,
+) -> None:
+    """Map the cold-water watersheds, and screen every parcel."""
+    from siteanalysis.render.progress import progress_bars
+    from siteanalysis.render.village_terminal import print_village
+
+    with progress_bars() as progress:
+        result = siteanalysis.screen_village(
+            study, out, since=since, scheduler=scheduler, progress=progress
+        )
+    print_village(result, out)
 
 
 @app.command()

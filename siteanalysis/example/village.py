@@ -28,6 +28,7 @@ from siteanalysis.model.grid import Array, Geometry
 PROPOSALS = ("garage", "hillside", "shop")
 _CRS = "EPSG:7599"
 _ORIGIN_FT = (760_000, 470_000)
+_STREET_NAMES = ("Sample Street", "Example Avenue", "Invented Road", "Pretend Highway")
 _HALF_ROW_FT = 33
 _LOTS_PER_BLOCK_FACE = 8
 _LOT_DEPTH_FT = 142
@@ -91,6 +92,17 @@ def _fields(taken: Geometry) -> list[Geometry]:
     return [part for part in shapely.get_parts(tracts) if part.area > 20_000]
 
 
+def _addresses(parcels: list[Geometry]) -> list[str]:
+    """Return an address on the nearest street for each parcel, odd on the north side."""
+    streets = dict(zip(STREETS_Y, _STREET_NAMES, strict=True))
+    found = []
+    for parcel in parcels:
+        x, y = parcel.centroid.coords[0]
+        street_y = min(streets, key=lambda street: abs(street - y))
+        found.append(f"{2 * int(x / 10) + (y > street_y)} {streets[street_y]}")
+    return found
+
+
 def write_village(folder: Path, seed: int) -> None:
     """Write the study and its three site folders."""
     rng = np.random.default_rng(seed)
@@ -105,7 +117,7 @@ def write_village(folder: Path, seed: int) -> None:
     streets = shapely.MultiLineString(land.roads).buffer(_HALF_ROW_FT, cap_style="square")
     parcels = lots + _fields(shapely.union_all([streets, *lots]))
     ids = [f"0000{number:08d}" for number in range(1, len(parcels) + 1)]
-    _write(raw / "parcels.gpkg", parcels, PARCELID=ids)
+    _write(raw / "parcels.gpkg", parcels, PARCELID=ids, SITEADRESS=_addresses(parcels))
     garage_house = shapely.box(1745, 1560, 1787, 1592)
     _write(raw / "buildings.gpkg", [garage_house, *houses])
     symbols, names, groups, erodibility, areas = zip(*land.soils, strict=True)
@@ -118,7 +130,13 @@ def write_village(folder: Path, seed: int) -> None:
         kwfact=erodibility,
     )
     _write(raw / "streams.gpkg", [land.waterway], name=["Invented waterway"], width_ft=[30])
-    _write(raw / "trout.gpkg", [land.creek], name=["Invented Creek"], width_ft=[45])
+    _write(
+        raw / "trout.gpkg",
+        [land.creek],
+        name=["Invented Creek"],
+        trout_class=["CLASS II"],
+        width_ft=[45],
+    )
     _write(raw / "roads.gpkg", land.roads)
     _write(raw / "culverts.gpkg", land.culverts)
     _write(raw / "wetlands.gpkg", [land.wetland])

@@ -5,34 +5,43 @@ import os
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import shapely
 
 from siteanalysis.model.grid import Array
 
 _MOST_BYTES = 2 * 2**30
-_PATTERN = "terrain-" + "[0-9a-f]" * 40 + ".*"
+_PATTERN = "siteanalysis-*-" + "[0-9a-f]" * 40 + ".*"
 
 
 @cache
 def _code_digest() -> bytes:
-    """Return a hash of the terrain code, so that no change to it meets an old entry."""
-    sources = sorted((Path(__file__).parents[1] / "terrain").glob("*.py"))
+    """Return a hash of the package's code, so that no change to it meets an old entry."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
 def _feed(digest: "hashlib._Hash", value: Any) -> None:
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and value.dtype != object:
         digest.update(f"{value.dtype}{value.shape}".encode())
         digest.update(np.ascontiguousarray(value).ravel().data)
-    elif isinstance(value, list):
+    elif isinstance(value, shapely.Geometry):
+        digest.update(value.wkb)
+    elif isinstance(value, list | tuple | np.ndarray):
         digest.update(f"[{len(value)}]".encode())
         for item in value:
             _feed(digest, item)
+    elif isinstance(value, dict):
+        _feed(digest, list(value.items()))
+    elif hasattr(value, "fingerprint"):
+        _feed(digest, value.fingerprint())
+    elif is_dataclass(value):
+        _feed(digest, [getattr(value, field.name) for field in fields(value)])
     else:
         digest.update(f"({value!r})".encode())
 
@@ -47,18 +56,31 @@ class GridCache:
         self, function: Callable[[Any], dict[str, Array]], inputs: Any
     ) -> dict[str, Array]:
         """Return ``function(inputs)`` for a dataclass of inputs, from disk if it is there whole."""
-        if self.folder is None:
-            return function(inputs)
-        digest = hashlib.sha256(_code_digest())
-        _feed(digest, [getattr(inputs, field.name) for field in fields(inputs)])
-        path = self.folder / f"terrain-{digest.hexdigest()[:40]}.npz"
-        arrays = _load(path)
+        entry = self.entry(function, inputs)
+        arrays = self.load(entry)
         if arrays is None:
             arrays = function(inputs)
-            with suppress(OSError):
-                _store(path, arrays)
-                _trim(self.folder)
+            self.store(entry, arrays)
         return arrays
+
+    def entry(self, function: Callable[[Any], dict[str, Array]], inputs: Any) -> Path | None:
+        """Return where ``function(inputs)`` is kept, if anything is."""
+        if self.folder is None:
+            return None
+        digest = hashlib.sha256(_code_digest())
+        _feed(digest, inputs)
+        return self.folder / f"siteanalysis-{function.__name__}-{digest.hexdigest()[:40]}.npz"
+
+    def load(self, entry: Path | None) -> dict[str, Array] | None:
+        """Return an entry's arrays, if it is there whole."""
+        return _load(entry) if entry else None
+
+    def store(self, entry: Path | None, arrays: dict[str, Array]) -> None:
+        """Keep some arrays, if there is room and leave to."""
+        if entry:
+            with suppress(OSError):
+                _store(entry, arrays)
+                _trim(entry.parent)
 
 
 def _seal(path: Path, arrays: dict[str, Array]) -> str:

@@ -1,5 +1,6 @@
 """DEMs and proposed surfaces: tiles in, the part that is needed out, in ground feet."""
 
+import copy
 import math
 import re
 import warnings
@@ -109,6 +110,19 @@ class Elevation:
         self.tiles = [_open_tile(path, layer.crs) for path in _tile_paths(layer, role)]
         self.place: Geometry = shapely.union_all([tile.place for tile in self.tiles])
         self._units: dict[Path, str] = {}
+
+    def within(self, frame: System, box: Box, notes: Notes) -> "Elevation":
+        """Return the tiles that a box needs, as a surface that reports to other notes."""
+        part, wanted = copy.copy(self), frame.place_of(box)
+        part.tiles = [tile for tile in self.tiles if tile.place.intersects(wanted)]
+        part.place = shapely.union_all([tile.place for tile in part.tiles])
+        part._notes, part._units = notes, {}
+        return part
+
+    def fingerprint(self) -> list[object]:
+        """Return what changes whenever the heights may have, without reading them."""
+        files = [(str(tile.path), tile.path.stat()) for tile in self.tiles]
+        return [self.layer, *((name, stat.st_size, stat.st_mtime_ns) for name, stat in files)]
 
     def extent(self, frame: System) -> Box:
         """Return the box that holds every tile."""

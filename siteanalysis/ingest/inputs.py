@@ -28,9 +28,7 @@ def record_raster(notes: Notes, role: str, path: Path, cells: NDArray[Any]) -> N
     if path.stat().st_size <= _WHOLE_RASTER_BYTES:
         record_file(notes, role, path)
         return
-    digest = hashlib.sha256(cells.data)
-    if earlier := notes.inputs.get((role, str(path))):
-        digest.update(earlier.sha256.encode())
-    notes.inputs[role, str(path)] = InputFile(
-        role=role, name=path.name, sha256=digest.hexdigest(), hash_of="cells_read"
+    digest = hashlib.sha256(cells.data).hexdigest()
+    notes.record(
+        (role, str(path)), InputFile(role=role, name=path.name, sha256=digest, hash_of="cells_read")
     )

@@ -1,6 +1,7 @@
 """Parcel layers, and finding a parcel by its number."""
 
 import re
+from collections.abc import Set
 
 import shapely
 
@@ -10,29 +11,56 @@ from siteanalysis.ingest.shapes import polygon_of
 from siteanalysis.ingest.vectors import VectorFile
 from siteanalysis.model.geometry import parts
 from siteanalysis.model.grid import Box
-from siteanalysis.model.layers import NOT_PARCELS, Parcel
+from siteanalysis.model.layers import Parcel, is_parcel
 from siteanalysis.model.study import ParcelLayer
 
 _ID_FIELDS = (
     *("parcelid", "parcelno", "parcelnum", "parcelnumber", "taxparcelid"),
     *("pin", "apn", "maplot", "stateid", "parcel", "id"),
 )
+# Where the parcel is. A mailing address is the owner's, and is never read.
+_ADDRESS_FIELDS = (
+    *("siteadress", "siteaddress", "siteaddr", "propertyaddress", "propertyad", "propaddrs"),
+    *("propaddr", "situsaddress", "situs", "fulladdress", "address"),
+)
 
 
-def _bare(parcel_id: str) -> str:
+def bare_number(parcel_id: str) -> str:
+    """Return a parcel number without the marks that make it easier to read."""
     return re.sub(r"[\s./-]", "", parcel_id).casefold()
 
 
-def find_parcels(
-    file: VectorFile, layer: ParcelLayer, frame: System, parcel_ids: list[str]
-) -> list[Parcel]:
-    """Return the parcels with these numbers, written with or without dashes."""
+def numbers_like(wanted: str, known: Set[str]) -> list[str]:
+    """Return the known numbers that a typed one may mean."""
+    if wanted in known:
+        return [wanted]
+    bare = bare_number(wanted)
+    alike = sorted(text for text in known if bare_number(text) == bare)
+    # A column stored as numbers has lost its leading zeros.
+    return alike or sorted(known & {bare.lstrip("0")})
+
+
+def id_column(file: VectorFile, layer: ParcelLayer) -> str:
+    """Return the column of parcel numbers."""
     column = file.field(layer.id_field, _ID_FIELDS)
     if column is None:
         raise InputError(
             f"{file.path}: no parcel-number column was recognised among: "
             f'{", ".join(file.fields) or "none"}. Name it, as {{ path = "...", id_field = "..." }}.'
         )
+    return column
+
+
+def address_column(file: VectorFile, layer: ParcelLayer) -> str | None:
+    """Return the column of site addresses, if there is one."""
+    return file.field(layer.address_field, _ADDRESS_FIELDS)
+
+
+def find_parcels(
+    file: VectorFile, layer: ParcelLayer, frame: System, parcel_ids: list[str]
+) -> list[Parcel]:
+    """Return the parcels with these numbers, written with or without dashes."""
+    column = id_column(file, layer)
     ids = file.column(column)
     found = {}
     for wanted in parcel_ids:
@@ -52,17 +80,12 @@ def find_parcels(
 
 
 def _match(file: VectorFile, column: str, wanted: str, known: set[str]) -> str:
-    if wanted.upper() in NOT_PARCELS:
+    if not is_parcel(wanted):
         raise InputError(
             f"{file.path}: '{wanted}' labels right-of-way, water or a gap, not a parcel. "
             "For work there, leave out parcel_ids, or give site.boundary."
         )
-    if wanted in known:
-        return wanted
-    alike = sorted(text for text in known if _bare(text) == _bare(wanted))
-    if not alike:
-        # A column stored as numbers has lost its leading zeros.
-        alike = sorted(known & {_bare(wanted).lstrip("0")})
+    alike = numbers_like(wanted, known)
     if len(alike) == 1:
         return alike[0]
     raise InputError(

@@ -14,14 +14,14 @@ from siteanalysis.model.layers import Line, Named
 from siteanalysis.model.study import LineLayer, TrenchLayer
 
 ShapeKind = Literal["any", "area", "line"]
-_WIDTH_FIELDS = ("width_ft", "top_width_ft", "width")
+WIDTH_FIELDS = ("width_ft", "top_width_ft", "width")
 NAME_FIELDS = (
     *("name", "gnis_name", "official_name", "official_n", "stream_name", "stream"),
     *("river_sys_name", "row_name", "waterbody_name"),
 )
 
 
-def polygon_of(file: VectorFile, feature: Feature) -> Geometry:
+def polygon_of(file: VectorFile, feature: Feature, *, quiet: bool = False) -> Geometry:
     """Return a feature as a valid area. A closed line is an outline."""
     if parts(feature.geometry, 0):
         raise file.fault(feature, f"is a point, but {file.role} needs areas. Draw its outline.")
@@ -44,10 +44,11 @@ def polygon_of(file: VectorFile, feature: Feature) -> Geometry:
         for method in ("linework", "structure")
     ]
     whole = shapely.union_all(mended)
-    file.notes.warn(
-        f"{file.path.name}: feature {feature.number} crosses or overlaps itself. It was repaired, "
-        f"keeping all {whole.area:,.0f} sq ft that it encloses."
-    )
+    if not quiet:
+        file.notes.warn(
+            f"{file.path.name}: feature {feature.number} crosses or overlaps itself. It was "
+            f"repaired, keeping all {whole.area:,.0f} sq ft that it encloses."
+        )
     return whole
 
 
@@ -59,22 +60,28 @@ def read_area(file: VectorFile, frame: System, box: Box | None = None) -> Geomet
 
 def read_footprint(file: VectorFile, layer: LineLayer, frame: System) -> Geometry:
     """Return the ground that a layer of areas, and of lines with a width, covers."""
-    width = file.field(layer.width_field, _WIDTH_FIELDS)
-    areas = []
-    for feature in file.features(frame, [width]):
-        shape = feature.geometry
-        width_ft = shapely.get_dimensions(shape) == 1 and (
-            _feet(file, feature, width) or layer.width_ft
-        )
-        if width_ft:
-            areas.append(strip(shape, width_ft))
-        # A line that all but meets itself is an outline, whatever width its pen had.
-        if (
-            not width_ft
-            or shapely.minimum_bounding_radius(shape.boundary or shape.centroid) < shape.length / 40
-        ):
-            areas.append(polygon_of(file, feature))
+    width = file.field(layer.width_field, WIDTH_FIELDS)
+    features = file.features(frame, [width])
+    areas = [
+        a for feature in features for a in footprint_shapes(file, feature, width, layer.width_ft)
+    ]
     return polygonal(shapely.union_all(areas))
+
+
+def footprint_shapes(
+    file: VectorFile, feature: Feature, width_column: str | None, usual_ft: float | None
+) -> list[Geometry]:
+    """Return the ground under an area, or under a line with a width."""
+    shape = feature.geometry
+    width_ft = shapely.get_dimensions(shape) == 1 and (
+        _feet(file, feature, width_column) or usual_ft
+    )
+    if not width_ft:
+        return [polygon_of(file, feature)]
+    # A line that all but meets itself is an outline, whatever width its pen had.
+    if shapely.minimum_bounding_radius(shape.boundary or shape.centroid) < shape.length / 40:
+        return [strip(shape, width_ft), polygon_of(file, feature)]
+    return [strip(shape, width_ft)]
 
 
 def read_lines(file: VectorFile, frame: System) -> list[Line]:
@@ -92,7 +99,7 @@ def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], li
     """Return a layer's centrelines, and its features that are not lines."""
     layer = file.layer
     sized = layer if isinstance(layer, LineLayer) else None
-    width = file.field(sized.width_field, _WIDTH_FIELDS) if sized else None
+    width = file.field(sized.width_field, WIDTH_FIELDS) if sized else None
     depth = file.field(None, ("depth_ft", "depth")) if isinstance(layer, TrenchLayer) else None
     lines, others = [], []
     for feature in file.features(frame, [width, depth]):

@@ -30,6 +30,13 @@ def cache_for(folder: Path) -> GridCache:
     return GridCache(processed if study or processed.is_dir() else None)
 
 
+def read_study_file(path: Path, notes: Notes) -> Study:
+    """Read a study file."""
+    study = validated(Study, read_toml(path, "the study file"), path)
+    record_file(notes, "study", path)
+    return study
+
+
 def read_site_file(path: Path, notes: Notes) -> SiteFile:
     """Read a site file, and lay it over the nearest study file at or above its folder."""
     site = validated(SiteFile, read_toml(path, "the site file"), path)
@@ -37,8 +44,7 @@ def read_site_file(path: Path, notes: Notes) -> SiteFile:
     study_path = nearest_study(path.parent)
     if study_path is None or study_path == path.resolve():
         return site
-    study = validated(Study, read_toml(study_path, "the study file"), study_path)
-    record_file(notes, "study", study_path)
+    study = read_study_file(study_path, notes)
     tables = ("layers", "settings", "storms")
     return site.model_copy(
         update={name: _overlaid(getattr(study, name), getattr(site, name)) for name in tables}

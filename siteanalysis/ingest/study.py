@@ -51,9 +51,12 @@ class StudyReader:
         return read_named(self._open(layer, role, NEARBY_MILES), self.frame, kind) if layer else []
 
     def surroundings(
-        self, box: Box, parcels: list[Parcel], soil_groups: dict[str, str], *, roofs: bool = True
+        self, box: Box, parcels: list[Parcel], soil_groups: dict[str, str], *, for_work: bool = True
     ) -> Surroundings:
-        """Read what lies in a box, and all of the streams and drains."""
+        """Read what lies in a box, and all of the streams and drains.
+
+        Roads and buildings matter only `for_work` that is proposed.
+        """
         layers, frame = self._study.layers, self.frame
         soils = cold_reaches = roads = None
         if layers.soils:
@@ -62,10 +65,10 @@ class StudyReader:
         if layers.cold_water:
             file = self._open(layers.cold_water, "layers.cold_water", NEARBY_MILES)
             cold_reaches = read_cold_water(file, layers.cold_water, frame)
-        if layers.roads:
+        if layers.roads and for_work:
             found = self._open(layers.roads, "layers.roads", NEARBY_MILES).features(frame, box=box)
             roads = shapely.GeometryCollection([road.geometry for road in found])
-        buildings = layers.buildings if roofs else None
+        buildings = layers.buildings if for_work else None
         return Surroundings(
             parcels=parcels,
             soils=soils,

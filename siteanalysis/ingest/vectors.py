@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
@@ -15,6 +16,7 @@ from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.ingest.crs import (
     System,
     describe,
+    horizontal,
     likely_system,
     located,
     miles_between,
@@ -71,10 +73,20 @@ def _layer_name(layer: Layer) -> str:
 
 
 class VectorFile:
-    """One layer of a file, known to lie within `within_miles` of the DEM."""
+    """One layer of a file, known to lie within `within_miles` of the DEM.
+
+    `with_strays`, a few features may lie where none can, and are the caller's to deal with.
+    """
 
     def __init__(
-        self, layer: Layer, role: str, dem: Elevation, notes: Notes, within_miles: float = 0
+        self,
+        layer: Layer,
+        role: str,
+        dem: Elevation,
+        notes: Notes,
+        within_miles: float = 0,
+        *,
+        with_strays: bool = False,
     ) -> None:
         self.layer, self.path, self.role, self.notes = layer, layer.path, role, notes
         require_file(self.path, role)
@@ -100,6 +112,8 @@ class VectorFile:
         box = info["total_bounds"]
         if info["features"] and box is not None:
             crs = parse_crs(info["crs"], layer.crs, self.path)
+            if with_strays and crs and not dem.place.intersects(horizontal(crs).place_of(box)):
+                box = self._middle_half()
             self.system, self.place = located(self.path, crs, box, dem.place, dem.tiles[0].system)
             if (miles := miles_between(self.place, dem.place)) > within_miles:
                 raise InputError(
@@ -112,6 +126,13 @@ class VectorFile:
             notes.warn(
                 f"{self.path.name} ({role}) holds no features. Check that it was exported whole."
             )
+
+    def _middle_half(self) -> Box:
+        with _reading(self.path):
+            _, bounds = pyogrio.read_bounds(self.path.resolve(), layer=self._options["layer"])
+        west, south = np.nanpercentile(bounds[:2], 25, axis=1, method="higher").tolist()
+        east, north = np.nanpercentile(bounds[2:], 75, axis=1, method="lower").tolist()
+        return west, south, east, north
 
     def field(self, stated: str | None, usual: Sequence[str] = ()) -> str | None:
         """Return the stated column, else the first of the usual ones that is there."""
@@ -136,6 +157,7 @@ class VectorFile:
         *,
         box: Box | None = None,
         numbers: list[int] | None = None,
+        keep_blank: bool = False,
     ) -> list[Feature]:
         """Return all features, those in a box, or those numbered. A column of None reads ""."""
         system = self.system
@@ -150,7 +172,9 @@ class VectorFile:
             on_invalid="fix",
         )
         blank = table.geometry.isna() | table.geometry.is_empty
-        if blank.any():
+        if keep_blank:
+            table.loc[blank, table.geometry.name] = shapely.Polygon()
+        elif blank.any():
             self.notes.warn(
                 f"{self.path.name}: {blank.sum()} feature(s) have no shape and were skipped, "
                 f"the first being number {table.index[blank][0]}."

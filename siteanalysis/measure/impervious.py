@@ -8,7 +8,7 @@ from siteanalysis.hydrology.covers import covers
 from siteanalysis.measure.footprint import Footprint, undrawn_drive_sqft
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.grid import Geometry
-from siteanalysis.model.layers import NOT_PARCELS, Parcel, SiteLayers, Work
+from siteanalysis.model.layers import Parcel, SiteLayers, Work, is_parcel
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, Site, SiteFile
 
@@ -25,7 +25,7 @@ def parcels_under(area: Geometry, parcels: list[Parcel]) -> list[Parcel]:
     return [
         parcel
         for parcel in parcels
-        if parcel.parcel_id.upper() not in NOT_PARCELS
+        if is_parcel(parcel.parcel_id)
         and (parcel.geometry & area).area > min(_SLIVER_SQFT, area.area / 2)
     ]
 

@@ -45,6 +45,13 @@ class Receiver(NamedTuple):
     name: str
     water_class: str
 
+    @property
+    def label(self) -> str:
+        """Both, for a person to read."""
+        return (self.name or "Unnamed cold water") + f" ({self.water_class})" * bool(
+            self.water_class
+        )
+
 
 @dataclass(frozen=True)
 class ColdWater:

@@ -122,3 +122,30 @@ class Grid:
         rows, cols = self.window(box)
         origin = self.to_feet(np.array([cols.start, rows.start]))
         return Grid(self.values[rows, cols], origin, self.axes)
+
+    def part(self, box: Box) -> "Grid":
+        """Return the cells of a north-up grid whose centres are in a box. None is in two boxes."""
+        spans = np.sort(np.round(self.to_cells(np.reshape(box, (2, 2)))), axis=0)
+        (left, top), (right, bottom) = spans.clip(0, self.values.shape[::-1]).astype(int)
+        origin = self.to_feet(np.array([left, top]))
+        return Grid(self.values[top:bottom, left:right], origin, self.axes)
+
+    def under(self, other: "Grid", elsewhere: Any) -> Array:
+        """Return the value under the centre of each of another grid's cells."""
+        found = np.full(other.values.shape, elsewhere, self.values.dtype)
+        first, across, down = self.to_cells(other.to_feet(np.array([(0, 0), (1, 0), (0, 1)]) + 0.5))
+        rows, cols = self.values.shape
+        top_row = first[:, None] + np.outer(across - first, np.arange(other.values.shape[1]))
+        for number, values in enumerate(found):
+            col, row = np.floor(top_row + number * (down - first)[:, None]).astype(int)
+            inside = (col >= 0) & (col < cols) & (row >= 0) & (row < rows)
+            values[inside] = self.values[row[inside], col[inside]]
+        return found
+
+
+def sheet_over(box: Box, cell_ft: float, fill: np.generic) -> Grid:
+    """Return a north-up grid that covers a box, with one value in every cell."""
+    cols, rows = np.ceil(np.subtract(box[2:], box[:2]) / cell_ft).astype(int)
+    return Grid(
+        np.full((rows, cols), fill), np.array([box[0], box[3]]), np.diag([cell_ft, -cell_ft])
+    )

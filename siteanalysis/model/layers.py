@@ -1,17 +1,39 @@
 """Clean layers, in ground feet. None is a layer that was not given; an empty one was."""
 
+import re
 from dataclasses import dataclass, field
 
 import shapely
 
 from siteanalysis.model.bounds import Receiver
 from siteanalysis.model.grid import Geometry, Grid
+from siteanalysis.model.village import ParcelStatus
 
 SOIL_GROUPS = ("A", "B", "C", "D", "A/D", "B/D", "C/D")
 UNKNOWN = "unknown"
 WATER = "water"
 # What parcel layers put in the number column of ground that is no parcel.
-NOT_PARCELS = ("ROW", "RR", "ROAD", "ALLEY", "HYDRO", "WATER", "GAP", "OVERLAP")
+_NOT_PARCELS = {
+    *("ROW", "RIGHTOFWAY", "RR", "RAILROAD", "ROAD", "STREET", "ALLEY"),
+    *("HYDRO", "WATER", "LAKE", "RIVER", "GAP", "OVERLAP"),
+}
+# And of property that has no number of its own.
+_NO_NUMBERS = {"", "CONDO", "COMMON", "COMMONAREA", "UNKNOWN", "NONE", "NULL", "NA"}
+
+
+def _label(parcel_id: str) -> str:
+    return re.sub(r"[\W_]", "", parcel_id).upper()
+
+
+def is_parcel(parcel_id: str) -> bool:
+    """Tell property from right-of-way, water and gaps."""
+    return _label(parcel_id) not in _NOT_PARCELS
+
+
+def is_numbered(parcel_id: str) -> bool:
+    """Tell whether this text names one parcel, and is no label that many rows share."""
+    label = _label(parcel_id)
+    return label not in _NOT_PARCELS and label not in _NO_NUMBERS
 
 
 @dataclass(frozen=True)
@@ -39,6 +61,19 @@ class Parcel:
 
     parcel_id: str
     geometry: Geometry
+
+
+@dataclass(frozen=True)
+class ParcelRow:
+    """One parcel of a batch, made of the layer's features with these `numbers`."""
+
+    parcel_id: str
+    address: str
+    geometry: Geometry | None
+    numbers: list[int]
+    status: ParcelStatus
+    note: str
+    same_ground_as: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -142,13 +177,13 @@ class SiteLayers:
     boundary: Geometry | None
     parcels: list[Parcel]
     work: Work
-    existing_impervious: Geometry | None
-    existing_cover: CoverMap
-    cover_at_adoption: CoverMap | None
     proposed_cover: CoverMap
     around: Surroundings
-    outlets: list[Named]
-    drawn_pre: DrawnDrainage
-    drawn_post: DrawnDrainage
-    proposed_sewers: list[Line]
-    pond_outlines: dict[str, Geometry]
+    existing_impervious: Geometry | None = None
+    existing_cover: CoverMap = field(default_factory=CoverMap)
+    cover_at_adoption: CoverMap | None = None
+    outlets: list[Named] = field(default_factory=list)
+    drawn_pre: DrawnDrainage = field(default_factory=DrawnDrainage)
+    drawn_post: DrawnDrainage = field(default_factory=DrawnDrainage)
+    proposed_sewers: list[Line] = field(default_factory=list)
+    pond_outlines: dict[str, Geometry] = field(default_factory=dict)

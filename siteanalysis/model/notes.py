@@ -1,5 +1,7 @@
 """What a run has to tell the user besides its findings."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field
 
 from siteanalysis.model.result import InputFile
@@ -29,4 +31,23 @@ class Notes:
             self.warn(sentence)
         for sentence in other.assumptions:
             self.assume(sentence)
-        self.inputs.update(other.inputs)
+        for file in other.inputs.items():
+            self.record(*file)
+
+    def record(self, key: tuple[str, str], file: InputFile) -> None:
+        """Record an input by its role and path. The hashes of parts of one are chained."""
+        if file.hash_of == "cells_read" and (earlier := self.inputs.get(key)):
+            both = hashlib.sha256((earlier.sha256 + file.sha256).encode())
+            file = file.model_copy(update={"sha256": both.hexdigest()})
+        self.inputs[key] = file
+
+    def to_json(self) -> str:
+        """Return the notes as text, for another process or a later run."""
+        inputs = [(key, file.model_dump()) for key, file in self.inputs.items()]
+        return json.dumps([self.warnings, self.assumptions, inputs])
+
+    @classmethod
+    def from_json(cls, text: str) -> "Notes":
+        """Return the notes that `to_json` wrote."""
+        warnings, assumptions, inputs = json.loads(text)
+        return cls(warnings, assumptions, {(r, p): InputFile(**file) for (r, p), file in inputs})

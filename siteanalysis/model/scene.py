@@ -67,3 +67,16 @@ class WatershedScene:
     flow_lines: Geometry
     depressions: list[Depression]
     drains: Drains
+
+
+@dataclass(frozen=True)
+class VillageScene:
+    """Everything on the Village's map. The lists follow those of its result."""
+
+    frame: Frame
+    heights: Grid
+    steep: Grid
+    parcels: list[Geometry | None]
+    watersheds: list[Geometry]
+    proposals: list[Geometry | None]
+    around: Surroundings

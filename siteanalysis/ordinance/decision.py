@@ -158,12 +158,13 @@ def _other_reading(status: PermitStatus, law: Law, *, joined: bool) -> str:
     )
 
 
-def notices(disturbed_sqft: float, law: Law) -> list[str]:
+def notices(disturbed_sqft: float, law: Law, *, invented: bool) -> list[str]:
     """Return what every report says once."""
     state = "state construction-site coverage, from one acre of disturbance"
     if disturbed_sqft >= SQFT_PER_ACRE:
         state += " (which this work reaches)"
     return [
+        *["The data is invented. It shows no real place."] * invented,
         f"This is a screening and design aid. {law.who} decides.",
         f"No zoning permit is issued before any required permit is ({law.sections.zoning_permit}).",
         f"Not checked here: {state}; waterway and wetland permits; county standards.",

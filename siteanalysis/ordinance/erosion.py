@@ -87,12 +87,21 @@ def erosion_triggers(measured: Measurements, proposal: Proposal, law: Law) -> li
     ]
 
 
+def _is_too_large(site_sqft: float, law: Law) -> bool | None:
+    return exceeds(Bounds.exactly(site_sqft, ""), law.checklist.site_sqft, "sq ft")
+
+
+def checklist_allowed(site_sqft: float, too_steep: bool | None, law: Law) -> bool | None:
+    """Tell whether a site is small enough and flat enough for the simplified checklist."""
+    return negated(any_of(_is_too_large(site_sqft, law), too_steep))
+
+
 def simplified_checklist(measured: Measurements, law: Law) -> Finding:
     """Return 140-10B: whether a checklist may stand in for a full erosion control plan."""
     rule, slope = law.checklist, measured.site_slope.slope_pct
-    too_large = exceeds(Bounds.exactly(measured.site_sqft, ""), rule.site_sqft, "sq ft")
+    too_large = _is_too_large(measured.site_sqft, law)
     too_steep = exceeds(slope, rule.slope_pct, "%")
-    allowed = negated(any_of(too_large, too_steep))
+    allowed = checklist_allowed(measured.site_sqft, too_steep, law)
     size = f"The site is {amount(measured.site_sqft, 'sq ft')}"
     size += f" (limit {amount(rule.site_sqft, 'sq ft')})"
     grade = "is not known" if too_steep is None else f"reaches {amount(slope.low, '%')}"

@@ -1,33 +1,45 @@
-"""Watersheds as a GeoPackage."""
+"""Layers as a GeoPackage."""
 
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import geopandas
+import pandas
+import pyogrio
 
 from siteanalysis.model.geometry import polygonal
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.result import WatershedResult
 from siteanalysis.model.scene import WatershedScene
+from siteanalysis.render.qgis_styles import Style, style_rows
 
-_Rows = list[tuple[Geometry, dict[str, Any]]]
+Rows = list[tuple[Geometry | None, dict[str, Any]]]
 
 
-def geopackage(layers: dict[str, _Rows], crs: Any) -> bytes:
+def geopackage(
+    layers: dict[str, Rows], crs: Any, styles: dict[str, list[Style]] | None = None
+) -> bytes:
     """Return a file with a layer for each list of (shape, attributes) that is not empty."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "layers.gpkg"
-        for name, rows in layers.items():
-            if rows:
-                shapes, attributes = zip(*rows, strict=True)
-                geopandas.GeoDataFrame(attributes, geometry=list(shapes), crs=crs).to_file(
-                    path, layer=name
-                )
-        return path.read_bytes()
+    # With no date in it, the same layers give the same bytes.
+    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00.000Z"})
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            path, styled = Path(folder) / "layers.gpkg", []
+            for name, rows in layers.items():
+                if rows:
+                    shapes, attributes = zip(*rows, strict=True)
+                    table = geopandas.GeoDataFrame(attributes, geometry=list(shapes), crs=crs)
+                    pyogrio.write_dataframe(table, path, name, dataset_options={"VERSION": "1.2"})
+                    styled += style_rows(name, (styles or {}).get(name, []))
+            if styled:
+                pyogrio.write_dataframe(pandas.DataFrame(styled), path, "layer_styles")
+            return path.read_bytes()
+    finally:
+        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
 
 
-def watershed_layers(result: WatershedResult, scene: WatershedScene) -> dict[str, _Rows]:
+def watershed_layers(result: WatershedResult, scene: WatershedScene) -> dict[str, Rows]:
     """Return the layers of watersheds.gpkg."""
     basins = list(zip(scene.basins, result.watersheds, strict=True))
     ponds = list(zip(scene.depressions, result.depressions, strict=True))

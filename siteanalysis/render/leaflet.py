@@ -34,6 +34,20 @@ def as_text(words: str) -> str:
     return re.sub(r"[^\w ,.:()+/-]", lambda found: f"&#{ord(found[0])};", printable(words))
 
 
+def _as_json(data: Any) -> str:
+    return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def _numbered(page: str) -> str:
+    """Replace the random part of folium's names, so that the same map gives the same page."""
+    numbers: dict[str, int] = {}
+    return re.sub(
+        r"\b(map|feature_group|image_overlay|tile_layer|marker|div_icon)_([0-9a-f]{32})\b",
+        lambda found: f"{found[1]}_{numbers.setdefault(found[2], len(numbers))}",
+        page,
+    )
+
+
 class _Verbatim(Element):
     """Text for the page that folium does not run through Jinja."""
 
@@ -58,6 +72,7 @@ class Row:
     style: dict[str, Any]
     group: folium.FeatureGroup
     shown: bool
+    theme: str | None
     keys: list[tuple[dict[str, Any], str]] = field(default_factory=list)
     shapes: list[str] = field(default_factory=list)
     is_empty: bool = True
@@ -71,14 +86,15 @@ class LeafletMap:
         self._centre = frame.to_lonlat(centre_ft[None])[0]
         self._frame, self._tolerance_ft = frame, tolerance_ft
         self._rows: list[Row] = []
+        self._scripts, self._calls = ["map.js"], ""
         self._map = folium.Map(
             tiles=None, zoom_snap=0.25, font_size="14px", attribution_control=False
         )
         self._map.default_js, self._map.default_css = [], []
 
-    def row(self, label: str, *, shown: bool = True, **style: Any) -> Row:
+    def row(self, label: str, *, shown: bool = True, theme: str | None = None, **style: Any) -> Row:
         """Start a layer whose shapes share a Leaflet path style."""
-        self._rows.append(Row(label, style, folium.FeatureGroup(show=shown), shown))
+        self._rows.append(Row(label, style, folium.FeatureGroup(show=shown), shown, theme))
         return self._rows[-1]
 
     def _lat_lon(self, point: Geometry) -> list[float]:
@@ -104,7 +120,7 @@ class LeafletMap:
                 drawn, lambda xy: np.round((self._frame.to_lonlat(xy) - self._centre) * 1e7)
             )
             own = style | {"fill": style["fill"] and dimension == 2}
-            rest = json.dumps([own, tip and printable(tip)]).replace("<", "\\u003c")
+            rest = _as_json([own, tip and printable(tip)])
             row.shapes.append(f"[{shapely.to_geojson(whole).replace('.0', '')},{rest[1:]}")
             row.is_empty = False
 
@@ -134,6 +150,11 @@ class LeafletMap:
         row.group.add_child(folium.Marker(self._lat_lon(point), icon=icon, keyboard=False))
         row.is_empty = False
 
+    def run(self, script: str, function: str, data: Any) -> None:
+        """Call a function of one of the templates with some data, once the map is drawn."""
+        self._scripts.append(script)
+        self._calls += f"{function}({_as_json(data)});"
+
     def html(self, title: str, panel: str, focus: Box) -> str:
         """Return the page."""
         rows = [row for row in self._rows if not row.is_empty]
@@ -151,9 +172,10 @@ class LeafletMap:
         legend = TEMPLATES.get_template("legend.html").render(rows=rows[::-1])
         corners = [self._lat_lon(shapely.Point(focus[:2])), self._lat_lon(shapely.Point(focus[2:]))]
         layers = ", ".join(f"[{row.group.get_name()}, [{','.join(row.shapes)}]]" for row in rows)
-        script = _asset(__package__, "templates/map.js")
+        script = "".join(_asset(__package__, f"templates/{name}") for name in self._scripts)
         start = f"startMap({self._map.get_name()}, [{layers}], {self._centre.tolist()}, {corners})"
         page.header.add_child(_Verbatim(head))
         page.html.add_child(_Verbatim(f"{panel}{legend}<script>{script}</script>"))
-        page.script.add_child(_Verbatim(f"addEventListener('DOMContentLoaded', () => {start});"))
-        return str(page.render())
+        started = f"addEventListener('DOMContentLoaded', () => {{{start};{self._calls}}});"
+        page.script.add_child(_Verbatim(started))
+        return _numbered(str(page.render()))

@@ -6,7 +6,7 @@ import shapely
 
 from siteanalysis.model.geometry import parts
 from siteanalysis.model.grid import Geometry, Grid
-from siteanalysis.model.layers import Drains
+from siteanalysis.model.layers import UNKNOWN, Drains
 from siteanalysis.model.measurements import Depression, Downstream
 from siteanalysis.model.scene import Frame
 from siteanalysis.render import relief
@@ -17,6 +17,19 @@ from siteanalysis.render.wording import DEPRESSIONS, ENDINGS
 # what each colour says.
 ORANGE, VERMILION, BLUE, SKY = "#E69F00", "#D55E00", "#0072B2", "#56B4E9"
 PURPLE, GREEN, INDIGO, INK = "#AA3377", "#009E73", "#332288", "#1B1B1B"
+YELLOW, NAVY = "#F0E442", "#003A66"
+COLD_COLOURS = {"yes": SKY, "no": "#FFFFFF", "undetermined": YELLOW}
+# ColorBrewer's YlGn, which darkens as the soil sheds more water, and Blues for the wet dual groups.
+SOIL_COLOURS = {
+    "A": "#FFFFB2",
+    "B": "#ADDD8E",
+    "C": "#41AB5D",
+    "D": "#005A32",
+    "A/D": "#C6DBEF",
+    "B/D": "#6BAED6",
+    "C/D": "#2171B5",
+    UNKNOWN: "#888888",
+}
 MOST_DEPRESSIONS = 100
 _MOST_BYTES = 2_900_000
 _AERIAL = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/MapServer/tile"
@@ -46,8 +59,8 @@ def middle(area: Geometry) -> Geometry:
     return shapely.get_point(shapely.maximum_inscribed_circle(largest), 0)
 
 
-def draw_relief(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
-    """Draw the hillshade and contours, and offer an aerial photo."""
+def draw_hillshade(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
+    """Draw the hillshade, and offer an aerial photo."""
     shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
     web_map.image(shade, relief.hillshade_url(dem, canvas), canvas)
     if aerial:
@@ -55,6 +68,11 @@ def draw_relief(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial
             "USGS aerial photo (online)", shown=False, fillColor="#6B7F5E", fillOpacity=1, weight=0
         )
         web_map.tiles(photo, _AERIAL + "/{z}/{y}/{x}", "USGS The National Map", 16)
+
+
+def draw_relief(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
+    """Draw the hillshade and contours."""
+    draw_hillshade(web_map, dem, canvas, aerial=aerial)
     interval_ft, lines = relief.contours(dem)
     contours = web_map.row(f"Contours, {interval_ft} ft", color="#7A6A55", weight=0.7, opacity=0.55)
     for height_ft, line in lines.items():

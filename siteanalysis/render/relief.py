@@ -74,6 +74,14 @@ def mask_url(mask: Grid, canvas: Canvas, colour: str) -> str:
     return _data_url(rgba, lossless=True, quality=20)
 
 
+def classes_url(classes: Grid, canvas: Canvas, colours: list[str]) -> str:
+    """Return cells that are numbered from 1 in their colours, on a clear ground."""
+    at = [canvas.col_row[..., axis] - 0.5 for axis in (1, 0)]
+    palette = np.array([(0, 0, 0, 0)] + [(*ImageColor.getrgb(c), 255) for c in colours], np.uint8)
+    rgba = palette[ndimage.map_coordinates(classes.values, at, order=0)]
+    return _data_url(rgba, lossless=True, quality=20)
+
+
 def contours(dem: Grid) -> tuple[int, dict[int, Geometry]]:
     """Return a contour interval that suits the relief, and the lines at each height."""
     step = max(1, max(dem.values.shape) // 500)

@@ -14,9 +14,11 @@ from siteanalysis.render.map_layers import (
     GREEN,
     INDIGO,
     INK,
+    NAVY,
     ORANGE,
     PURPLE,
     SKY,
+    SOIL_COLOURS,
     VERMILION,
     draw_drains,
     draw_outlets,
@@ -26,9 +28,6 @@ from siteanalysis.render.map_layers import (
     within,
 )
 from siteanalysis.render.runoff_tables import ALARM, runoff_tables
-
-# ColorBrewer's YlGn, which darkens as the soil sheds more water.
-_SOIL_COLOURS = {"A": "#FFFFB2", "B": "#ADDD8E", "C": "#41AB5D", "D": "#005A32", UNKNOWN: "#888888"}
 
 
 def site_map_html(result: SiteResult, scene: Scene) -> str:
@@ -77,7 +76,7 @@ def _draw_soils(web_map: LeafletMap, scene: Scene) -> None:
     # A band inside each unit's edge, since a fill would hide the steep slopes under it.
     band_ft = scene.site.envelope.length / 230
     for group in sorted({unit.group for unit in scene.soils}):
-        colour = _SOIL_COLOURS[group if group == UNKNOWN else group[-1]]
+        colour = SOIL_COLOURS[group]
         name = "none" if group == UNKNOWN else group
         row.keys.append(({"fillColor": colour, "fillOpacity": 0.8, "weight": 0}, name))
         for unit in (unit for unit in scene.soils if unit.group == group):
@@ -95,7 +94,7 @@ def _draw_water(web_map: LeafletMap, scene: Scene, view: Geometry) -> None:
     web_map.shape(derived, within([channel.geometry for channel in scene.channels], view))
     mapped = web_map.row("Mapped stream or ditch", color=BLUE, weight=3.5)
     web_map.shape(mapped, within([stream.geometry for stream in around.streams or []], view))
-    cold = web_map.row("Cold water", color="#003A66", weight=6)
+    cold = web_map.row("Cold water", color=NAVY, weight=6)
     # Far enough out to show where the way downstream ends.
     reach = shapely.GeometryCollection(
         [view, *(way.geometry for way in scene.downstream)]

@@ -1,5 +1,7 @@
 """The map of some watersheds, with the profile of each one's longest flow path."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 
@@ -23,7 +25,7 @@ from siteanalysis.render.map_layers import (
     within,
 )
 
-_REACH_STYLES = {
+_REACH_STYLES: dict[str, dict[str, Any]] = {
     "sheet": {"color": ORANGE, "weight": 5, "dashArray": "none"},
     "shallow": {"color": VERMILION, "weight": 3.5, "dashArray": "6 6"},
     "channel": {"color": PURPLE, "weight": 3.5, "dashArray": "none"},
@@ -56,10 +58,15 @@ def watershed_map_html(result: WatershedResult, scene: WatershedScene) -> str:
 
     def draw(web_map: LeafletMap, canvas: relief.Canvas) -> str:
         draw_relief(web_map, scene.dem, canvas, aerial=not result.invented_data)
-        tint = {"color": INDIGO, "weight": 2.5, "fillColor": INDIGO, "fillOpacity": 0.08}
+        tint: dict[str, Any] = {
+            "color": INDIGO,
+            "weight": 2.5,
+            "fillColor": INDIGO,
+            "fillOpacity": 0.08,
+        }
         rows = {
-            False: web_map.row("Watershed, incomplete", shown=True, dashArray="8 7", **tint),
-            True: web_map.row("Watershed", shown=True, **tint),
+            False: web_map.row("Watershed, incomplete", dashArray="8 7", **tint),
+            True: web_map.row("Watershed", **tint),
         }
         for basin in sorted(basins, key=lambda basin: -basin.sqft):
             size = f"{basin.sqft / SQFT_PER_ACRE:,.2f}{'' if basin.complete else '+'} ac"
@@ -72,7 +79,7 @@ def watershed_map_html(result: WatershedResult, scene: WatershedScene) -> str:
         last = [basin.downstream for basin in basins if basin.drains_to is None]
         draw_drains(web_map, scene.drains, scene.depressions, last, view)
         for kind, style in reversed(_REACH_STYLES.items()):
-            row = web_map.row(f"Longest path: {kind}", shown=True, **style)
+            row = web_map.row(f"Longest path: {kind}", **style)
             reaches = [reach for basin in basins for reach in basin.flow_path.reaches]
             web_map.shape(
                 row, shapely.MultiLineString([r.geometry for r in reaches if r.kind == kind])

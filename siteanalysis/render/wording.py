@@ -2,6 +2,7 @@
 
 from siteanalysis.model.findings import NOT_CLAIMED, RATE_TITLE, Finding
 from siteanalysis.model.result import SiteResult
+from siteanalysis.model.village import VillageResult
 
 PERMIT_NAMES = {"erosion_control": "Erosion control permit", "stormwater": "Stormwater permit"}
 _PEAK_WORDS = {
@@ -25,6 +26,42 @@ _COLD_WORDS = {
     "no": "The site does not drain to cold water",
     "undetermined": "Whether the site drains to cold water is undetermined",
 }
+THERMAL = {
+    "yes": "A stormwater plan here has to include thermal control.",
+    "no": "A stormwater plan here needs no thermal control.",
+    "undetermined": "A stormwater plan here may have to include thermal control.",
+}
+_OTHER_ROWS = {
+    "same_ground": "stacked on another's ground",
+    "no_number": "with no number",
+    "not_a_parcel": "of right-of-way or water",
+    "failed": "that could not be measured",
+}
+
+
+def row_count(result: VillageResult) -> str:
+    """Account for every row of the parcel layer."""
+    counts = result.counts["status"]
+    parts = [f"{counts.get('screened', 0):,} parcels on {result.acres:,.1f} acres"]
+    parts += [f"{counts[key]:,} {words}" for key, words in _OTHER_ROWS.items() if counts.get(key)]
+    if merged := result.input_rows - sum(counts.values()):
+        parts.append(f"{merged:,} that repeat a number and were joined to it")
+    return f"Of the layer's {result.input_rows:,} rows: {'; '.join(parts)}."
+
+
+def answer_counts(result: VillageResult) -> list[tuple[str, list[int]]]:
+    """Return how many numbered parcels are yes, no and undetermined on each question."""
+    limits = result.thresholds
+    labels = {
+        "cold_water": "Drains to cold water",
+        "steep_slope": f"Has slopes over {limits.steep_pct:g}%",
+        "long_channel": f"Has over {limits.channel_ft:g} ft of channel",
+        "simplified_checklist": "May use the checklist",
+    }
+    return [
+        (label, [result.counts[key].get(answer, 0) for answer in ("yes", "no", "undetermined")])
+        for key, label in labels.items()
+    ]
 
 
 def headlines(result: SiteResult) -> list[str]:

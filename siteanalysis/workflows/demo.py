@@ -10,6 +10,7 @@ from siteanalysis.example.village import PROPOSALS, write_village
 from siteanalysis.model.result import SiteResult
 from siteanalysis.workflows.runoff import analyze_runoff
 from siteanalysis.workflows.site import analyze_site
+from siteanalysis.workflows.village import screen_village
 from siteanalysis.workflows.watershed import delineate_watersheds
 
 _MARKER = "INVENTED.txt"
@@ -18,7 +19,7 @@ _MARKER = "INVENTED.txt"
 def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteResult]:
     """Invent a village in a folder, and return the result of each of its three proposals.
 
-    Results go to ``folder/outputs/NAME``, beside those of the watershed and runoff jobs. A village
+    Results go to ``folder/outputs/NAME``, beside those of the other jobs. A village
     that is already there is run as it stands, so edits to it are kept.
 
     Raises
@@ -41,6 +42,7 @@ def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteR
         root / "outputs" / "watersheds",
         culverts=raw / "culverts.gpkg",
     )
+    screen_village(root / "siteanalysis.toml", root / "outputs" / "village")
     analyze_runoff(root / "sites" / "runoff_model.toml", root / "outputs" / "runoff")
     return {
         name: analyze_site(root / "sites" / name / "site.toml", root / "outputs" / name)
@@ -54,7 +56,10 @@ def _invent(root: Path, seed: int) -> None:
         names = [path.relative_to(draft) for path in Path(draft).rglob("*") if path.is_file()]
         for name in [
             *names,
-            *(Path("outputs", proposal) for proposal in (*PROPOSALS, "watersheds", "runoff")),
+            *(
+                Path("outputs", proposal)
+                for proposal in (*PROPOSALS, "village", "watersheds", "runoff")
+            ),
         ]:
             if (root / name).exists():
                 raise InputError(

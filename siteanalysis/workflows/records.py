@@ -8,7 +8,7 @@ from siteanalysis.measure.soils import area_by_group
 from siteanalysis.measure.work import MeasuredWork
 from siteanalysis.model.bounds import ColdWater
 from siteanalysis.model.grid import Geometry
-from siteanalysis.model.layers import NOT_PARCELS, SiteLayers, SoilUnit
+from siteanalysis.model.layers import SiteLayers, SoilUnit, is_numbered
 from siteanalysis.model.measurements import Depression, Downstream, Measurements
 from siteanalysis.model.result import (
     MeasuredValues,
@@ -110,7 +110,7 @@ def parcel_ids(layers: SiteLayers) -> list[str]:
         other.parcel_id
         for parcel in layers.parcels
         for other in layers.around.parcels
-        if other.parcel_id.upper() not in ("", *NOT_PARCELS)
+        if is_numbered(other.parcel_id)
         and other.geometry.bounds == parcel.geometry.bounds
         and (other.geometry ^ parcel.geometry).area < 1
     ]

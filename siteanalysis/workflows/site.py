@@ -7,7 +7,6 @@ from pathlib import Path
 from siteanalysis.ingest.law import read_law
 from siteanalysis.ingest.site import SiteReader
 from siteanalysis.ingest.site_file import cache_for, read_site_file
-from siteanalysis.measure.cold_water import judge_cold_water
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
 from siteanalysis.measure.flow_paths import trace_downstream
@@ -33,7 +32,7 @@ from siteanalysis.workflows.records import (
     ponded_ground,
 )
 from siteanalysis.workflows.site_standards import MeasuredSite
-from siteanalysis.workflows.window import read_window, view_around
+from siteanalysis.workflows.window import follow_onward, grow_window, view_around
 
 
 def analyze_site(
@@ -76,15 +75,11 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     router = Router(
         around.drains, file.settings.terrain_engine, notes, cache_for(path.parent).remembered
     )
-    window = read_window(reader, router, site, view, around, traced=traced)
+    window = grow_window(reader.dem, reader.frame, router, site, view, around, traced=traced)
+    window = follow_onward(window, reader, router, view, around)
     ground = prepare_ground(window.dem, window.flow.routing, view, file.settings)
     soils = soils_on(site, around.soils or [])
-    cold = judge_cold_water(
-        window.shares.tolist(),
-        window.waters.receivers if window.waters else None,
-        site.area,
-        streams_complete=file.settings.streams_complete,
-    )
+    cold = window.cold_water(site.area, streams_complete=file.settings.streams_complete)
     measured, work = measure_site(site, ground, cold, layers, file, law, notes)
     drains = replace(around.drains, sewers=around.drains.sewers + layers.proposed_sewers)
     post = None
@@ -119,7 +114,6 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
     findings = [*decision.findings, *checked.erosion, *checked.stormwater, *checked.off_site]
     settings = file.settings
     cautions.note_slope_method(ground.dem.cell_ft, settings, notes)
-    invented = ["The data is invented. It shows no real place."] * settings.invented_data
     result = SiteResult(
         name=file.name or path.resolve().parent.name,
         parcel_ids=parcel_ids(layers),
@@ -141,7 +135,7 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
             decision.open_findings + findings, checked.runoff.question, measured.cold_water.question
         ),
         warnings=decision.warnings + notes.warnings,
-        notices=invented + notices(disturbed.area, law),
+        notices=notices(disturbed.area, law, invented=settings.invented_data),
         provenance=provenance(notes, reader.frame.name, settings, law.name),
     )
     scene = Scene(

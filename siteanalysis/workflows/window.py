@@ -9,11 +9,12 @@ from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.study import StudyReader
 from siteanalysis.measure.cells import Covered
-from siteanalysis.measure.cold_water import SHARE, fate_shares
+from siteanalysis.measure.cold_water import fate_shares, judge_cold_water
 from siteanalysis.measure.fates import arrivals, chained_fates, waters_on
 from siteanalysis.measure.routing import Router, Routing
 from siteanalysis.measure.site_flow import SiteFlow, flow_over
 from siteanalysis.measure.stream_network import Waters
+from siteanalysis.model.bounds import ColdWater
 from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, padded
 from siteanalysis.model.layers import Surroundings
 from siteanalysis.model.notes import Notes
@@ -30,17 +31,27 @@ _GROWTH = 2.0
 
 @dataclass(frozen=True)
 class Window:
-    """The DEM that was read, the flow over the site, and where the site's water ends up.
+    """The DEM that was read for a box, the flow over the site, and the way on from there.
 
-    `routings` starts with the site's own, and goes on to any coarser ones downstream. `shares`
-    are rows of `cold_water.SHARE`.
+    `routings` starts with the site's own, and goes on to any coarser ones downstream. `leaving`
+    is where the site's water leaves the first without having reached cold water.
     """
 
     dem: Grid
+    box: Box
     flow: SiteFlow
     routings: list[Routing]
     waters: Waters | None
-    shares: Array
+    leaving: Array
+
+    def cold_water(self, site_sqft: float, *, streams_complete: bool) -> ColdWater:
+        """Decide whether the site drains to cold water."""
+        shares, flow, waters = [], self.flow, self.waters
+        if waters:
+            on_site = Covered(np.zeros(flow.cells.size, np.int64), flow.cells, flow.sqft, 1)
+            shares = fate_shares(chained_fates(self.routings, waters)[0], on_site).tolist()
+        receivers = waters.receivers if waters else None
+        return judge_cold_water(shares, receivers, site_sqft, streams_complete=streams_complete)
 
 
 def view_around(area: Geometry) -> Box:
@@ -61,8 +72,9 @@ def read_or_refuse(dem: Elevation, frame: System, box: Box) -> Grid:
     return grid
 
 
-def read_window(
-    reader: StudyReader,
+def grow_window(
+    dem: Elevation,
+    frame: System,
     router: Router,
     site: Geometry,
     view: Box,
@@ -70,36 +82,35 @@ def read_window(
     *,
     traced: bool,
 ) -> Window:
-    """Grow a window toward the site's run-on and its way to cold water, until both are inside it.
-
-    Past a size limit, the way downstream is followed on coarser cells.
-    """
-    dem, frame = reader.dem, reader.frame
-    box, extent = view, dem.extent(frame)
+    """Grow a window toward the site's run-on and its way to cold water, up to a size limit."""
+    box, extent = view, dem.extent(frame) if dem.tiles else view
     while True:
         grid = read_or_refuse(dem, frame, box)
         flow = flow_over(site, router.route(grid))
         waters = waters_on([flow.routing], around)
-        downstream = _leaving(flow, waters) if waters and traced else np.empty((0, 2))
+        leaving = _leaving(flow, waters) if waters and traced else np.empty((0, 2))
         sides = open_sides(
-            box, extent, np.vstack([grid.centres(flow.open_ends()), downstream]), grid.cell_ft
+            box, extent, np.vstack([grid.centres(flow.open_ends()), leaving]), grid.cell_ft
         )
         larger = grown(box, sides, extent, _MOST_FINE_CELLS * grid.cell_sqft)
         if larger is None:
-            break
+            return Window(grid, box, flow, [flow.routing], waters, leaving)
         box = larger
-    routings = [flow.routing]
-    wider = [dem] if open_sides(box, extent, downstream, grid.cell_ft).any() else []
-    for source in filter(None, [*wider, reader.regional_dem]):
-        far = padded(view, _DOWNSTREAM_MILES * FT_PER_MILE)
-        if downstream.size and (coarse := source.read(frame, far, _MOST_COARSE_CELLS)):
+
+
+def follow_onward(
+    window: Window, reader: StudyReader, router: Router, view: Box, around: Surroundings
+) -> Window:
+    """Add the coarser grids that carry on what leaves the window short of cold water."""
+    if not window.leaving.size:
+        return window
+    dem, frame, routings = reader.dem, reader.frame, list(window.routings)
+    has_more = open_sides(window.box, dem.extent(frame), window.leaving, window.dem.cell_ft).any()
+    far = padded(view, _DOWNSTREAM_MILES * FT_PER_MILE)
+    for source in filter(None, [dem if has_more else None, reader.regional_dem]):
+        if coarse := source.read(frame, far, _MOST_COARSE_CELLS):
             routings.append(replace(router, notes=Notes()).route(coarse))
-    waters = waters_on(routings, around) if routings[1:] else waters
-    shares = np.empty(0, SHARE)
-    if waters and traced:
-        on_site = Covered(np.zeros(flow.cells.size, np.int64), flow.cells, flow.sqft, 1)
-        shares = fate_shares(chained_fates(routings, waters)[0], on_site)
-    return Window(grid, flow, routings, waters, shares)
+    return replace(window, routings=routings, waters=waters_on(routings, around))
 
 
 def _leaving(flow: SiteFlow, waters: Waters) -> Array:

@@ -1,0 +1,55 @@
+"""Finding a parcel by its number or address, as a person types either."""
+
+import re
+
+from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.ingest.parcel_rows import ParcelTable
+from siteanalysis.ingest.parcels import numbers_like
+from siteanalysis.model.addresses import address_words
+from siteanalysis.model.layers import is_numbered, is_parcel
+
+_MOST_LISTED = 8
+
+
+def features_for(table: ParcelTable, wanted: str) -> list[int]:
+    """Return the features of the one parcel with this number or address."""
+    wanted, path = wanted.strip(), table.file.path
+    if not is_parcel(wanted):
+        raise InputError(f"{path}: '{wanted}' labels right-of-way, water or a gap, not a parcel.")
+    known = set(filter(is_numbered, table.ids.values()))
+    alike = numbers_like(wanted, known)
+    found = [n for n, text in table.ids.items() if text in alike] or _at_address(table, wanted)
+    parcels = {table.ids[n] if is_numbered(table.ids[n]) else n: n for n in found}
+    if len(parcels) == 1:
+        number = table.ids[found[0]]
+        return [n for n, text in table.ids.items() if text == number] if number in known else found
+    if parcels:
+        lines = [f"{table.ids[n]}  {table.addresses.get(n, '')}".strip() for n in parcels.values()]
+        more = [f"and {len(lines) - _MOST_LISTED:,} more"] * (len(lines) > _MOST_LISTED)
+        raise InputError(
+            "\n  ".join(
+                [
+                    f"{path}: '{wanted}' fits {len(lines):,} parcels. Give one's number:",
+                    *lines[:_MOST_LISTED],
+                    *more,
+                ]
+            )
+        )
+    is_address = bool(re.search(r"[a-zA-Z]{2}", wanted))
+    choices = set(table.addresses.values()) if is_address and table.addresses else known
+    unread = " No address column was recognised: name it with address_field."
+    raise InputError(
+        f"{path}: no parcel has the number or address '{wanted}'."
+        + did_you_mean(wanted, sorted(choices), most=3)
+        + unread * (is_address and not table.addresses)
+    )
+
+
+def _at_address(table: ParcelTable, wanted: str) -> list[int]:
+    """Return the features with this address or, failing any, with all of its words."""
+    words = address_words(wanted.split(",")[0])
+    if not words:
+        return []
+    known = {n: address_words(address.split(",")[0]) for n, address in table.addresses.items()}
+    exact = [n for n, theirs in known.items() if theirs == words]
+    return exact or [n for n, theirs in known.items() if set(words) <= set(theirs)]

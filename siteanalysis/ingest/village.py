@@ -1,0 +1,34 @@
+"""Reading a study for a screening of its parcels."""
+
+from pathlib import Path
+
+from siteanalysis.errors import InputError
+from siteanalysis.ingest.crs import ground_frame
+from siteanalysis.ingest.parcel_rows import ParcelTable
+from siteanalysis.ingest.proposals import Drawn, read_proposals
+from siteanalysis.ingest.study import StudyReader
+from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.study import Study
+
+
+class VillageReader(StudyReader):
+    """Reads a study into the ground frame at its DEM, which is the same for any of its parcels."""
+
+    def __init__(self, path: Path, study: Study, notes: Notes) -> None:
+        super().__init__(path, study, notes)
+        layer = study.layers.parcels
+        if layer is None:
+            raise InputError(f'{path}: no parcels are given. Add parcels = "..." under [layers].')
+        file = VectorFile(layer, "layers.parcels", self.dem, notes, with_strays=True)
+        self.parcels = ParcelTable(file, layer)
+        self.frame = ground_frame(self.dem.place)
+        self.dem_box = self.dem.extent(self.frame)
+
+    def proposals(self) -> list[Drawn]:
+        """Read the layer of proposed footprints, if there is one."""
+        layer = self._study.layers.proposals
+        if layer is None:
+            return []
+        file = self._open(layer, "layers.proposals", NEARBY_MILES)
+        return read_proposals(file, layer, self.frame)

@@ -1,0 +1,79 @@
+"""Measuring many bare parcels on prepared ground. Every figure adds up over pieces of one."""
+
+import numpy as np
+import shapely
+
+from siteanalysis.measure.cells import Covered, coverages
+from siteanalysis.measure.ground import Ground
+from siteanalysis.measure.overlay import cut_by, shared_sqft
+from siteanalysis.measure.slopes import counted_cells, least_overlap_sqft
+from siteanalysis.measure.stretches import USUAL_WIDTH_FT, channels_touched
+from siteanalysis.model.grid import Array, Grid
+from siteanalysis.model.layers import Line, Surroundings
+from siteanalysis.model.study import Settings
+
+TERRAIN = np.dtype(
+    [
+        (name, "f8")
+        for name in ("seen_sqft", "steep_sqft", "sloping_sqft", "free_sqft", "channel_ft")
+    ]
+)
+WET = np.dtype([("wetland_sqft", "f8"), ("floodplain_sqft", "f8")])
+SOIL = np.dtype([("area", "i8"), ("unit", "i8"), ("sqft", "f8")])
+
+
+def terrain_of(
+    areas: Array,
+    covered: Covered,
+    ground: Ground,
+    patches: tuple[Array, Array],
+    around: Surroundings,
+    settings: Settings,
+) -> Array:
+    """Return TERRAIN for each area. `patches` are over the steep limit and the checklist's."""
+    least_sqft = least_overlap_sqft(shapely.area(areas), settings)
+    steep, sloping = (counted_cells(numbered, covered, least_sqft) for numbered in patches)
+    seen = np.isfinite(ground.slope.values.ravel()[covered.cells])
+    lines = [*ground.channels, *(around.streams or []), *around.cold_streams]
+    dry = 1 - _share_in_beds(ground.slope, lines)[covered.cells]
+    found = np.zeros(areas.size, TERRAIN)
+    found["seen_sqft"], found["free_sqft"] = (
+        covered.total(seen),
+        covered.total(dry * (seen & ~steep)),
+    )
+    found["steep_sqft"], found["sloping_sqft"] = covered.total(steep), covered.total(sloping)
+    found["channel_ft"] = channel_lengths_ft(areas, ground.channels, around)
+    return found
+
+
+def channel_lengths_ft(areas: Array, derived: list[Line], around: Surroundings) -> Array:
+    """Return the channel that work over the whole of each area would disturb."""
+    mapped, unmapped = channels_touched(areas, derived, around)
+    return (mapped + unmapped).lengths_ft(areas.size)
+
+
+def _share_in_beds(grid: Grid, lines: list[Line]) -> Array:
+    """Return the share of each cell that lies between a channel's bank tops."""
+    near = shapely.clip_by_rect(np.array([line.geometry for line in lines], object), *grid.bounds)
+    half_ft = np.array([(line.width_ft or USUAL_WIDTH_FT) / 2 for line in lines])
+    beds = shapely.buffer(shapely.simplify(near, 0.25), half_ft, quad_segs=2, cap_style="flat")
+    covered = coverages(grid, beds)
+    share = np.zeros(grid.values.size, np.float32)
+    np.add.at(share, covered.cells, (covered.sqft / grid.cell_sqft).astype(np.float32))
+    return np.minimum(share, 1, out=share)
+
+
+def wet_ground_of(areas: Array, around: Surroundings) -> Array:
+    """Return WET for each area."""
+    found = np.zeros(areas.size, WET)
+    found["wetland_sqft"] = shared_sqft(areas, around.wetlands)
+    found["floodplain_sqft"] = shared_sqft(areas, around.floodplain)
+    return found
+
+
+def soils_of(areas: Array, around: Surroundings) -> Array:
+    """Return one SOIL for each polygon under each area."""
+    area, unit, pieces = cut_by(areas, [unit.geometry for unit in around.soils or []])
+    found = np.zeros(area.size, SOIL)
+    found["area"], found["unit"], found["sqft"] = area, unit, shapely.area(pieces)
+    return found

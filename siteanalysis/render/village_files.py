@@ -1,0 +1,102 @@
+"""The Village's files: its tables, its GeoPackage and its map."""
+
+from typing import Any
+
+from siteanalysis.model.layers import SOIL_GROUPS, UNKNOWN
+from siteanalysis.model.scene import VillageScene
+from siteanalysis.model.village import Change, ParcelRecord, ProposalRecord, VillageResult
+from siteanalysis.render import map_layers as colours
+from siteanalysis.render.geopackage import Rows, geopackage
+from siteanalysis.render.qgis_styles import Style
+from siteanalysis.render.spreadsheet import csv_bytes
+from siteanalysis.render.village_map import village_map_html
+
+_GROUP_COLUMNS = {g: f"hsg_{g.replace('/', '').lower()}_sqft" for g in (*SOIL_GROUPS, UNKNOWN)}
+_PERMIT_COLOURS = {
+    "required": colours.VERMILION,
+    "undetermined": colours.YELLOW,
+    "not_required": colours.SKY,
+    "exempt": colours.GREEN,
+}
+_STEEP_COLOURS = {"yes": colours.ORANGE, "no": "#FFFFFF", "undetermined": colours.YELLOW}
+_STYLES = {
+    "cold_water_watersheds": [
+        Style(
+            "Watersheds",
+            "fill",
+            colours.SKY,
+            opacity=0.2,
+            outline=colours.NAVY,
+            width_mm=0.6,
+            label="name",
+        )
+    ],
+    "parcels": [
+        Style("Cold water", "fill", column="cold_water", colours=colours.COLD_COLOURS, opacity=0.6),
+        Style("Steep slopes", "fill", column="steep_slope", colours=_STEEP_COLOURS, opacity=0.6),
+        Style("Soil group", "fill", column="soil_group", colours=colours.SOIL_COLOURS, opacity=0.7),
+    ],
+    "cold_water_streams": [Style("Cold water", "line", colours.NAVY, width_mm=1.0)],
+    "proposals": [
+        Style(permit, "fill", column=permit, colours=_PERMIT_COLOURS, width_mm=0.4, label="name")
+        for permit in ("erosion_control", "stormwater")
+    ],
+}
+
+
+def _parcel_row(parcel: ParcelRecord) -> dict[str, Any]:
+    row: dict[str, Any] = {}
+    for name, value in vars(parcel).items():
+        if name == "hsg_sqft":
+            row |= {
+                c: value.get(group, 0) if value else None for group, c in _GROUP_COLUMNS.items()
+            }
+        else:
+            row[name] = "; ".join(map(str, value)) if isinstance(value, list) else value
+    return row
+
+
+def _proposal_row(proposal: ProposalRecord, sections: list[str]) -> dict[str, Any]:
+    outcomes = {finding.section: finding.outcome for finding in proposal.findings}
+    found = [f for f in proposal.findings if f.outcome == "yes" and f.kind != "eligibility"]
+    return {
+        "name": proposal.name,
+        "parcel_ids": "; ".join(proposal.parcel_ids),
+        **dict(proposal.permits),
+        "cold_water": proposal.cold_water,
+        **{section: outcomes.get(section) for section in sections},
+        "reasons": " ".join(f"{finding.section}: {finding.statement}" for finding in found),
+        "questions": " ".join(proposal.questions),
+        "note": " ".join(filter(None, [proposal.note, *proposal.warnings])),
+    }
+
+
+def village_files(result: VillageResult, scene: VillageScene, crs: Any) -> dict[str, bytes]:
+    """Return each file but result.json, by name."""
+    parcels = [_parcel_row(parcel) for parcel in result.parcels]
+    sections = list(dict.fromkeys(f.section for each in result.proposals for f in each.findings))
+    proposals = [_proposal_row(proposal, sections) for proposal in result.proposals]
+    layers: dict[str, Rows] = {
+        "cold_water_watersheds": [
+            (shape, basin.model_dump())
+            for shape, basin in zip(scene.watersheds, result.watersheds, strict=True)
+        ],
+        "parcels": list(zip(scene.parcels, parcels, strict=True)),
+        "cold_water_streams": [
+            (reach.geometry, reach.receiver._asdict())
+            for reach in scene.around.cold_reaches or []
+            if not reach.geometry.area
+        ],
+        "proposals": list(zip(scene.proposals, proposals, strict=True)),
+    }
+    files = {
+        "parcels.csv": csv_bytes([*parcels[0]], (row.values() for row in parcels)),
+        "village.gpkg": geopackage(layers, crs, _STYLES),
+        "map.html": village_map_html(result, scene).encode(),
+    }
+    if proposals:
+        files["proposals.csv"] = csv_bytes([*proposals[0]], (row.values() for row in proposals))
+    if result.changes is not None:
+        rows = (vars(change).values() for change in result.changes)
+        files["changes.csv"] = csv_bytes([*Change.model_fields], rows)
+    return files

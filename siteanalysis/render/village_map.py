@@ -1,0 +1,162 @@
+"""The Village's map: three themes, a search box, and a card for each parcel."""
+
+import math
+from typing import Any
+
+import numpy as np
+import shapely
+from rasterio import features
+
+from siteanalysis.model.addresses import SHORT_WORDS
+from siteanalysis.model.bounds import Receiver
+from siteanalysis.model.grid import Array, Grid
+from siteanalysis.model.layers import SoilUnit
+from siteanalysis.model.scene import VillageScene
+from siteanalysis.model.village import VillageResult
+from siteanalysis.render import map_layers as colours
+from siteanalysis.render import parcel_words, relief, wording
+from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
+
+MOST_OUTLINED = 15_000
+_MOST_BYTES = 9_500_000
+_PIXELS = 1800
+_COLD_KEYS = {"yes": "Yes", "no": "No", "undetermined": "Undetermined"}
+
+
+def village_map_html(result: VillageResult, scene: VillageScene) -> str:
+    """Return the page. With too many parcels for 10 MB, each is a point with a short card."""
+    if len(result.parcels) <= MOST_OUTLINED:
+        for tolerance_ft in (0.5, 5.0):
+            page = _page(result, scene, tolerance_ft)
+            if len(page.encode()) <= _MOST_BYTES:
+                return page
+    return _page(result, scene, None)
+
+
+def _page(result: VillageResult, scene: VillageScene, tolerance_ft: float | None) -> str:
+    heights = scene.heights
+    web_map = LeafletMap(scene.frame, heights.origin, heights.cell_ft / 2)
+    canvas = relief.canvas_for(heights, scene.frame, min(_PIXELS, 2 * max(heights.values.shape)))
+    colours.draw_hillshade(web_map, heights, canvas, aerial=not result.invented_data)
+    label = f"Slope over {result.thresholds.steep_pct:g}%"
+    steep = web_map.row(label, theme="steep", fillColor=colours.ORANGE, fillOpacity=0.7, weight=0)
+    web_map.image(steep, relief.mask_url(scene.steep, canvas, colours.ORANGE), canvas, 0.7)
+    if scene.around.soils:
+        _draw_soils(web_map, scene.around.soils, heights, canvas)
+    _draw_water(web_map, result, scene, outlined=tolerance_ft is not None)
+    edge = web_map.row("Study boundary", color=colours.INK, weight=2.5, dashArray="12 5 2 5")
+    web_map.shape(edge, scene.around.boundary)
+    work = web_map.row(
+        "Proposal", color=colours.VERMILION, weight=2.5, fillColor="url(#hatch)", fillOpacity=1
+    )
+    for shape, proposal in zip(scene.proposals, result.proposals, strict=True):
+        permits = [f"{wording.PERMIT_NAMES[p]}: {s.replace('_', ' ')}" for p, s in proposal.permits]
+        web_map.shape(work, shape, ". ".join([proposal.name, *permits]))
+    panel = TEMPLATES.get_template("village_panel.html").render(
+        result=result, wording=wording, receiver=Receiver, outlined=tolerance_ft is not None
+    )
+    web_map.run("village.js", "startVillage", _parcel_data(result, scene, tolerance_ft))
+    return web_map.html(result.name, panel, heights.bounds)
+
+
+def _draw_soils(
+    web_map: LeafletMap, soils: list[SoilUnit], sheet: Grid, canvas: relief.Canvas
+) -> None:
+    groups = sorted({unit.group for unit in soils})
+    # The first polygon has the ground, so it is burnt last.
+    shapes = shapely.transform([unit.geometry for unit in soils[::-1]], sheet.to_cells)
+    numbered = [
+        (shape, groups.index(unit.group) + 1)
+        for shape, unit in zip(shapely.simplify(shapes, 0.3), soils[::-1], strict=True)
+        if shape.area
+    ]
+    burnt = features.rasterize(numbered, sheet.values.shape, dtype="uint8")
+    row = web_map.row("Soil group", theme="soils")
+    palette = [colours.SOIL_COLOURS[group] for group in groups]
+    for group, colour in zip(groups, palette, strict=True):
+        row.keys.append(({"fillColor": colour, "fillOpacity": 0.65, "weight": 0}, group))
+    web_map.image(row, relief.classes_url(sheet.holding(burnt), canvas, palette), canvas, 0.65)
+
+
+def _draw_water(
+    web_map: LeafletMap, result: VillageResult, scene: VillageScene, *, outlined: bool
+) -> None:
+    around = scene.around
+    reach = shapely.GeometryCollection([shapely.box(*scene.heights.bounds), *scene.watersheds])
+    view = reach.envelope.buffer(1000)
+    if outlined:
+        answers = web_map.row("Parcel drains to cold water", theme="cold")
+        answers.is_empty = False
+        for answer, words in _COLD_KEYS.items():
+            style = {"fillColor": colours.COLD_COLOURS[answer], "fillOpacity": 0.55, "weight": 0}
+            answers.keys.append((style, words))
+    basins = web_map.row(
+        "Cold-water watershed",
+        theme="cold",
+        color=colours.BLUE,
+        weight=2.5,
+        dashArray="8 5",
+        fillColor=colours.SKY,
+        fillOpacity=0.1 if outlined else 0.35,
+    )
+    for shape, basin in zip(scene.watersheds, result.watersheds, strict=True):
+        web_map.shape(basins, shape)
+        name = basin.name or "Unnamed cold water"
+        place = colours.middle(shape.simplify(shape.length / 2000))
+        web_map.label(basins, place, "area", *filter(None, [name, basin.water_class]))
+    streams = web_map.row("Other mapped stream", color=colours.BLUE, weight=1.6)
+    web_map.shape(streams, colours.within([line.geometry for line in around.streams or []], view))
+    cold = web_map.row("Cold water", color=colours.NAVY, weight=4.5)
+    web_map.shape(cold, colours.within(list(around.cold_water.geoms), view))
+
+
+def _parcel_data(
+    result: VillageResult, scene: VillageScene, tolerance_ft: float | None
+) -> dict[str, Any]:
+    """Return rows of (number, address, answer, card, rings). A card points into `words`."""
+    words: dict[str, int] = {}
+    limits, origin = result.thresholds, scene.frame.to_lonlat(scene.heights.origin[None])[0]
+    if tolerance_ft is None:
+        headings = parcel_words.short_headings(limits)
+        cards = [parcel_words.short_facts(parcel) for parcel in result.parcels]
+        lonlat = np.array([(p.longitude, p.latitude) for p in result.parcels], float)
+        steps = np.round((lonlat - origin) * 1e6).tolist()
+        rings = [[] if math.isnan(x) else [[int(x), int(y)]] for x, y in steps]
+    else:
+        headings = parcel_words.headings(limits)
+        cards = [parcel_words.facts(parcel, limits) for parcel in result.parcels]
+        rings = _rings(shapely.simplify(scene.parcels, tolerance_ft), scene, origin)
+    answers = [*_COLD_KEYS]
+    rows = [
+        [
+            parcel.parcel_id,
+            parcel.address,
+            answers.index(parcel.cold_water),
+            [words.setdefault(fact, len(words)) for fact in card],
+            own,
+            *[1] * (parcel.status == "same_ground"),
+        ]
+        for parcel, card, own in zip(result.parcels, cards, rings, strict=True)
+    ]
+    return {
+        "origin": origin.tolist(),
+        "headings": headings,
+        "words": [*words],
+        "fills": [colours.COLD_COLOURS[answer] for answer in answers],
+        "thermal": [wording.THERMAL[answer] for answer in answers],
+        "short": SHORT_WORDS,
+        "rows": rows,
+    }
+
+
+def _rings(shapes: Array, scene: VillageScene, origin: Array) -> list[list[list[int]]]:
+    """Return each shape's rings, as steps of a millionth of a degree from the point before."""
+    polygons, shape = shapely.get_parts(shapes, return_index=True)
+    rings, polygon = shapely.get_rings(polygons, return_index=True)
+    xy, ring = shapely.get_coordinates(rings, return_index=True)
+    whole = np.round((scene.frame.to_lonlat(xy) - origin) * 1e6).astype(int)
+    found: list[list[list[int]]] = [[] for _ in shapes]
+    cuts = np.flatnonzero(np.diff(ring)) + 1
+    for owner, points in zip(shape[polygon], np.split(whole, cuts), strict=False):
+        found[owner].append(np.diff(points[:-1], axis=0, prepend=0).ravel().tolist())
+    return found

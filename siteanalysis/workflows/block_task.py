@@ -1,0 +1,89 @@
+"""The fine work of one block. It needs only its task and the DEM, so it can run anywhere."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from siteanalysis.ingest.crs import System
+from siteanalysis.ingest.elevation import Elevation
+from siteanalysis.measure import parcels
+from siteanalysis.measure.cells import coverages
+from siteanalysis.measure.cold_water import SHARE, fate_shares
+from siteanalysis.measure.fates import NO_GROUND, Fates, trace_fates
+from siteanalysis.measure.ground import prepare_ground
+from siteanalysis.measure.routing import Router
+from siteanalysis.measure.slopes import counted_patches
+from siteanalysis.measure.stream_network import Waters
+from siteanalysis.model.grid import Array, Box, Grid
+from siteanalysis.model.layers import Surroundings
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.study import Settings
+from siteanalysis.model.village import Thresholds
+from siteanalysis.workflows.tasks import Arrays
+
+
+@dataclass(frozen=True)
+class BlockTask:
+    """Areas to measure, and what lies around them.
+
+    `onward` says where water goes once it has left the window. `sheets` are the parts of the
+    maps' grids that the block fills in, by the name of what they show.
+    """
+
+    dem: Elevation
+    frame: System
+    core: Box
+    window: Box
+    areas: Array
+    around: Surroundings
+    waters: Waters | None
+    onward: list[Fates]
+    sheets: dict[str, Grid]
+    limits: Thresholds
+    settings: Settings
+
+
+def measure_block(task: BlockTask) -> Arrays:
+    """Return the areas' `terrain`, `cold`, `soils` and `wet`, each sheet, and the `notes`."""
+    notes, areas = Notes(), task.areas
+    dem = task.dem.within(task.frame, task.window, notes).read(task.frame, task.window)
+    if dem is None:
+        found = {"terrain": np.zeros(areas.size, parcels.TERRAIN), "cold": np.empty(0, SHARE)}
+        found["terrain"]["channel_ft"] = parcels.channel_lengths_ft(areas, [], task.around)
+    else:
+        found = _on_the_dem(task, dem, notes)
+    return found | {
+        "soils": parcels.soils_of(areas, task.around),
+        "wet": parcels.wet_ground_of(areas, task.around),
+        "notes": np.array(notes.to_json()),
+    }
+
+
+def _on_the_dem(task: BlockTask, dem: Grid, notes: Notes) -> Arrays:
+    settings, around, routed = task.settings, task.around, Notes()
+    routing = Router(around.drains, settings.terrain_engine, routed).route(dem)
+    # A depression in the halo may be cut off, so only its own block speaks of it.
+    own = [m.source for m in around.drains.closed if m.geometry.intersects(shapely.box(*task.core))]
+    for warning in (w for w in routed.warnings if w.startswith(tuple(f"{s} " for s in own))):
+        notes.warn(warning)
+    ground = prepare_ground(dem, routing, dem.bounds, settings)
+    steep, sloping = (
+        counted_patches(ground.slope, limit, settings)
+        for limit in (task.limits.steep_pct, task.limits.checklist_pct)
+    )
+    covered = coverages(dem, task.areas)
+    found = {
+        "terrain": parcels.terrain_of(
+            task.areas, covered, ground, (steep, sloping), around, settings
+        ),
+        "cold": np.empty(0, SHARE),
+    }
+    shown = {"heights": (ground.dem.values, np.nan), "steep": (steep > 0, False)}
+    if task.waters:
+        fates = trace_fates(routing, task.waters, task.onward)
+        found["cold"], shown["fates"] = fate_shares(fates, covered), (fates.fate.values, NO_GROUND)
+    for name, sheet in task.sheets.items():
+        values, elsewhere = shown[name]
+        found[name] = dem.holding(values).under(sheet, elsewhere)
+    return found

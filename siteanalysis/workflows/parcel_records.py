@@ -1,0 +1,155 @@
+"""From what was measured on each parcel to its published row."""
+
+import math
+from typing import Any
+
+import numpy as np
+import shapely
+
+from siteanalysis.measure.ground import COARSE_CELL_FT
+from siteanalysis.measure.overlay import nearest_ft
+from siteanalysis.measure.slopes import least_overlap_sqft
+from siteanalysis.model.bounds import Bounds, ColdWater
+from siteanalysis.model.findings import outcome_of
+from siteanalysis.model.grid import Array
+from siteanalysis.model.layers import SOIL_GROUPS, UNKNOWN, ParcelRow, SoilUnit, Surroundings
+from siteanalysis.model.scene import Frame
+from siteanalysis.model.study import Settings
+from siteanalysis.model.village import ParcelRecord
+from siteanalysis.ordinance.erosion import checklist_allowed
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.logic import exceeds
+from siteanalysis.workflows.records import cold_water_values
+from siteanalysis.workflows.survey import Survey
+
+# A soil on less of a parcel than this is a line drawn slightly off.
+_SLIVER_SQFT, _SLIVER_FRACTION = 100.0, 0.01
+WETLAND_SEARCH_FT = 5280
+_NOT_A_SITE = "Right-of-way, water or a gap: a site here is the limits of the work."
+
+
+def place_values(areas: Array, around: Surroundings, frame: Frame) -> list[dict[str, Any]]:
+    """Return where each area is, and what it is near."""
+    streams, cold = [line.geometry for line in around.streams or []], list(around.cold_water.geoms)
+    to_cold_ft = nearest_ft(areas, cold)
+    to_stream_ft = np.fmin(nearest_ft(areas, streams), to_cold_ft)
+    to_wetland_ft = nearest_ft(areas, [around.wetlands] if around.wetlands else [])
+    to_wetland_ft[to_wetland_ft > WETLAND_SEARCH_FT] = np.nan
+    points = shapely.get_coordinates(shapely.point_on_surface(areas))
+    lonlat = frame.to_lonlat(points).round(6).tolist()
+    inside = shapely.contains_xy(around.boundary, points).tolist() if around.boundary else None
+    return [
+        {
+            "to_stream_ft": _whole(stream_ft),
+            "to_cold_water_ft": _whole(cold_ft),
+            "to_wetland_ft": _whole(wetland_ft),
+            "in_boundary": inside and outcome_of(inside[i]),
+            "longitude": lonlat[i][0],
+            "latitude": lonlat[i][1],
+        }
+        for i, (stream_ft, cold_ft, wetland_ft) in enumerate(
+            np.column_stack([to_stream_ft, to_cold_ft, to_wetland_ft]).tolist()
+        )
+    ]
+
+
+def ground_values(
+    areas: Array, survey: Survey, cell_ft: float, law: Law, settings: Settings, *, has_soils: bool
+) -> list[dict[str, Any]]:
+    """Return each area's measurements, and the answers that follow from them."""
+    sizes_sqft = shapely.area(areas)
+    is_unseen = sizes_sqft - survey.terrain["seen_sqft"] > least_overlap_sqft(sizes_sqft, settings)
+    is_blind = np.zeros(areas.size, bool)
+    if cell_ft > COARSE_CELL_FT:
+        is_blind = 2 * shapely.minimum_bounding_radius(areas) > law.channel_ft.limit
+    found = []
+    terrains, wets = survey.terrain.tolist(), survey.wet.tolist()
+    for i, sqft in enumerate(sizes_sqft.tolist()):
+        values = _terrain_values(sqft, terrains[i], law, is_unseen[i], is_blind[i])
+        values |= _cold_values(survey.cold[i]) | _soil_values(sqft, survey.soils[i], has_soils)
+        values["wetland_sqft"], values["floodplain_sqft"] = map(_whole, wets[i])
+        found.append(values)
+    return found
+
+
+def parcel_record(row: ParcelRow, values: dict[str, Any]) -> ParcelRecord:
+    """Return a row of the layer with its ground's values, of which a failed one has none."""
+    notes = [row.note]
+    if row.status == "not_a_parcel":
+        values = values | {"simplified_checklist": "undetermined"}
+        notes.append(_NOT_A_SITE)
+    if (seen := values.get("dem_fraction", 1)) < 1:
+        notes.append(f"The DEM covers {math.floor(100 * seen)}% of it.")
+    return ParcelRecord(
+        parcel_id=row.parcel_id,
+        address=row.address,
+        status=row.status,
+        same_ground_as=row.same_ground_as,
+        source_rows=row.numbers,
+        note=" ".join(filter(None, notes)),
+        **values,
+    )
+
+
+def _whole(value: float | None) -> int | None:
+    return None if value is None or math.isnan(value) else round(value)
+
+
+def _terrain_values(
+    sqft: float, terrain: tuple[float, ...], law: Law, is_unseen: bool, is_blind: bool
+) -> dict[str, Any]:
+    seen_sqft, steep_sqft, sloping_sqft, free_sqft, channel_ft = terrain
+
+    def found(value: float, is_open: bool) -> Bounds:
+        return Bounds(value, math.inf if is_open else value, "the DEM")
+
+    def has_any(over_sqft: float) -> bool | None:
+        return True if over_sqft else None if is_unseen else False
+
+    channel = found(channel_ft, is_blind or seen_sqft < 0.98 * sqft)
+    steep = found(steep_sqft, is_unseen).measured
+    return {
+        "area_sqft": round(sqft),
+        "steep_slope": outcome_of(has_any(steep_sqft)),
+        "steep_sqft": _whole(steep),
+        "steep_fraction": steep and round(min(steep / sqft, 1), 3),
+        "long_channel": outcome_of(exceeds(channel, law.channel_ft.limit, "ft")),
+        "channel_ft": channel.measured and round(channel_ft, 1),
+        "free_sqft": round(min(free_sqft, sqft)) if seen_sqft else None,
+        "simplified_checklist": outcome_of(checklist_allowed(sqft, has_any(sloping_sqft), law)),
+        "over_checklist_slope_sqft": _whole(found(sloping_sqft, is_unseen).measured),
+        "dem_fraction": min(round(seen_sqft / sqft, 3), 0.999) if is_unseen else 1,
+    }
+
+
+def _cold_values(cold: ColdWater) -> dict[str, Any]:
+    others = "; ".join(receiver.label for receiver in cold.receivers[1:])
+    return cold_water_values(cold) | {
+        "cold_water": outcome_of(cold.drains_there),
+        "cold_water_also": others or None,
+        "question": cold.question,
+    }
+
+
+def _soil_values(
+    sqft: float, soils: list[tuple[SoilUnit, float]], has_soils: bool
+) -> dict[str, Any]:
+    by_group = dict.fromkeys((*SOIL_GROUPS, UNKNOWN), 0.0)
+    for unit, part_sqft in soils:
+        by_group[unit.group] += part_sqft
+    by_group[UNKNOWN] += sqft - sum(by_group.values())
+    least_sqft = min(_SLIVER_SQFT, _SLIVER_FRACTION * sqft)
+    units = [unit for unit, part_sqft in soils if part_sqft >= least_sqft]
+    is_rated = any(unit.k is not None or unit.is_erodible for unit in units)
+    return {
+        "soil_group": max(by_group, key=by_group.__getitem__) if has_soils else None,
+        "hsg_sqft": {group: round(part) for group, part in by_group.items() if part >= 0.5},
+        "erodible_sqft": round(sum(part for u, part in soils if u.is_erodible))
+        if is_rated
+        else None,
+        "soil_k": max((u.k for u in units if u.k is not None), default=None),
+        "bedrock_ft": min((u.bedrock_ft for u in units if u.bedrock_ft is not None), default=None),
+        "water_table_ft": min(
+            (u.water_table_ft for u in units if u.water_table_ft is not None), default=None
+        ),
+    }

@@ -1,0 +1,160 @@
+"""Permit findings for each footprint of a layer, by the same steps as a site's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+
+from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.hydrology.covers import covers
+from siteanalysis.ingest.crs import System
+from siteanalysis.ingest.elevation import Elevation
+from siteanalysis.ingest.parcels import numbers_like
+from siteanalysis.ingest.proposals import Drawn
+from siteanalysis.measure.ground import prepare_ground
+from siteanalysis.measure.impervious import parcels_under
+from siteanalysis.measure.routing import Router
+from siteanalysis.model.bounds import ColdWater
+from siteanalysis.model.findings import outcome_of
+from siteanalysis.model.grid import Geometry, padded
+from siteanalysis.model.layers import (
+    CoverMap,
+    Parcel,
+    ParcelRow,
+    SiteLayers,
+    Surroundings,
+    Work,
+    is_numbered,
+)
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.units import FT_PER_MILE
+from siteanalysis.model.village import ProposalRecord
+from siteanalysis.ordinance.decision import decide
+from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.standards import open_questions
+from siteanalysis.workflows import cautions
+from siteanalysis.workflows.permits import measure_site
+from siteanalysis.workflows.screening import Screened, Screening
+from siteanalysis.workflows.tasks import Arrays, Runner
+from siteanalysis.workflows.window import grow_window, view_around
+
+_CONTEXT_FT = 1000.0
+_RUN_ON_FT = 2 * FT_PER_MILE
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A proposal on its site: the parcels that it names or lies on, or else its own footprint."""
+
+    name: str
+    footprint: Geometry
+    file: SiteFile
+    parcels: list[Parcel]
+    site: Geometry
+
+
+@dataclass(frozen=True)
+class ProposalTask:
+    """All that one proposal's findings are made from."""
+
+    name: str
+    dem: Elevation
+    frame: System
+    site: Geometry
+    layers: SiteLayers
+    file: SiteFile
+    cold: ColdWater
+    law: Law
+
+
+def place_proposals(drawn: list[Drawn], rows: list[ParcelRow]) -> list[Placed | ProposalRecord]:
+    """Find each proposal's site. One that cannot be placed is given its record at once."""
+    shaped = [row for row in rows if drawn and row.geometry and is_numbered(row.parcel_id)]
+    lots = {row.parcel_id: Parcel(row.parcel_id, row.geometry) for row in shaped}
+    tree = shapely.STRtree([row.geometry for row in shaped])
+    found: list[Placed | ProposalRecord] = []
+    for each in drawn:
+        try:
+            if each.footprint is None or each.file is None:
+                raise InputError(each.fault)
+            near = [lots[shaped[i].parcel_id] for i in np.sort(tree.query(each.footprint))]
+            named = [_named(number, lots) for number in each.file.site.parcel_ids]
+            parcels = named or parcels_under(each.footprint, near)
+            shapes = [parcel.geometry for parcel in parcels] or [each.footprint]
+            site = shapely.union_all(shapes) if shapes[1:] else shapes[0]
+            if not site.intersects(each.footprint):
+                raise InputError("The footprint does not overlap the parcel that it names.")
+            found.append(Placed(each.name, each.footprint, each.file, parcels, site))
+        except InputError as error:
+            found.append(ProposalRecord(name=each.name, note=str(error)))
+    return found
+
+
+def _named(number: str, lots: dict[str, Parcel]) -> Parcel:
+    alike = numbers_like(number, lots.keys())
+    if len(alike) != 1:
+        raise InputError(
+            f"No parcel has the number '{number}'.{did_you_mean(number, alike or lots)}"
+        )
+    return lots[alike[0]]
+
+
+def judge_proposals(
+    placed: list[Placed], screening: Screening, screened: Screened, runner: Runner
+) -> list[ProposalRecord]:
+    """Return each proposal's findings."""
+    reader, settings = screening.reader, screening.study.settings
+
+    def tasks() -> Iterator[ProposalTask]:
+        for each, cold in zip(placed, screened.site_cold, strict=True):
+            box = padded((each.site | each.footprint).bounds, _CONTEXT_FT)
+            layers = SiteLayers(
+                boundary=each.site if each.parcels else None,
+                parcels=each.parcels,
+                work=Work(each.footprint),
+                proposed_cover=CoverMap(elsewhere=covers()[str(each.file.proposal.cover)].name),
+                around=screened.index.within(box, _RUN_ON_FT),
+            )
+            dem = reader.dem.within(reader.frame, padded(box, _RUN_ON_FT), Notes())
+            file = each.file.model_copy(update={"settings": settings})
+            yield ProposalTask(
+                each.name, dem, reader.frame, each.site, layers, file, cold, screening.law
+            )
+
+    if not placed:
+        return []
+    found = dict(runner.run("Judging proposals", judge_proposal, tasks(), len(placed)))
+    return [ProposalRecord.model_validate_json(str(found[i]["record"])) for i in sorted(found)]
+
+
+def judge_proposal(task: ProposalTask) -> Arrays:
+    """Return one proposal's `record`, as JSON."""
+    record = ProposalRecord(name=task.name, parcel_ids=[p.parcel_id for p in task.layers.parcels])
+    try:
+        record = _judged(task, record)
+    except InputError as error:
+        note = str(error).removeprefix(f"{task.dem.layer.path}: ")
+        record = record.model_copy(update={"note": note[:1].upper() + note[1:]})
+    return {"record": np.array(record.model_dump_json())}
+
+
+def _judged(task: ProposalTask, record: ProposalRecord) -> ProposalRecord:
+    layers, file, site, notes = task.layers, task.file, task.site, Notes()
+    view = view_around(site | layers.work.drawn)
+    router = Router(layers.around.drains, file.settings.terrain_engine)
+    window = grow_window(task.dem, task.frame, router, site, view, Surroundings(), traced=False)
+    ground = prepare_ground(window.dem, window.flow.routing, view, file.settings)
+    measured, work = measure_site(site, ground, task.cold, layers, file, task.law, notes)
+    cautions.warn_of_place(site, work, layers, notes)
+    decision = decide(measured, file, task.law)
+    return record.model_copy(
+        update={
+            "permits": decision.permits,
+            "cold_water": outcome_of(measured.cold_water.drains_there),
+            "findings": decision.findings,
+            "questions": open_questions(decision.open_findings),
+            "warnings": decision.warnings + notes.warnings,
+        }
+    )

@@ -1,0 +1,143 @@
+"""Screening some of a study's parcels: the steps that the batch and the single parcel share."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from siteanalysis.errors import InputError
+from siteanalysis.ingest.cache import GridCache
+from siteanalysis.ingest.law import read_law
+from siteanalysis.ingest.site_file import STUDY_FILE, nearest_study, read_study_file
+from siteanalysis.ingest.village import VillageReader
+from siteanalysis.measure.ground import COARSE_CELL_FT
+from siteanalysis.measure.layer_index import LayerIndex
+from siteanalysis.measure.routing import Router
+from siteanalysis.model.bounds import ColdWater
+from siteanalysis.model.grid import Box, Geometry, Grid, padded, sheet_over
+from siteanalysis.model.layers import Parcel, ParcelRow
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.result import Provenance
+from siteanalysis.model.village import ParcelRecord
+from siteanalysis.ordinance.decision import notices
+from siteanalysis.ordinance.screening import thresholds
+from siteanalysis.workflows import cautions
+from siteanalysis.workflows.outputs import provenance
+from siteanalysis.workflows.parcel_records import (
+    WETLAND_SEARCH_FT,
+    ground_values,
+    parcel_record,
+    place_values,
+)
+from siteanalysis.workflows.region import Region, route_region
+from siteanalysis.workflows.survey import Surveyor
+from siteanalysis.workflows.tasks import Runner
+
+_MAP_PIXELS = 1800
+_MAP_MARGIN_FT = 300.0
+_SCREENED_LAYERS = ("soils", "cold_water", "streams", "wetlands", "floodplain")
+
+
+@dataclass(frozen=True)
+class Screened:
+    """A record for each row, cold water for each extra site, and the grids for a map."""
+
+    records: list[ParcelRecord]
+    site_cold: list[ColdWater]
+    index: LayerIndex
+    region: Region | None
+    sheets: dict[str, Grid]
+
+
+class Screening:
+    """An open study."""
+
+    def __init__(self, study_file: str | PathLike[str] | None) -> None:
+        path = nearest_study(Path()) if study_file is None else Path(study_file)
+        if path is None:
+            raise InputError(
+                f"There is no {STUDY_FILE} in this folder or above it. Go to the study's folder, "
+                "or name its file. `siteanalysis init` starts a study."
+            )
+        # Workers elsewhere have another current folder.
+        self.path = (path / STUDY_FILE if path.is_dir() else path).absolute()
+        self.notes = Notes()
+        self.study = read_study_file(self.path, self.notes)
+        self.law = read_law(self.study.settings.ordinance, self.notes)
+        self.reader = VillageReader(self.path, self.study, self.notes)
+        self.cache = GridCache(self.path.parent / "data" / "processed")
+        self.cell_ft = self.reader.dem.cell_ft(self.reader.frame, self.reader.dem_box)
+
+    def screen(
+        self, rows: list[ParcelRow], sites: list[Geometry], runner: Runner, *, mapped: bool
+    ) -> Screened:
+        """Measure the rows' ground, each outline once, and trace the water of some other sites."""
+        reader, settings, notes = self.reader, self.study.settings, self.notes
+        shapes = [row.geometry for row in rows if row.geometry is not None]
+        distinct = {id(shape): shape for shape in [*shapes, *sites]}
+        areas, number_of = (
+            np.array([*distinct.values()], object),
+            {k: n for n, k in enumerate(distinct)},
+        )
+        box = tuple(shapely.total_bounds(areas)) if areas.size else reader.dem_box
+        runner.progress("Reading layers", 0, 1)
+        lots = [Parcel(row.parcel_id, row.geometry) for row in rows if sites and row.geometry]
+        around = reader.surroundings(padded(box, WETLAND_SEARCH_FT), lots, {}, for_work=bool(sites))
+        index = LayerIndex(around)
+        runner.progress("Reading layers", 1, 1)
+        with ThreadPoolExecutor(1) as beside:
+            places = beside.submit(place_values, areas, around, reader.frame)
+            runner.progress("Routing the region", 0, 1)
+            router = Router(around.drains, settings.terrain_engine, Notes(), self.cache.remembered)
+            region = route_region(reader, router, around)
+            sheets = self._sheets(box, region) if mapped else {}
+            runner.progress("Routing the region", 1, 1)
+            surveyor = Surveyor(reader, index, region, sheets, thresholds(self.law), settings)
+            survey = surveyor.survey(areas, self.cell_ft, runner, notes)
+        has_soils = around.soils is not None
+        values = ground_values(areas, survey, self.cell_ft, self.law, settings, has_soils=has_soils)
+        for own, place in zip(values, places.result(), strict=True):
+            own |= place
+        self._note_limits()
+        return Screened(
+            [
+                parcel_record(
+                    row, {} if row.geometry is None else values[number_of[id(row.geometry)]]
+                )
+                for row in rows
+            ],
+            [survey.cold[number_of[id(site)]] for site in sites],
+            index,
+            region,
+            sheets,
+        )
+
+    def _sheets(self, box: Box, region: Region | None) -> dict[str, Grid]:
+        on_dem = shapely.box(*padded(box, _MAP_MARGIN_FT)) & shapely.box(*self.reader.dem_box)
+        west, south, east, north = view = on_dem.bounds if on_dem.area else self.reader.dem_box
+        cell_ft = max(self.cell_ft, max(east - west, north - south) / _MAP_PIXELS)
+        return {
+            "heights": sheet_over(view, cell_ft, np.float32(np.nan)),
+            "steep": sheet_over(view, cell_ft, np.False_),
+        } | ({"fates": region.sheet(self.cell_ft)} if region else {})
+
+    def _note_limits(self) -> None:
+        layers = self.study.layers
+        if self.cell_ft > COARSE_CELL_FT:
+            cautions.warn_of_coarse_cells(self.cell_ft, self.notes)
+        cautions.note_slope_method(self.cell_ft, self.study.settings, self.notes)
+        if missing := [key for key in _SCREENED_LAYERS if not getattr(layers, key)]:
+            self.notes.warn(
+                f"The study has no layer of these, so they are not measured: {', '.join(missing)}."
+            )
+
+    def notices(self) -> list[str]:
+        """Return what every report says once."""
+        return notices(0, self.law, invented=self.study.settings.invented_data)
+
+    def provenance(self) -> Provenance:
+        """Return the record of what has been read."""
+        return provenance(self.notes, self.reader.frame.name, self.study.settings, self.law.name)

@@ -1,0 +1,133 @@
+"""The batch job: the cold-water watersheds, and a screening of every parcel."""
+
+from collections import Counter
+from os import PathLike
+from pathlib import Path
+
+from siteanalysis.model.bounds import Receiver
+from siteanalysis.model.grid import Geometry
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.scene import VillageScene
+from siteanalysis.model.units import SQFT_PER_ACRE
+from siteanalysis.model.village import ColdWatershed, ParcelRecord, VillageResult
+from siteanalysis.ordinance.screening import parcel_triggers, thresholds
+from siteanalysis.workflows.changes import changes_since, read_earlier
+from siteanalysis.workflows.outputs import write_outputs
+from siteanalysis.workflows.proposals import Placed, judge_proposals, place_proposals
+from siteanalysis.workflows.region import watersheds_on
+from siteanalysis.workflows.screening import Screening
+from siteanalysis.workflows.tasks import Progress, runner_for
+
+_COUNTED = ("cold_water", "steep_slope", "long_channel", "simplified_checklist")
+
+
+def screen_village(
+    study_file: str | PathLike[str] | None = None,
+    out_dir: str | PathLike[str] | None = None,
+    *,
+    since: str | PathLike[str] | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> VillageResult:
+    """Map the cold-water watersheds, and find what would trigger a permit on every parcel.
+
+    Finished blocks are kept in the study's data/processed, so a run that is stopped resumes.
+
+    Parameters
+    ----------
+    study_file
+        The study. By default, the nearest siteanalysis.toml at or above the current folder.
+    out_dir
+        Where to write parcels.csv, village.gpkg, map.html and result.json. With None, they are not.
+    since
+        An earlier run's folder. The parcels whose answers differ are listed in `changes`.
+    scheduler
+        A dask scheduler's address, or "local". Workers must see the DEM at the same path.
+    progress
+        Called with what is being done, how many are finished, and how many there are.
+
+    Raises
+    ------
+    InputError
+        If an input cannot be used. One bad parcel is no error: its row gives the reason.
+    """
+    screening = Screening(study_file)
+    reader, settings, notes = screening.reader, screening.study.settings, screening.notes
+    earlier = None if since is None else read_earlier(Path(since))
+    with runner_for(scheduler, screening.cache, progress) as runner:
+        rows = reader.parcels.rows(reader.frame, reader.dem_box)
+        proposals = place_proposals(reader.proposals(), rows)
+        placed = [each for each in proposals if isinstance(each, Placed)]
+        screened = screening.screen(rows, [each.site for each in placed], runner, mapped=True)
+        judged = iter(judge_proposals(placed, screening, screened, runner))
+    runner.progress("Drawing the map", 0, 1)
+    records, sheets, region = screened.records, screened.sheets, screened.region
+    basins = watersheds_on(sheets["fates"], region.waters.receivers) if region else []
+    numbered = [record for record in records if record.status in ("screened", "same_ground")]
+    _warn_of_rows(records, notes)
+    files = {"proposals.csv": bool(proposals), "changes.csv": earlier is not None}
+    for name in (
+        n for n, made in files.items() if out_dir and not made and Path(out_dir, n).exists()
+    ):
+        notes.warn(f"{name} in the output folder is from an earlier run.")
+    result = VillageResult(
+        name=screening.study.name or screening.path.parent.name,
+        invented_data=settings.invented_data,
+        thresholds=thresholds(screening.law),
+        input_rows=len(reader.parcels.ids),
+        acres=round(
+            sum(r.area_sqft or 0 for r in numbered if r.status == "screened") / SQFT_PER_ACRE, 1
+        ),
+        counts={"status": Counter(record.status for record in records)}
+        | {column: Counter(getattr(record, column) for record in numbered) for column in _COUNTED},
+        parcels=records,
+        watersheds=_watersheds(basins, numbered),
+        triggers=parcel_triggers(None, screening.law, settings),
+        proposals=[next(judged) if isinstance(each, Placed) else each for each in proposals],
+        changes=None if earlier is None else changes_since(earlier, records),
+        warnings=notes.warnings,
+        notices=screening.notices(),
+        provenance=screening.provenance(),
+    )
+    if out_dir is not None:
+        from siteanalysis.render.village_files import village_files
+
+        scene = VillageScene(
+            frame=reader.frame,
+            heights=sheets["heights"],
+            steep=sheets["steep"],
+            parcels=[row.geometry for row in rows],
+            watersheds=[shape for _, shape, _ in basins],
+            proposals=[each.footprint if isinstance(each, Placed) else None for each in proposals],
+            around=screened.index.whole,
+        )
+        write_outputs(Path(out_dir), result, village_files(result, scene, reader.frame.crs), notes)
+    runner.progress("Drawing the map", 1, 1)
+    return result
+
+
+def _watersheds(
+    basins: list[tuple[Receiver, Geometry, bool]], parcels: list[ParcelRecord]
+) -> list[ColdWatershed]:
+    counts = Counter(
+        (parcel.cold_water_stream or "", parcel.cold_water_class or "")
+        for parcel in parcels
+        if parcel.cold_water == "yes"
+    )
+    return [
+        ColdWatershed(
+            name=receiver.name,
+            water_class=receiver.water_class,
+            acres=round(shape.area / SQFT_PER_ACRE, 1),
+            complete=complete,
+            parcels=counts[receiver],
+        )
+        for receiver, shape, complete in basins
+    ]
+
+
+def _warn_of_rows(records: list[ParcelRecord], notes: Notes) -> None:
+    if failed := sum(record.status == "failed" for record in records):
+        notes.warn(f"{failed:,} row(s) could not be measured. Their note column says why.")
+    if missed := sum(record.dem_fraction not in (None, 1) for record in records):
+        notes.warn(f"The DEM misses some or all of {missed:,} parcel(s). See dem_fraction.")
