@@ -68,10 +68,10 @@ def _beside_the_script(side: int, parcels: int, repeats: int) -> Run:
     peer = run_python("-c", _PEER, dem_file(side), folder, folder / "peer", repeats=repeats)
     mine, theirs = (pandas.read_csv(folder / name / "parcels.csv") for name in ("out", "peer"))
     alike = np.mean((mine.cold_water_fraction.fillna(0) > 0.5) == (theirs.cold > 0.5))
+    map_mb = (folder / "out" / "map.html").stat().st_size / 1e6
     print(
         f"{parcels:,} parcels, {side**2 / 1e6:.0f}M cells: siteanalysis {ours}; script {peer}; "
-        f"{peer.seconds / ours.seconds:.1f}x; map {(folder / 'out/map.html').stat().st_size / 1e6:.1f}"
-        f" MB; same side of the divide for {alike:.1%}"
+        f"{peer.seconds / ours.seconds:.1f}x; map {map_mb:.1f} MB; {alike:.1%} agree on cold water"
     )
     return ours
 

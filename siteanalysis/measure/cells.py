@@ -1,19 +1,16 @@
 """Between shapes and grid cells."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import contourpy
 import numpy as np
 import shapely
-from exactextract import exact_extract
-from exactextract.feature import JSONFeatureSource
-from exactextract.raster import NumPyRasterSource
 from rasterio import features
 
 from siteanalysis.model.geometry import polygonal
 from siteanalysis.model.grid import Array, Geometry, Grid, padded
+from siteanalysis.terrain.fractions import cell_fractions
 
 
 @dataclass(frozen=True)
@@ -27,35 +24,22 @@ class Covered:
 
     def total(self, share: Array) -> Array:
         """Return each area's sq ft, counting this share of each of its cells."""
-        return np.bincount(self.area, self.sqft * share, self.count)
+        starts = np.searchsorted(self.area, np.arange(self.count + 1))
+        totals, has_cells = np.zeros(self.count), np.diff(starts) > 0
+        totals[has_cells] = np.add.reduceat(self.sqft * share, starts[:-1][has_cells])
+        return totals
 
 
 def coverages(grid: Grid, areas: Sequence[Geometry] | Array) -> Covered:
     """Return the cells under each of some polygons."""
-    rows, cols = grid.values.shape
-    # exactextract counts y upward from the bottom row.
-    upright = shapely.transform(
-        np.array(areas, object), lambda xy: grid.to_cells(xy) * (1, -1) + (0, rows)
-    )
-    west, south, east, north = shapely.bounds(upright).T
-    on_grid = np.flatnonzero((west < cols) & (south < rows) & (east > 0) & (north > 0))
-    if not (on_grid.size and grid.values.size):
-        return Covered(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), len(areas))
-    shapes = json.loads(f"[{','.join(shapely.to_geojson(upright[on_grid]))}]")
-    found = exact_extract(
-        NumPyRasterSource(np.broadcast_to(np.uint8(1), (rows, cols))),
-        JSONFeatureSource([{"type": "Feature", "geometry": shape} for shape in shapes]),
-        ["cell_id", "coverage"],
-        max_cells_in_memory=rows * cols + 1,
-    )
-    cells, fraction = (
-        np.concatenate([feature["properties"][name] for feature in found])
-        for name in ("cell_id", "coverage")
-    )
-    area = np.repeat(on_grid, [len(feature["properties"]["cell_id"]) for feature in found])
-    real = fraction > 1e-6
-    sqft = fraction[real].astype(float) * grid.cell_sqft
-    return Covered(area[real], cells[real].astype(np.int64), sqft, len(areas))
+    polygons, area = shapely.get_parts(np.array(areas, object), return_index=True)
+    rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
+    xy, ring = shapely.get_coordinates(rings, return_index=True)
+    points, starts = grid.to_cells(xy), np.flatnonzero(np.diff(ring) == 0)
+    edges = np.hstack([points[starts], points[starts + 1]])
+    owner, cells, shares = cell_fractions(edges, area[polygon[ring[starts]]], grid.values.shape)
+    shares *= grid.cell_sqft
+    return Covered(owner, cells, shares, len(areas))
 
 
 def coverage(grid: Grid, area: Geometry) -> tuple[Array, Array]:
@@ -64,11 +48,30 @@ def coverage(grid: Grid, area: Geometry) -> tuple[Array, Array]:
     return covered.cells, covered.sqft
 
 
-def groups(keys: Array) -> tuple[Array, Array]:
-    """Return the distinct keys, and which each one is. Cells come in runs, so few are sorted."""
-    starts = np.flatnonzero(np.diff(keys, prepend=-1))
-    distinct, index = np.unique(keys[starts], return_inverse=True)
-    return distinct, np.repeat(index, np.diff(starts, append=keys.size))
+class Groups:
+    """Cells grouped by a key. They come in runs, so only one key of each run is sorted."""
+
+    def __init__(self, keys: Array) -> None:
+        self._starts, self._size = _run_starts(keys), keys.size
+        self.keys, self._group = np.unique(keys[self._starts], return_inverse=True)
+
+    def sums(self, values: Array) -> Array:
+        """Return each group's total."""
+        return np.bincount(self._group, np.add.reduceat(values, self._starts), self.keys.size)
+
+    def least(self, values: Array) -> Array:
+        """Return each group's smallest value."""
+        found = np.full(self.keys.size, np.inf)
+        np.minimum.at(found, self._group, np.minimum.reduceat(values, self._starts))
+        return found
+
+    def spread(self, values: Array) -> Array:
+        """Give each cell its group's value."""
+        return np.repeat(values[self._group], np.diff(self._starts, append=self._size))
+
+
+def _run_starts(keys: Array) -> Array:
+    return np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: keys.size])
 
 
 def burn(grid: Grid, shapes: list[Geometry]) -> Array:

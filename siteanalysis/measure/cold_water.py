@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from siteanalysis.measure.cells import Covered, groups
+from siteanalysis.measure.cells import Covered, Groups
 from siteanalysis.measure.fates import CLOSED, COLD, NO_GROUND, WARM_STREAM, Fates
 from siteanalysis.model.bounds import ColdWater, Receiver
 from siteanalysis.model.grid import Array
@@ -19,14 +19,11 @@ _STATE_IT = "Or state it from the Village's map (site.cold_water)."
 
 def fate_shares(fates: Fates, covered: Covered) -> Array:
     """Return one SHARE for each fate of each area."""
-    fate = fates.fate.values.ravel()[covered.cells].astype(np.int64) - NO_GROUND
-    keys, index = groups(covered.area << 16 | fate)
-    shares = np.zeros(keys.size, SHARE)
-    shares["area"], shares["fate"] = keys >> 16, (keys & 0xFFFF) + NO_GROUND
-    shares["sqft"] = np.bincount(index, covered.sqft, keys.size)
-    least_ft = np.full(keys.size, np.inf, np.float32)
-    np.minimum.at(least_ft, index, fates.flow_ft.ravel()[covered.cells])
-    shares["flow_ft"] = least_ft
+    groups = Groups((covered.area << 16) + (fates.fate.values.ravel()[covered.cells] - NO_GROUND))
+    shares = np.zeros(groups.keys.size, SHARE)
+    shares["area"], shares["fate"] = groups.keys >> 16, (groups.keys & 0xFFFF) + NO_GROUND
+    shares["sqft"] = groups.sums(covered.sqft)
+    shares["flow_ft"] = groups.least(fates.flow_ft.ravel()[covered.cells])
     return shares
 
 

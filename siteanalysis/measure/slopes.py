@@ -6,7 +6,7 @@ import math
 import numpy as np
 import shapely
 
-from siteanalysis.measure.cells import Covered, coverages, groups
+from siteanalysis.measure.cells import Covered, Groups, coverages
 from siteanalysis.measure.ground import Ground
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import polygonal, strip
@@ -33,9 +33,9 @@ def counted_cells(patches: Array, covered: Covered, least_sqft: Array) -> Array:
     """Mark the covered cells that are in a patch which their area overlaps enough."""
     patch = patches.ravel()[covered.cells]
     counted = patch > 0
-    keys, index = groups(covered.area[counted] << 32 | patch[counted])
-    overlaps_sqft = np.round(np.bincount(index, covered.sqft[counted], keys.size), 1)
-    counted[counted] = (overlaps_sqft > least_sqft[keys >> 32])[index]
+    groups = Groups(covered.area[counted] << 32 | patch[counted])
+    overlaps_sqft = np.round(groups.sums(covered.sqft[counted]), 1)
+    counted[counted] = groups.spread(overlaps_sqft > least_sqft[groups.keys >> 32])
     return np.asarray(counted)
 
 

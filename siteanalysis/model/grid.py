@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import shapely
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
 
 Array: TypeAlias = NDArray[Any]
@@ -132,15 +133,13 @@ class Grid:
 
     def under(self, other: "Grid", elsewhere: Any) -> Array:
         """Return the value under the centre of each of another grid's cells."""
-        found = np.full(other.values.shape, elsewhere, self.values.dtype)
-        first, across, down = self.to_cells(other.to_feet(np.array([(0, 0), (1, 0), (0, 1)]) + 0.5))
-        rows, cols = self.values.shape
-        top_row = first[:, None] + np.outer(across - first, np.arange(other.values.shape[1]))
-        for number, values in enumerate(found):
-            col, row = np.floor(top_row + number * (down - first)[:, None]).astype(int)
-            inside = (col >= 0) & (col < cols) & (row >= 0) & (row < rows)
-            values[inside] = self.values[row[inside], col[inside]]
-        return found
+        corner, across, down = self.to_cells(other.to_feet(np.array([(0, 0), (1, 0), (0, 1)])))
+        matrix = np.column_stack([across - corner, down - corner, corner]).ravel().tolist()
+        rows, cols = other.values.shape
+        picture = Image.fromarray(self.values.astype(np.float32, copy=False)).transform(
+            (cols, rows), Image.Transform.AFFINE, matrix, fillcolor=float(elsewhere)
+        )
+        return np.asarray(picture).astype(self.values.dtype)
 
 
 def sheet_over(box: Box, cell_ft: float, fill: np.generic) -> Grid:

@@ -1,5 +1,6 @@
 """The Village's files: its tables, its GeoPackage and its map."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from siteanalysis.model.layers import SOIL_GROUPS, UNKNOWN
@@ -89,11 +90,13 @@ def village_files(result: VillageResult, scene: VillageScene, crs: Any) -> dict[
         ],
         "proposals": list(zip(scene.proposals, proposals, strict=True)),
     }
-    files = {
-        "parcels.csv": csv_bytes([*parcels[0]], (row.values() for row in parcels)),
-        "village.gpkg": geopackage(layers, crs, _STYLES),
-        "map.html": village_map_html(result, scene).encode(),
-    }
+    with ThreadPoolExecutor(1) as beside:
+        page = beside.submit(village_map_html, result, scene)
+        files = {
+            "parcels.csv": csv_bytes([*parcels[0]], (row.values() for row in parcels)),
+            "village.gpkg": geopackage(layers, crs, _STYLES),
+            "map.html": page.result().encode(),
+        }
     if proposals:
         files["proposals.csv"] = csv_bytes([*proposals[0]], (row.values() for row in proposals))
     if result.changes is not None:

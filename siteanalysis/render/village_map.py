@@ -1,6 +1,7 @@
 """The Village's map: three themes, a search box, and a card for each parcel."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
 
 MOST_OUTLINED = 15_000
 _MOST_BYTES = 9_500_000
-_PIXELS = 1800
+_PIXELS = 1600
 _COLD_KEYS = {"yes": "Yes", "no": "No", "undetermined": "Undetermined"}
 
 
@@ -37,12 +38,20 @@ def _page(result: VillageResult, scene: VillageScene, tolerance_ft: float | None
     heights = scene.heights
     web_map = LeafletMap(scene.frame, heights.origin, heights.cell_ft / 2)
     canvas = relief.canvas_for(heights, scene.frame, min(_PIXELS, 2 * max(heights.values.shape)))
-    colours.draw_hillshade(web_map, heights, canvas, aerial=not result.invented_data)
+    with ThreadPoolExecutor(1) as beside:
+        steep_url = beside.submit(relief.mask_url, scene.steep, canvas, colours.ORANGE)
+        groups = sorted({unit.group for unit in scene.around.soils or []})
+        soils_url = beside.submit(_soils_url, scene.around.soils or [], groups, heights, canvas)
+        colours.draw_hillshade(web_map, heights, canvas, aerial=not result.invented_data)
     label = f"Slope over {result.thresholds.steep_pct:g}%"
     steep = web_map.row(label, theme="steep", fillColor=colours.ORANGE, fillOpacity=0.7, weight=0)
-    web_map.image(steep, relief.mask_url(scene.steep, canvas, colours.ORANGE), canvas, 0.7)
-    if scene.around.soils:
-        _draw_soils(web_map, scene.around.soils, heights, canvas)
+    web_map.image(steep, steep_url.result(), canvas, 0.7)
+    if groups:
+        soils = web_map.row("Soil group", theme="soils")
+        for group in groups:
+            style = {"fillColor": colours.SOIL_COLOURS[group], "fillOpacity": 0.65, "weight": 0}
+            soils.keys.append((style, group))
+        web_map.image(soils, soils_url.result(), canvas, 0.65)
     _draw_water(web_map, result, scene, outlined=tolerance_ft is not None)
     edge = web_map.row("Study boundary", color=colours.INK, weight=2.5, dashArray="12 5 2 5")
     web_map.shape(edge, scene.around.boundary)
@@ -59,10 +68,9 @@ def _page(result: VillageResult, scene: VillageScene, tolerance_ft: float | None
     return web_map.html(result.name, panel, heights.bounds)
 
 
-def _draw_soils(
-    web_map: LeafletMap, soils: list[SoilUnit], sheet: Grid, canvas: relief.Canvas
-) -> None:
-    groups = sorted({unit.group for unit in soils})
+def _soils_url(soils: list[SoilUnit], groups: list[str], sheet: Grid, canvas: relief.Canvas) -> str:
+    if not soils:
+        return ""
     # The first polygon has the ground, so it is burnt last.
     shapes = shapely.transform([unit.geometry for unit in soils[::-1]], sheet.to_cells)
     numbered = [
@@ -71,11 +79,8 @@ def _draw_soils(
         if shape.area
     ]
     burnt = features.rasterize(numbered, sheet.values.shape, dtype="uint8")
-    row = web_map.row("Soil group", theme="soils")
     palette = [colours.SOIL_COLOURS[group] for group in groups]
-    for group, colour in zip(groups, palette, strict=True):
-        row.keys.append(({"fillColor": colour, "fillOpacity": 0.65, "weight": 0}, group))
-    web_map.image(row, relief.classes_url(sheet.holding(burnt), canvas, palette), canvas, 0.65)
+    return relief.classes_url(sheet.holding(burnt), canvas, palette)
 
 
 def _draw_water(

@@ -1,5 +1,6 @@
 """Defined open channels: flow lines that also have a cross section."""
 
+import statistics
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -98,7 +99,7 @@ def _pieces(
         count = min(int(np.ceil(length_ft / _PIECE_FT)), run.size - 1)
         for start, end in pairwise(np.linspace(0, run.size - 1, count + 1).astype(int)):
             part = run[start : end + 1]
-            width_ft = float(np.median(widths_ft[part]))
+            width_ft = statistics.median(widths_ft[part].tolist())
             pieces.append(DerivedChannel(points[part], cells[part], width_ft))
     return pieces
 

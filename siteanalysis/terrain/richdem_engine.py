@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,8 @@ from siteanalysis.model.grid import Array
 from siteanalysis.terrain import slope
 
 _NO_DATA = -99_999.0
+# Two threads that hid the streams at once would each restore the wrong ones.
+_STREAMS = threading.Lock()
 
 
 @contextmanager
@@ -27,18 +30,19 @@ def _richdem() -> Iterator[Any]:
             'terrain_engine = "richdem" needs RichDEM, which has wheels up to Python 3.13. '
             'Install it with `pip install richdem2`, or use "numba".'
         ) from None
-    sys.stdout.flush()
-    sys.stderr.flush()
-    kept = [os.dup(1), os.dup(2)]
-    try:
-        with Path(os.devnull).open("w") as nowhere:
-            for stream in (1, 2):
-                os.dup2(nowhere.fileno(), stream)
-        yield richdem
-    finally:
-        for stream, copy in enumerate(kept, 1):
-            os.dup2(copy, stream)
-            os.close(copy)
+    with _STREAMS:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        kept = [os.dup(1), os.dup(2)]
+        try:
+            with Path(os.devnull).open("w") as nowhere:
+                for stream in (1, 2):
+                    os.dup2(nowhere.fileno(), stream)
+            yield richdem
+        finally:
+            for stream, copy in enumerate(kept, 1):
+                os.dup2(copy, stream)
+                os.close(copy)
 
 
 def _raster(richdem: Any, z_ft: Array, cell_ft: float = 1.0) -> Any:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from siteanalysis.model.grid import Array
-from siteanalysis.terrain.compiled import inlined, kernel
+from siteanalysis.terrain.compiled import kernel
 
 # (acres drained, reach in ft, rise in ft on both sides): a swale, and a wide waterway or creek.
 _SWALES = ((0.1, 25.0, 0.33), (5.0, 50.0, 1.0))
@@ -98,28 +98,23 @@ def _unit_normals(points: Array, lines: Array, half: int) -> Array:
     return np.stack([-along[:, 1], along[:, 0]], axis=1)
 
 
-@inlined
-def _bilinear(z: Array, col: float, row: float) -> float:
-    """Sample as `grid.interpolate` does: the slope carries on through the outer half cell."""
-    rows, cols = z.shape
-    if not (0 <= col <= cols and 0 <= row <= rows and rows > 1 and cols > 1):
-        return np.nan
-    top, left = min(max(int(row - 0.5), 0), rows - 2), min(max(int(col - 0.5), 0), cols - 2)
-    down, over = row - 0.5 - top, col - 0.5 - left
-    upper = z[top, left] * (1 - over) + z[top, left + 1] * over
-    lower = z[top + 1, left] * (1 - over) + z[top + 1, left + 1] * over
-    return float(upper * (1 - down) + lower * down)
-
-
 @kernel
 def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
-    middle = rises.shape[1] // 2
-    for i in range(len(points)):
-        col, row = points[i, 0], points[i, 1]
-        centre = _bilinear(z, col, row)
-        for k in range(rises.shape[1]):
-            step = k - middle
-            rise = _bilinear(z, col + step * across[i, 0], row + step * across[i, 1]) - centre
+    """Sample as `grid.interpolate` does: the slope carries on through the outer half cell."""
+    rows, cols = z.shape
+    middle, heights = rises.shape[1] // 2, np.empty(rises.shape[1])
+    for i in range(len(points) if rows > 1 and cols > 1 else 0):
+        for k in range(heights.size):
+            col = points[i, 0] + (k - middle) * across[i, 0] - 0.5
+            row = points[i, 1] + (k - middle) * across[i, 1] - 0.5
+            top, left = min(max(int(row), 0), rows - 2), min(max(int(col), 0), cols - 2)
+            down, over = row - top, col - left
+            upper = z[top, left] * (1 - over) + z[top, left + 1] * over
+            lower = z[top + 1, left] * (1 - over) + z[top + 1, left + 1] * over
+            is_inside = max(abs(down - 0.5), abs(over - 0.5)) <= 1
+            heights[k] = upper * (1 - down) + lower * down if is_inside else np.nan
+        for k in range(heights.size):
+            rise = heights[k] - heights[middle]
             rises[i, k] = 0 if np.isnan(rise) else rise
 
 

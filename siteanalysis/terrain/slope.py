@@ -4,6 +4,7 @@ import numpy as np
 from scipy import ndimage
 
 from siteanalysis.model.grid import Array
+from siteanalysis.terrain.compiled import kernel
 
 _UNSMOOTHED_FROM_FT = 6.0
 TOUCHING = np.ones((3, 3), bool)
@@ -19,10 +20,28 @@ def smoothing_cells(cell_ft: float, smoothing_ft: float) -> int:
 
 def mean_of_valid(values: Array, size: int) -> Array:
     """Return a square moving mean that leaves out NaN."""
-    valid = np.isfinite(values)
-    total = ndimage.uniform_filter(np.where(valid, values, 0), size, mode="constant")
-    share = ndimage.uniform_filter(valid.astype(values.dtype), size, mode="constant")
-    return np.asarray(total / np.where(share > 0.5 / size**2, share, np.nan))
+    means = np.empty(values.shape, values.dtype)
+    _moving_mean(np.ascontiguousarray(values), size // 2, means)
+    return means
+
+
+@kernel
+def _moving_mean(values: Array, half: int, means: Array) -> None:
+    rows, cols = values.shape
+    # Each column's sum and count over the rows in the window, with a margin on both sides.
+    sums, counts = np.zeros(cols + 2 * half + 1), np.zeros(cols + 2 * half + 1)
+    for row in range(-half, rows):
+        for edge, sign in ((row + half, 1), (row - half - 1, -1)):
+            for col in range(cols if 0 <= edge < rows else 0):
+                is_known = np.isfinite(values[edge, col])
+                sums[col + half + 1] += sign * values[edge, col] if is_known else 0.0
+                counts[col + half + 1] += sign * is_known
+        total = count = 0.0
+        for col in range(-2 * half, cols if row >= 0 else -2 * half):
+            total += sums[col + 2 * half + 1] - sums[max(col, 0)]
+            count += counts[col + 2 * half + 1] - counts[max(col, 0)]
+            if col >= 0:
+                means[row, col] = total / count if count else np.nan
 
 
 def slope_pct(z_ft: Array, cell_ft: float, window_cells: int = 1) -> Array:
@@ -32,11 +51,14 @@ def slope_pct(z_ft: Array, cell_ft: float, window_cells: int = 1) -> Array:
     at an edge it does not flatten the slope as a mean of heights would.
     """
     parts = []
-    for axis in (0, 1):
-        rise = ndimage.sobel(z_ft, axis, mode="constant", cval=np.nan) / np.float32(8 * cell_ft)
+    for turned in (z_ft.T, z_ft):
+        across = turned[:, 2:] - turned[:, :-2]
+        rise = np.full_like(turned, np.nan)
+        rise[1:-1, 1:-1] = (across[:-2] + 2 * across[1:-1] + across[2:]) / np.float32(8 * cell_ft)
+        rise = rise if turned is z_ft else rise.T
         mean = mean_of_valid(rise, max(3, window_cells))
         parts.append(mean if window_cells > 1 else np.where(np.isnan(rise), mean, rise))
-    return np.where(np.isnan(z_ft), np.nan, 100 * np.hypot(*parts))
+    return np.where(np.isnan(z_ft), np.nan, 100 * np.sqrt(parts[0] ** 2 + parts[1] ** 2))
 
 
 def is_over(slope: Array, limit_pct: float) -> Array:
@@ -47,4 +69,7 @@ def is_over(slope: Array, limit_pct: float) -> Array:
 def steep_patches(slope: Array, limit_pct: float, min_cells: float) -> Array:
     """Give each patch over the limit a number, leaving out those of under `min_cells`."""
     labels, _ = ndimage.label(is_over(slope, limit_pct), TOUCHING)
-    return np.where(np.bincount(labels.ravel())[labels] >= min_cells, labels, 0)
+    over = labels > 0
+    numbers = labels[over]
+    labels[over] = np.where(np.bincount(numbers)[numbers] >= min_cells, numbers, 0)
+    return np.asarray(labels)

@@ -36,7 +36,7 @@ from siteanalysis.workflows.region import Region, route_region
 from siteanalysis.workflows.survey import Surveyor
 from siteanalysis.workflows.tasks import Runner
 
-_MAP_PIXELS = 1800
+_MAP_PIXELS = 1600
 _MAP_MARGIN_FT = 300.0
 _SCREENED_LAYERS = ("soils", "cold_water", "streams", "wetlands", "floodplain")
 
