@@ -32,7 +32,9 @@ def _feed(digest: "hashlib._Hash", value: Any) -> None:
         digest.update(np.ascontiguousarray(value).ravel().data)
     elif isinstance(value, shapely.Geometry):
         digest.update(value.wkb)
-    elif isinstance(value, list | tuple | np.ndarray):
+    elif isinstance(value, np.ndarray):
+        digest.update(b"|".join(shapely.to_wkb(value)))
+    elif isinstance(value, list | tuple):
         digest.update(f"[{len(value)}]".encode())
         for item in value:
             _feed(digest, item)

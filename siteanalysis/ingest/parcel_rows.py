@@ -51,24 +51,21 @@ class ParcelTable:
         is_near = ((bounds >= box[:2]) & (bounds <= box[2:])).all(axis=(1, 2))
         is_near &= np.isfinite(shapely.length(drawn))
         is_plain = np.isin(shapely.get_type_id(drawn), (3, 6)) & shapely.is_valid(drawn)
+        is_plain &= is_near & (shapely.area(drawn) >= 1)
         shapes, notes = {}, {}
-        for feature, near, plain in zip(features, is_near, is_plain, strict=True):
-            shape, note = feature.geometry, ""
-            if shape.is_empty:
-                shape, note = None, "has no shape"
-            elif not near:
-                shape, note = None, f"reaches over {NEARBY_MILES} miles from the DEM"
-            elif not plain:
-                shape, note = self._mended(feature)
-            if shape is not None and shape.area < 1:
-                shape, note = None, "has no area"
+        for feature, near, plain in zip(features, is_near.tolist(), is_plain.tolist(), strict=True):
+            shape, note = (feature.geometry, "") if plain else self._mended(feature, near)
             if shape is not None:
                 shapes[feature.number] = shape
             if note:
                 notes[feature.number] = note
         return shapes, notes
 
-    def _mended(self, feature: Feature) -> tuple[Geometry | None, str]:
+    def _mended(self, feature: Feature, is_near: bool) -> tuple[Geometry | None, str]:
+        if feature.geometry.is_empty:
+            return None, "has no shape"
+        if not is_near:
+            return None, f"reaches over {NEARBY_MILES} miles from the DEM"
         areas = polygonal(feature.geometry)
         try:
             shape = polygon_of(
@@ -76,6 +73,8 @@ class ParcelTable:
             )
         except (InputError, shapely.errors.ShapelyError):
             return None, f"is a {feature.geometry.geom_type} that encloses no ground"
+        if shape.area < 1:
+            return None, "has no area"
         return polygonal(
             shape
         ), "" if feature.geometry.is_valid else "crossed itself, and was repaired"

@@ -9,17 +9,19 @@ import shapely
 from siteanalysis.model.geometry import polygonal
 from siteanalysis.model.grid import Array, Box, Geometry, padded
 
-MOST_CELLS_ACROSS = 2000
-# An area may overhang its block by a third of the halo, which leaves it as wide a margin as a site.
+MOST_CELLS_ACROSS = 2100
+# Water is routed over all of the halo. An area may overhang into a quarter of it, and slope and
+# channels are found in half.
 _HALO_FT, _HALO_CELLS = 600.0, 150
 _FAR_FT = 1e7
 
 
 @dataclass(frozen=True)
 class Block:
-    """A block's own ground, that with its halo, and the areas (or pieces of them) that it takes."""
+    """A block's own ground, that with half and with all of its halo, and its areas."""
 
     core: Box
+    near: Box
     window: Box
     numbers: Array
     shapes: Array
@@ -49,7 +51,7 @@ def lay_blocks(dem_box: Box, cell_ft: float, areas: Array) -> list[Block]:
 
     bounds = shapely.bounds(areas).reshape(-1, 4)
     home = block_at((bounds[:, :2] + bounds[:, 2:]) / 2)
-    fits = ((bounds - reach(home)) * (-1, -1, 1, 1) <= halo_ft / 3).all(axis=1)
+    fits = ((bounds - reach(home)) * (-1, -1, 1, 1) <= halo_ft / 4).all(axis=1)
     taken: dict[tuple[int, ...], list[tuple[int, Geometry]]] = defaultdict(list)
     for number, at in enumerate(home.tolist()):
         if fits[number]:
@@ -62,6 +64,7 @@ def lay_blocks(dem_box: Box, cell_ft: float, areas: Array) -> list[Block]:
     return [
         Block(
             core(at),
+            padded(core(at), halo_ft / 2),
             padded(core(at), halo_ft),
             np.array([number for number, _ in members]),
             np.array([shape for _, shape in members], object),

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 from rasterio import features
 
-from siteanalysis.model.geometry import polygonal
+from siteanalysis.model.geometry import edges_of, polygonal
 from siteanalysis.model.grid import Array, Geometry, Grid, padded
 from siteanalysis.terrain.fractions import cell_fractions
 
@@ -32,12 +32,9 @@ class Covered:
 
 def coverages(grid: Grid, areas: Sequence[Geometry] | Array) -> Covered:
     """Return the cells under each of some polygons."""
-    polygons, area = shapely.get_parts(np.array(areas, object), return_index=True)
-    rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
-    xy, ring = shapely.get_coordinates(rings, return_index=True)
-    points, starts = grid.to_cells(xy), np.flatnonzero(np.diff(ring) == 0)
-    edges = np.hstack([points[starts], points[starts + 1]])
-    owner, cells, shares = cell_fractions(edges, area[polygon[ring[starts]]], grid.values.shape)
+    edges, area = edges_of(np.array(areas, object))
+    in_cells = grid.to_cells(edges.reshape(-1, 2)).reshape(-1, 4)
+    owner, cells, shares = cell_fractions(in_cells, area, grid.values.shape)
     shares *= grid.cell_sqft
     return Covered(owner, cells, shares, len(areas))
 

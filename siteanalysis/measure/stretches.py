@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
+from siteanalysis.model.geometry import edges_of, segments_of
 from siteanalysis.model.grid import Array, padded
 from siteanalysis.model.layers import Line, Surroundings
+from siteanalysis.terrain.touching import touched_spans
 
 USUAL_WIDTH_FT = 20.0
 _SEGMENT_FT = 5.0
@@ -36,49 +38,32 @@ class Stretches:
 _NONE = Stretches(np.empty(0, int), np.empty((0, 2, 2)))
 
 
-def _segments(lines: list[Line], areas: Array) -> tuple[Array, Array, Array]:
-    """Return the start, end and half-width of short pieces of the lines near some areas."""
-    half_ft = np.array([(line.width_ft or USUAL_WIDTH_FT) / 2 for line in lines])
-    box = padded(tuple(shapely.total_bounds(areas)), half_ft.max() + 1)
-    near = shapely.clip_by_rect([line.geometry for line in lines], *box)
-    pieces, line = shapely.get_parts(near, return_index=True)
-    xy, piece = shapely.get_coordinates(shapely.segmentize(pieces, _SEGMENT_FT), return_index=True)
-    first = np.flatnonzero((np.diff(piece) == 0) & (np.hypot(*np.diff(xy, axis=0).T) > 1e-9))
-    return xy[first], xy[first + 1], half_ft[line[piece[first]]]
-
-
 def touched_stretches(lines: list[Line], areas: Array) -> Stretches:
     """Return what each area touches. A square crossing counts its own length, and no more."""
     if not (lines and areas.size):
         return _NONE
-    start, end, half_ft = _segments(lines, areas)
-    length_ft = np.hypot(*(end - start).T)
-    along = (end - start) / length_ft[:, None]
-    side = along[:, ::-1] * (-1, 1) * half_ft[:, None]
-    beds = shapely.polygons(np.stack([start - side, end - side, end + side, start + side], 1))
-    area, bed = shapely.STRtree(beds).query(areas, "intersects")
-    centrelines = np.stack([start, end], axis=1)[bed]
-    is_whole = shapely.covers(areas[area], shapely.linestrings(centrelines))
-    whole = Stretches(area, centrelines)[is_whole]
-    area, bed = area[~is_whole], bed[~is_whole]
-    overlaps, pair = shapely.get_parts(
-        shapely.intersection(beds[bed], areas[area]), return_index=True
+    half_ft = np.array([(line.width_ft or USUAL_WIDTH_FT) / 2 for line in lines])
+    box = padded(tuple(shapely.total_bounds(areas)), half_ft.max() + 1)
+    near = shapely.clip_by_rect([line.geometry for line in lines], *box)
+    pieces, line = shapely.get_parts(near, return_index=True)
+    half_ft = half_ft[line]
+    boxes = shapely.box(*(shapely.bounds(pieces) + np.outer(half_ft, (-1, -1, 1, 1))).T)
+    piece, area = shapely.STRtree(areas).query(boxes)
+    nearby, area = np.unique(area, return_inverse=True)
+    segments, piece_of = segments_of(shapely.segmentize(pieces, _SEGMENT_FT))
+    edges, area_of = edges_of(areas[nearby])
+    pairs = np.column_stack(
+        [
+            np.searchsorted(owners, n + step)
+            for owners, n in ((piece_of, piece), (area_of, area))
+            for step in (0, 1)
+        ]
     )
-    overlaps, pair = (values[shapely.area(overlaps) > 1e-4] for values in (overlaps, pair))
-    if not pair.size:
-        return whole
-    xy, overlap = shapely.get_coordinates(overlaps, return_index=True)
-    stations = ((xy - start[bed[pair[overlap]]]) * along[bed[pair[overlap]]]).sum(axis=1)
-    firsts = np.flatnonzero(np.diff(overlap, prepend=-1))
-    spans = np.column_stack([n.reduceat(stations, firsts) for n in (np.minimum, np.maximum)])
-    # Two overlaps with one bed, one on each bank, count the stretch between them once.
-    order = np.lexsort((spans[:, 0], pair))
-    spans, pair = spans[order], pair[order]
-    apart = 2 * _SEGMENT_FT * pair
-    reached = np.append(-np.inf, np.maximum.accumulate(spans[:, 1] + apart)[:-1]) - apart
-    spans[:, 0] = np.maximum(spans[:, 0], reached)
-    ends = start[bed[pair], None] + spans[..., None] * along[bed[pair], None]
-    return whole + Stretches(area[pair], ends)[spans[:, 1] > spans[:, 0] + 1e-6]
+    spans = touched_spans(np.column_stack([segments, half_ft[piece_of]]), edges, pairs)
+    pair, segment = spans[:, :2].astype(int).T
+    start, along = segments[segment, :2], segments[segment, 2:] - segments[segment, :2]
+    along /= np.hypot(*along.T)[:, None]
+    return Stretches(nearby[area[pair]], start[:, None] + spans[:, 2:, None] * along[:, None])
 
 
 def _not_yet_counted(
@@ -103,10 +88,12 @@ def _not_yet_counted(
     abreast = np.abs(((gap[:, 1] - gap[:, 0]) * other).sum(axis=1)) <= past_end_ft + apart_ft / 10
     parallel = np.abs((along * other).sum(axis=1)) > 0.5
     # Of two ditches beside one mapped line, only the nearer is that line.
-    _, closest_ft = shapely.STRtree([line.geometry for line in lines]).query_nearest(
-        shapely.points(gap[:, 1]), return_distance=True, all_matches=False
+    alike = np.flatnonzero(abreast & parallel)
+    wide = alike[apart_ft[alike] > _SEGMENT_FT]
+    has_nearer, _ = shapely.STRtree([line.geometry for line in lines]).query(
+        shapely.points(gap[wide, 1]), "dwithin", apart_ft[wide] - _SEGMENT_FT
     )
-    twins = rivals[near[abreast & parallel & (apart_ft <= closest_ft + _SEGMENT_FT)]]
+    twins = rivals[near[np.setdiff1d(alike, wide[has_nearer])]]
     return new[np.delete(np.arange(new.area.size), twins)]
 
 

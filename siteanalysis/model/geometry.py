@@ -35,3 +35,18 @@ def points_along(line: Geometry, spacing_ft: float) -> Array:
     along = stations_ft(xy)
     stations = np.linspace(0, along[-1], int(along[-1] / spacing_ft) + 2)
     return np.stack([np.interp(stations, along, xy[:, axis]) for axis in (0, 1)], axis=1)
+
+
+def segments_of(lines: Array) -> tuple[Array, Array]:
+    """Return the segments of lines or rings as rows of (x, y, x, y), and whose each is."""
+    xy, line = shapely.get_coordinates(lines, return_index=True)
+    starts = np.flatnonzero((np.diff(line) == 0) & (xy[1:] != xy[:-1]).any(axis=1))
+    return np.hstack([xy[starts], xy[starts + 1]]), line[starts]
+
+
+def edges_of(areas: Array) -> tuple[Array, Array]:
+    """Return the edges of polygons, with holes running against shells, and whose each is."""
+    polygons, area = shapely.get_parts(areas, return_index=True)
+    rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
+    edges, ring = segments_of(rings)
+    return edges, area[polygon[ring]]

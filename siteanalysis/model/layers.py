@@ -22,7 +22,7 @@ _NO_NUMBERS = {"", "CONDO", "COMMON", "COMMONAREA", "UNKNOWN", "NONE", "NULL", "
 
 
 def _label(parcel_id: str) -> str:
-    return re.sub(r"[\W_]", "", parcel_id).upper()
+    return parcel_id if parcel_id.isdecimal() else re.sub(r"[\W_]", "", parcel_id).upper()
 
 
 def is_parcel(parcel_id: str) -> bool:

@@ -39,7 +39,6 @@ class ParcelRecord(Record):
     bedrock_ft: float | None = Field(None, description="The shallowest.")
     water_table_ft: float | None = Field(None, description="The shallowest.")
     to_stream_ft: int | None = None
-    to_cold_water_ft: int | None = None
     to_wetland_ft: int | None = None
     wetland_sqft: int | None = None
     floodplain_sqft: int | None = None

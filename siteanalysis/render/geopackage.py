@@ -14,22 +14,28 @@ from siteanalysis.model.result import WatershedResult
 from siteanalysis.model.scene import WatershedScene
 from siteanalysis.render.qgis_styles import Style, style_rows
 
-Rows = list[tuple[Geometry | None, dict[str, Any]]]
+Columns = dict[str, list[Any]]
+Table = tuple[list[Geometry | None], Columns]
+
+
+def table_of(rows: list[tuple[Geometry | None, dict[str, Any]]]) -> Table:
+    """Turn rows of (shape, attributes) into shapes and columns."""
+    names = rows[0][1] if rows else ()
+    return [shape for shape, _ in rows], {name: [row[name] for _, row in rows] for name in names}
 
 
 def geopackage(
-    layers: dict[str, Rows], crs: Any, styles: dict[str, list[Style]] | None = None
+    layers: dict[str, Table], crs: Any, styles: dict[str, list[Style]] | None = None
 ) -> bytes:
-    """Return a file with a layer for each list of (shape, attributes) that is not empty."""
+    """Return a file with a layer for each table that is not empty."""
     # With no date in it, the same layers give the same bytes.
     pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00.000Z"})
     try:
         with tempfile.TemporaryDirectory() as folder:
             path, styled = Path(folder) / "layers.gpkg", []
-            for name, rows in layers.items():
-                if rows:
-                    shapes, attributes = zip(*rows, strict=True)
-                    table = geopandas.GeoDataFrame(attributes, geometry=list(shapes), crs=crs)
+            for name, (shapes, columns) in layers.items():
+                if shapes:
+                    table = geopandas.GeoDataFrame(columns, geometry=shapes, crs=crs)
                     pyogrio.write_dataframe(table, path, name, dataset_options={"VERSION": "1.2"})
                     styled += style_rows(name, (styles or {}).get(name, []))
             if styled:
@@ -39,7 +45,7 @@ def geopackage(
         pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
 
 
-def watershed_layers(result: WatershedResult, scene: WatershedScene) -> dict[str, Rows]:
+def watershed_layers(result: WatershedResult, scene: WatershedScene) -> dict[str, Table]:
     """Return the layers of watersheds.gpkg."""
     basins = list(zip(scene.basins, result.watersheds, strict=True))
     ponds = list(zip(scene.depressions, result.depressions, strict=True))
@@ -52,7 +58,7 @@ def watershed_layers(result: WatershedResult, scene: WatershedScene) -> dict[str
         "snapped_ft",
         "longest_path_ft",
     }
-    return {
+    rows = {
         "watersheds": [(polygonal(b.geometry), w.model_dump(include=columns)) for b, w in basins],
         "subareas": [
             (
@@ -75,3 +81,4 @@ def watershed_layers(result: WatershedResult, scene: WatershedScene) -> dict[str
         "depressions": [(polygonal(d.outline), record.model_dump()) for d, record in ponds],
         "likely_culverts": [(d.crossing, record.model_dump()) for d, record in ponds if d.crossing],
     }
+    return {name: table_of(found) for name, found in rows.items()}

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from siteanalysis.errors import printable
@@ -16,10 +16,14 @@ def _cell(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def csv_bytes(columns: Sequence[str], rows: Iterable[Iterable[Any]]) -> bytes:
+def _cells(values: Sequence[Any]) -> Iterable[Any]:
+    return map({value: _cell(value) for value in set(values)}.__getitem__, values)
+
+
+def csv_bytes(columns: Mapping[str, Sequence[Any]]) -> bytes:
     """Return a table in UTF-8. None is an empty cell."""
     stream = io.StringIO()
     writer = csv.writer(stream)
-    writer.writerow(columns)
-    writer.writerows(map(_cell, row) for row in rows)
+    writer.writerow(map(_cell, columns))
+    writer.writerows(zip(*map(_cells, columns.values()), strict=True))
     return stream.getvalue().encode()

@@ -1,13 +1,21 @@
 """The Village's files: its tables, its GeoPackage and its map."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+from siteanalysis.model.findings import Record
 from siteanalysis.model.layers import SOIL_GROUPS, UNKNOWN
 from siteanalysis.model.scene import VillageScene
-from siteanalysis.model.village import Change, ParcelRecord, ProposalRecord, VillageResult
+from siteanalysis.model.village import (
+    Change,
+    ColdWatershed,
+    ParcelRecord,
+    ProposalRecord,
+    VillageResult,
+)
 from siteanalysis.render import map_layers as colours
-from siteanalysis.render.geopackage import Rows, geopackage
+from siteanalysis.render.geopackage import Columns, geopackage, table_of
 from siteanalysis.render.qgis_styles import Style
 from siteanalysis.render.spreadsheet import csv_bytes
 from siteanalysis.render.village_map import village_map_html
@@ -45,16 +53,22 @@ _STYLES = {
 }
 
 
-def _parcel_row(parcel: ParcelRecord) -> dict[str, Any]:
-    row: dict[str, Any] = {}
-    for name, value in vars(parcel).items():
+def _columns(records: Sequence[Record], model: type[Record]) -> Columns:
+    fields = [vars(record) for record in records]
+    return {name: [each[name] for each in fields] for name in model.model_fields}
+
+
+def _parcel_columns(parcels: list[ParcelRecord]) -> Columns:
+    columns: Columns = {}
+    for name, values in _columns(parcels, ParcelRecord).items():
         if name == "hsg_sqft":
-            row |= {
-                c: value.get(group, 0) if value else None for group, c in _GROUP_COLUMNS.items()
-            }
+            for group, column in _GROUP_COLUMNS.items():
+                columns[column] = [sqft.get(group, 0) if sqft else None for sqft in values]
+        elif isinstance(values[0], list):
+            columns[name] = ["; ".join(map(str, items)) for items in values]
         else:
-            row[name] = "; ".join(map(str, value)) if isinstance(value, list) else value
-    return row
+            columns[name] = values
+    return columns
 
 
 def _proposal_row(proposal: ProposalRecord, sections: list[str]) -> dict[str, Any]:
@@ -74,32 +88,25 @@ def _proposal_row(proposal: ProposalRecord, sections: list[str]) -> dict[str, An
 
 def village_files(result: VillageResult, scene: VillageScene, crs: Any) -> dict[str, bytes]:
     """Return each file but result.json, by name."""
-    parcels = [_parcel_row(parcel) for parcel in result.parcels]
+    parcels = _parcel_columns(result.parcels)
     sections = list(dict.fromkeys(f.section for each in result.proposals for f in each.findings))
-    proposals = [_proposal_row(proposal, sections) for proposal in result.proposals]
-    layers: dict[str, Rows] = {
-        "cold_water_watersheds": [
-            (shape, basin.model_dump())
-            for shape, basin in zip(scene.watersheds, result.watersheds, strict=True)
-        ],
-        "parcels": list(zip(scene.parcels, parcels, strict=True)),
-        "cold_water_streams": [
-            (reach.geometry, reach.receiver._asdict())
-            for reach in scene.around.cold_reaches or []
-            if not reach.geometry.area
-        ],
-        "proposals": list(zip(scene.proposals, proposals, strict=True)),
+    rows = [_proposal_row(proposal, sections) for proposal in result.proposals]
+    streams = [reach for reach in scene.around.cold_reaches or [] if not reach.geometry.area]
+    layers = {
+        "cold_water_watersheds": (scene.watersheds, _columns(result.watersheds, ColdWatershed)),
+        "parcels": (scene.parcels, parcels),
+        "cold_water_streams": table_of([(r.geometry, r.receiver._asdict()) for r in streams]),
+        "proposals": table_of(list(zip(scene.proposals, rows, strict=True))),
     }
     with ThreadPoolExecutor(1) as beside:
         page = beside.submit(village_map_html, result, scene)
         files = {
-            "parcels.csv": csv_bytes([*parcels[0]], (row.values() for row in parcels)),
+            "parcels.csv": csv_bytes(parcels),
             "village.gpkg": geopackage(layers, crs, _STYLES),
             "map.html": page.result().encode(),
         }
-    if proposals:
-        files["proposals.csv"] = csv_bytes([*proposals[0]], (row.values() for row in proposals))
+    if rows:
+        files["proposals.csv"] = csv_bytes(layers["proposals"][1])
     if result.changes is not None:
-        rows = (vars(change).values() for change in result.changes)
-        files["changes.csv"] = csv_bytes([*Change.model_fields], rows)
+        files["changes.csv"] = csv_bytes(_columns(result.changes, Change))
     return files

@@ -102,6 +102,7 @@ def _unit_normals(points: Array, lines: Array, half: int) -> Array:
 def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
     """Sample as `grid.interpolate` does: the slope carries on through the outer half cell."""
     rows, cols = z.shape
+    flat, one, below = z.ravel(), np.uint64(1), np.uint64(cols)
     middle, heights = rises.shape[1] // 2, np.empty(rises.shape[1])
     for i in range(len(points) if rows > 1 and cols > 1 else 0):
         for k in range(heights.size):
@@ -109,8 +110,10 @@ def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
             row = points[i, 1] + (k - middle) * across[i, 1] - 0.5
             top, left = min(max(int(row), 0), rows - 2), min(max(int(col), 0), cols - 2)
             down, over = row - top, col - left
-            upper = z[top, left] * (1 - over) + z[top, left + 1] * over
-            lower = z[top + 1, left] * (1 - over) + z[top + 1, left + 1] * over
+            # An unsigned index spares the check for one that counts from the end.
+            at = np.uint64(top * cols + left)
+            upper = flat[at] + (flat[at + one] - flat[at]) * over
+            lower = flat[at + below] + (flat[at + below + one] - flat[at + below]) * over
             is_inside = max(abs(down - 0.5), abs(over - 0.5)) <= 1
             heights[k] = upper * (1 - down) + lower * down if is_inside else np.nan
         for k in range(heights.size):

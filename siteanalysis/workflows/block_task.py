@@ -34,6 +34,7 @@ class BlockTask:
     dem: Elevation
     frame: System
     core: Box
+    near: Box
     window: Box
     areas: Array
     around: Surroundings
@@ -48,7 +49,7 @@ def measure_block(task: BlockTask) -> Arrays:
     """Return the areas' `terrain`, `cold`, `soils` and `wet`, each sheet, and the `notes`."""
     notes, areas = Notes(), task.areas
     dem = task.dem.within(task.frame, task.window, notes).read(task.frame, task.window)
-    if dem is None:
+    if dem is None or not dem.crop(task.near).values.size:
         found = {"terrain": np.zeros(areas.size, parcels.TERRAIN), "cold": np.empty(0, SHARE)}
         found["terrain"]["channel_ft"] = parcels.channel_lengths_ft(areas, [], task.around)
     else:
@@ -67,12 +68,12 @@ def _on_the_dem(task: BlockTask, dem: Grid, notes: Notes) -> Arrays:
     own = [m.source for m in around.drains.closed if m.geometry.intersects(shapely.box(*task.core))]
     for warning in (w for w in routed.warnings if w.startswith(tuple(f"{s} " for s in own))):
         notes.warn(warning)
-    ground = prepare_ground(dem, routing, dem.bounds, settings)
+    ground = prepare_ground(dem, routing, task.near, settings)
     steep, sloping = (
         counted_patches(ground.slope, limit, settings)
         for limit in (task.limits.steep_pct, task.limits.checklist_pct)
     )
-    covered = coverages(dem, task.areas)
+    covered = coverages(ground.dem, task.areas)
     found = {
         "terrain": parcels.terrain_of(
             task.areas, covered, ground, (steep, sloping), around, settings
@@ -81,9 +82,9 @@ def _on_the_dem(task: BlockTask, dem: Grid, notes: Notes) -> Arrays:
     }
     shown = {"heights": (ground.dem.values, np.nan), "steep": (steep > 0, False)}
     if task.waters:
-        fates = trace_fates(routing, task.waters, task.onward)
+        fates = trace_fates(routing, task.waters, task.onward).crop(task.near)
         found["cold"], shown["fates"] = fate_shares(fates, covered), (fates.fate.values, NO_GROUND)
     for name, sheet in task.sheets.items():
         values, elsewhere = shown[name]
-        found[name] = dem.holding(values).under(sheet, elsewhere)
+        found[name] = ground.dem.holding(values).under(sheet, elsewhere)
     return found

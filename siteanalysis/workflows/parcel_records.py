@@ -30,9 +30,8 @@ _NOT_A_SITE = "Right-of-way, water or a gap: a site here is the limits of the wo
 
 def place_values(areas: Array, around: Surroundings, frame: Frame) -> list[dict[str, Any]]:
     """Return where each area is, and what it is near."""
-    streams, cold = [line.geometry for line in around.streams or []], list(around.cold_water.geoms)
-    to_cold_ft = nearest_ft(areas, cold)
-    to_stream_ft = np.fmin(nearest_ft(areas, streams), to_cold_ft)
+    streams = [line.geometry for line in around.streams or []]
+    to_stream_ft = nearest_ft(areas, [*streams, around.cold_water])
     to_wetland_ft = nearest_ft(areas, [around.wetlands] if around.wetlands else [])
     to_wetland_ft[to_wetland_ft > WETLAND_SEARCH_FT] = np.nan
     points = shapely.get_coordinates(shapely.point_on_surface(areas))
@@ -41,14 +40,13 @@ def place_values(areas: Array, around: Surroundings, frame: Frame) -> list[dict[
     return [
         {
             "to_stream_ft": _whole(stream_ft),
-            "to_cold_water_ft": _whole(cold_ft),
             "to_wetland_ft": _whole(wetland_ft),
             "in_boundary": inside and outcome_of(inside[i]),
             "longitude": lonlat[i][0],
             "latitude": lonlat[i][1],
         }
-        for i, (stream_ft, cold_ft, wetland_ft) in enumerate(
-            np.column_stack([to_stream_ft, to_cold_ft, to_wetland_ft]).tolist()
+        for i, (stream_ft, wetland_ft) in enumerate(
+            np.column_stack([to_stream_ft, to_wetland_ft]).tolist()
         )
     ]
 

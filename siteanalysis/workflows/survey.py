@@ -107,6 +107,7 @@ class Surveyor:
             reader.dem.within(reader.frame, block.window, Notes()),
             reader.frame,
             block.core,
+            block.near,
             block.window,
             block.shapes,
             around,
