@@ -143,8 +143,8 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
 
 def main() -> None:
     """Run a command. Exit 0 whatever the verdict, and 2 for bad input."""
-    # Imports make many objects and no garbage; collecting as usual costs half a second.
-    gc.set_threshold(200_000)
+    # Imports and parcels make many objects and no garbage; collecting as usual costs seconds.
+    gc.set_threshold(1_000_000, 50)
     atexit.register(gc.freeze)
     # Idle BLAS threads spin on the cores that the terrain engine needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -10,7 +10,7 @@ from rasterio import features
 
 from siteanalysis.model.geometry import edges_of, polygonal
 from siteanalysis.model.grid import Array, Geometry, Grid, padded
-from siteanalysis.terrain.fractions import cell_fractions
+from siteanalysis.terrain.fractions import add_by_owner, cell_fractions
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,8 @@ class Covered:
 
     def total(self, share: Array) -> Array:
         """Return each area's sq ft, counting this share of each of its cells."""
-        starts = np.searchsorted(self.area, np.arange(self.count + 1))
-        totals, has_cells = np.zeros(self.count), np.diff(starts) > 0
-        totals[has_cells] = np.add.reduceat(self.sqft * share, starts[:-1][has_cells])
+        totals = np.zeros(self.count)
+        add_by_owner(self.area, self.sqft, share, totals)
         return totals
 
 
@@ -43,32 +42,6 @@ def coverage(grid: Grid, area: Geometry) -> tuple[Array, Array]:
     """Return the flat index of each cell under an area, and the exact sq ft of it that is."""
     covered = coverages(grid, [polygonal(area)])
     return covered.cells, covered.sqft
-
-
-class Groups:
-    """Cells grouped by a key. They come in runs, so only one key of each run is sorted."""
-
-    def __init__(self, keys: Array) -> None:
-        self._starts, self._size = _run_starts(keys), keys.size
-        self.keys, self._group = np.unique(keys[self._starts], return_inverse=True)
-
-    def sums(self, values: Array) -> Array:
-        """Return each group's total."""
-        return np.bincount(self._group, np.add.reduceat(values, self._starts), self.keys.size)
-
-    def least(self, values: Array) -> Array:
-        """Return each group's smallest value."""
-        found = np.full(self.keys.size, np.inf)
-        np.minimum.at(found, self._group, np.minimum.reduceat(values, self._starts))
-        return found
-
-    def spread(self, values: Array) -> Array:
-        """Give each cell its group's value."""
-        return np.repeat(values[self._group], np.diff(self._starts, append=self._size))
-
-
-def _run_starts(keys: Array) -> Array:
-    return np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: keys.size])
 
 
 def burn(grid: Grid, shapes: list[Geometry]) -> Array:

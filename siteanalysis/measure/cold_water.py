@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from siteanalysis.measure.cells import Covered, Groups
+from siteanalysis.measure.cells import Covered
 from siteanalysis.measure.fates import CLOSED, COLD, NO_GROUND, WARM_STREAM, Fates
 from siteanalysis.model.bounds import ColdWater, Receiver
 from siteanalysis.model.grid import Array
@@ -19,11 +19,16 @@ _STATE_IT = "Or state it from the Village's map (site.cold_water)."
 
 def fate_shares(fates: Fates, covered: Covered) -> Array:
     """Return one SHARE for each fate of each area."""
-    groups = Groups((covered.area << 16) + (fates.fate.values.ravel()[covered.cells] - NO_GROUND))
-    shares = np.zeros(groups.keys.size, SHARE)
-    shares["area"], shares["fate"] = groups.keys >> 16, (groups.keys & 0xFFFF) + NO_GROUND
-    shares["sqft"] = groups.sums(covered.sqft)
-    shares["flow_ft"] = groups.least(fates.flow_ft.ravel()[covered.cells])
+    keys = (covered.area << 16) + (fates.fate.values.ravel()[covered.cells] - NO_GROUND)
+    # Cells come in runs of one fate, so only one key of each run need be sorted.
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: keys.size])
+    keys, share = np.unique(keys[starts], return_inverse=True)
+    shares = np.zeros(keys.size, SHARE)
+    shares["area"], shares["fate"] = keys >> 16, (keys & 0xFFFF) + NO_GROUND
+    shares["sqft"] = np.bincount(share, np.add.reduceat(covered.sqft, starts), keys.size)
+    shares["flow_ft"] = np.inf
+    flow_ft = fates.flow_ft.ravel()[covered.cells]
+    np.minimum.at(shares["flow_ft"], share, np.minimum.reduceat(flow_ft, starts))
     return shares
 
 

@@ -83,7 +83,7 @@ def trace_fates(routing: Routing, waters: Waters, onward: Sequence[Fates] = ()) 
     flow_ft *= surface.cell_ft
     flow_ft += np.append(np.float32(0), left_ft)[end_of]
     for joined, lines in ((WARM_STREAM, waters.warm), (DOUBTFUL_STREAM, waters.doubtful)):
-        if lines.size:
+        if lines.size and (fate < joined).any():
             seeds = np.flatnonzero(_near(surface, lines) & (codes != NO_DATA))
             passes = network.label_upstream(routing.directions, seeds, np.ones(seeds.size, int))
             np.maximum(fates, joined, out=fates, where=passes > 0)

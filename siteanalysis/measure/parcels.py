@@ -35,12 +35,10 @@ def terrain_of(
     steep, sloping = (counted_cells(numbered, covered, least_sqft) for numbered in patches)
     seen = np.isfinite(ground.slope.values.ravel()[covered.cells])
     lines = [*ground.channels, *(around.streams or []), *around.cold_streams]
-    dry = 1 - _share_in_beds(ground.slope, lines)[covered.cells]
+    dry = 1 - _share_in_beds(ground.slope, lines)[covered.cells].clip(max=1)
     found = np.zeros(areas.size, TERRAIN)
-    found["seen_sqft"], found["free_sqft"] = (
-        covered.total(seen),
-        covered.total(dry * (seen & ~steep)),
-    )
+    found["seen_sqft"] = covered.total(seen)
+    found["free_sqft"] = covered.total(dry * (seen & ~steep))
     found["steep_sqft"], found["sloping_sqft"] = covered.total(steep), covered.total(sloping)
     found["channel_ft"] = channel_lengths_ft(areas, ground.channels, around)
     return found
@@ -53,14 +51,16 @@ def channel_lengths_ft(areas: Array, derived: list[Line], around: Surroundings) 
 
 
 def _share_in_beds(grid: Grid, lines: list[Line]) -> Array:
-    """Return the share of each cell that lies between a channel's bank tops."""
+    """Return the share of each cell between channels' bank tops; over 1 where two meet."""
     near = shapely.clip_by_rect(np.array([line.geometry for line in lines], object), *grid.bounds)
     half_ft = np.array([(line.width_ft or USUAL_WIDTH_FT) / 2 for line in lines])
-    beds = shapely.buffer(shapely.simplify(near, 0.25), half_ft, quad_segs=2, cap_style="flat")
+    beds = shapely.buffer(
+        shapely.simplify(near, 0.5, preserve_topology=False), half_ft, quad_segs=2, cap_style="flat"
+    )
     covered = coverages(grid, beds)
     share = np.zeros(grid.values.size, np.float32)
     np.add.at(share, covered.cells, (covered.sqft / grid.cell_sqft).astype(np.float32))
-    return np.minimum(share, 1, out=share)
+    return share
 
 
 def wet_ground_of(areas: Array, around: Surroundings) -> Array:

@@ -6,14 +6,14 @@ import math
 import numpy as np
 import shapely
 
-from siteanalysis.measure.cells import Covered, Groups, coverages
+from siteanalysis.measure.cells import Covered, coverages
 from siteanalysis.measure.ground import Ground
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import polygonal, strip
 from siteanalysis.model.grid import Array, Geometry, Grid, padded
 from siteanalysis.model.measurements import Steepness
 from siteanalysis.model.study import Settings
-from siteanalysis.terrain.slope import is_over, steep_patches
+from siteanalysis.terrain.slope import in_overlapped_patch, is_over, steep_patches
 
 _BANK_SHARE = 0.9
 
@@ -32,11 +32,7 @@ def least_overlap_sqft(area_sqft: Array, settings: Settings) -> Array:
 def counted_cells(patches: Array, covered: Covered, least_sqft: Array) -> Array:
     """Mark the covered cells that are in a patch which their area overlaps enough."""
     patch = patches.ravel()[covered.cells]
-    counted = patch > 0
-    groups = Groups(covered.area[counted] << 32 | patch[counted])
-    overlaps_sqft = np.round(groups.sums(covered.sqft[counted]), 1)
-    counted[counted] = groups.spread(overlaps_sqft > least_sqft[groups.keys >> 32])
-    return np.asarray(counted)
+    return in_overlapped_patch(patch, covered.area, covered.sqft, least_sqft)
 
 
 def measure_slope(

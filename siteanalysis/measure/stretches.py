@@ -79,7 +79,9 @@ def _not_yet_counted(
     shift, other_shift = (np.outer(n, (room_ft, 0)) for n in (new.area[rivals], counted.area))
     middles = shapely.points(new.ends[rivals].mean(axis=1) + shift)
     segments = shapely.linestrings(counted.ends + other_shift[:, None])
-    near, nearest = shapely.STRtree(segments).query_nearest(middles, within_ft, all_matches=False)
+    near, nearest = shapely.STRtree(segments, 2).query_nearest(
+        middles, within_ft, all_matches=False
+    )
     links = shapely.shortest_line(middles[near], segments[nearest])
     gap = shapely.get_coordinates(links).reshape(-1, 2, 2) - shift[near, None]
     along, other = (n[:, 1] - n[:, 0] for n in (new.ends[rivals[near]], counted.ends[nearest]))

@@ -33,7 +33,7 @@ def amount(value: float, unit: str) -> str:
 
 def exceeds(value: Bounds, limit: float, unit: str, *, or_equals: bool = False) -> bool | None:
     """Compare after rounding. Unknown only if the limit lies between the bounds."""
-    low, high = (round(bound, _DIGITS[unit]) for bound in (value.low, value.high))
+    low, high = round(value.low, _DIGITS[unit]), round(value.high, _DIGITS[unit])
     if low > limit or (or_equals and low == limit):
         return True
     return None if high > limit or (or_equals and high == limit) else False

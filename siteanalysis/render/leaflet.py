@@ -38,14 +38,15 @@ def _as_json(data: Any) -> str:
     return json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
 
 
-def _numbered(page: str) -> str:
+def _numbered(page: str, names: list[str]) -> str:
     """Replace the random part of folium's names, so that the same map gives the same page."""
-    numbers: dict[str, int] = {}
-    return re.sub(
-        r"\b(map|feature_group|image_overlay|tile_layer|marker|div_icon)_([0-9a-f]{32})\b",
-        lambda found: f"{found[1]}_{numbers.setdefault(found[2], len(numbers))}",
-        page,
-    )
+    numbers = {name: f"_{number}" for number, name in enumerate(names)}
+    return re.sub(r"_[0-9a-f]{32}", lambda found: numbers.get(found[0], found[0]), page)
+
+
+def _random_names(element: Element) -> list[str]:
+    below = [name for child in element._children.values() for name in _random_names(child)]
+    return [f"_{element._id}", *below]
 
 
 class _Verbatim(Element):
@@ -178,4 +179,4 @@ class LeafletMap:
         page.html.add_child(_Verbatim(f"{panel}{legend}<script>{script}</script>"))
         started = f"addEventListener('DOMContentLoaded', () => {{{start};{self._calls}}});"
         page.script.add_child(_Verbatim(started))
-        return _numbered(str(page.render()))
+        return _numbered(str(page.render()), _random_names(self._map))

@@ -38,6 +38,13 @@ def cell_fractions(
     return np.repeat(owner[starts], counts), cells[:total], shares[:total]
 
 
+@kernel
+def add_by_owner(owner: Array, sizes: Array, shares: Array, totals: Array) -> None:
+    """Add a share of each cell's size to its owner's total."""
+    for i in range(owner.size):
+        totals[owner[i]] += sizes[i] * shares[i]
+
+
 @inlined
 def _add_crossing(steps: Array, at: int, cols: int, x0: float, x1: float, drop: float) -> None:
     """Record an edge that falls by `drop` within one row, as steps in the share to its right."""

@@ -68,8 +68,38 @@ def is_over(slope: Array, limit_pct: float) -> Array:
 
 def steep_patches(slope: Array, limit_pct: float, min_cells: float) -> Array:
     """Give each patch over the limit a number, leaving out those of under `min_cells`."""
-    labels, _ = ndimage.label(is_over(slope, limit_pct), TOUCHING)
-    over = labels > 0
-    numbers = labels[over]
-    labels[over] = np.where(np.bincount(numbers)[numbers] >= min_cells, numbers, 0)
+    labels, count = ndimage.label(is_over(slope, limit_pct), TOUCHING)
+    _drop_small(labels.ravel(), np.zeros(count + 1, np.int64), float(min_cells))
     return np.asarray(labels)
+
+
+@kernel
+def _drop_small(labels: Array, sizes: Array, min_cells: float) -> None:
+    for label in labels:
+        if label:
+            sizes[label] += 1
+    for cell in range(labels.size):
+        if sizes[labels[cell]] < min_cells:
+            labels[cell] = 0
+
+
+def in_overlapped_patch(patch: Array, area: Array, sqft: Array, least_sqft: Array) -> Array:
+    """Mark the cells of each area, given area by area, in a patch that it overlaps enough."""
+    marks = np.zeros(patch.size, bool)
+    starts = np.searchsorted(area, np.arange(least_sqft.size + 1))
+    _mark_overlapped(patch, starts, sqft, least_sqft, np.zeros(patch.max(initial=0) + 1), marks)
+    return marks
+
+
+@kernel
+def _mark_overlapped(
+    patch: Array, starts: Array, sqft: Array, least_sqft: Array, overlaps: Array, marks: Array
+) -> None:
+    for area in range(least_sqft.size):
+        own = range(starts[area], starts[area + 1])
+        for i in own:
+            overlaps[patch[i]] += sqft[i]
+        for i in own:
+            marks[i] = patch[i] > 0 and np.rint(10 * overlaps[patch[i]]) / 10 > least_sqft[area]
+        for i in own:
+            overlaps[patch[i]] = 0

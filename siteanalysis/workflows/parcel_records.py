@@ -60,10 +60,10 @@ def ground_values(
     is_blind = np.zeros(areas.size, bool)
     if cell_ft > COARSE_CELL_FT:
         is_blind = 2 * shapely.minimum_bounding_radius(areas) > law.channel_ft.limit
-    found = []
+    found, doubts = [], np.column_stack([is_unseen, is_blind]).tolist()
     terrains, wets = survey.terrain.tolist(), survey.wet.tolist()
     for i, sqft in enumerate(sizes_sqft.tolist()):
-        values = _terrain_values(sqft, terrains[i], law, is_unseen[i], is_blind[i])
+        values = _terrain_values(sqft, terrains[i], law, *doubts[i])
         values |= _cold_values(survey.cold[i]) | _soil_values(sqft, survey.soils[i], has_soils)
         values["wetland_sqft"], values["floodplain_sqft"] = map(_whole, wets[i])
         found.append(values)
@@ -98,24 +98,22 @@ def _terrain_values(
 ) -> dict[str, Any]:
     seen_sqft, steep_sqft, sloping_sqft, free_sqft, channel_ft = terrain
 
-    def found(value: float, is_open: bool) -> Bounds:
-        return Bounds(value, math.inf if is_open else value, "the DEM")
-
     def has_any(over_sqft: float) -> bool | None:
         return True if over_sqft else None if is_unseen else False
 
-    channel = found(channel_ft, is_blind or seen_sqft < 0.98 * sqft)
-    steep = found(steep_sqft, is_unseen).measured
+    is_open = is_blind or seen_sqft < 0.98 * sqft
+    channel = Bounds(channel_ft, math.inf if is_open else channel_ft, "the DEM")
+    steep, sloping = (None if is_unseen and not n else round(n) for n in (steep_sqft, sloping_sqft))
     return {
         "area_sqft": round(sqft),
         "steep_slope": outcome_of(has_any(steep_sqft)),
-        "steep_sqft": _whole(steep),
-        "steep_fraction": steep and round(min(steep / sqft, 1), 3),
+        "steep_sqft": steep,
+        "steep_fraction": steep and round(min(steep_sqft / sqft, 1), 3),
         "long_channel": outcome_of(exceeds(channel, law.channel_ft.limit, "ft")),
         "channel_ft": channel.measured and round(channel_ft, 1),
         "free_sqft": round(min(free_sqft, sqft)) if seen_sqft else None,
         "simplified_checklist": outcome_of(checklist_allowed(sqft, has_any(sloping_sqft), law)),
-        "over_checklist_slope_sqft": _whole(found(sloping_sqft, is_unseen).measured),
+        "over_checklist_slope_sqft": sloping,
         "dem_fraction": min(round(seen_sqft / sqft, 3), 0.999) if is_unseen else 1,
     }
 

@@ -88,17 +88,18 @@ class Screening:
         around = reader.surroundings(padded(box, WETLAND_SEARCH_FT), lots, {}, for_work=bool(sites))
         index = LayerIndex(around)
         runner.progress("Reading layers", 1, 1)
+        runner.progress("Routing the region", 0, 1)
+        router = Router(around.drains, settings.terrain_engine, Notes(), self.cache.remembered)
+        region = route_region(reader, router, around)
+        sheets = self._sheets(box, region) if mapped else {}
+        runner.progress("Routing the region", 1, 1)
+        surveyor = Surveyor(reader, index, region, sheets, thresholds(self.law), settings)
+        survey = surveyor.survey(areas, self.cell_ft, runner, notes)
         with ThreadPoolExecutor(1) as beside:
             places = beside.submit(place_values, areas, around, reader.frame)
-            runner.progress("Routing the region", 0, 1)
-            router = Router(around.drains, settings.terrain_engine, Notes(), self.cache.remembered)
-            region = route_region(reader, router, around)
-            sheets = self._sheets(box, region) if mapped else {}
-            runner.progress("Routing the region", 1, 1)
-            surveyor = Surveyor(reader, index, region, sheets, thresholds(self.law), settings)
-            survey = surveyor.survey(areas, self.cell_ft, runner, notes)
-        has_soils = around.soils is not None
-        values = ground_values(areas, survey, self.cell_ft, self.law, settings, has_soils=has_soils)
+            values = ground_values(
+                areas, survey, self.cell_ft, self.law, settings, has_soils=around.soils is not None
+            )
         for own, place in zip(values, places.result(), strict=True):
             own |= place
         self._note_limits()
