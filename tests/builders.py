@@ -1,6 +1,7 @@
 """Invented sites with known answers. Positions are feet from the centre of Black Earth."""
 
 import json
+import shutil
 import sys
 from unittest import mock
 
@@ -169,3 +170,48 @@ class Job:
         from siteanalysis import analyze_site
 
         return analyze_site(self.write(), out)
+
+
+class Village(Job):
+    """A study on the same ground as a Job's."""
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.out = folder / "out"
+
+    def layer(self, key, /, *shapes, **columns):
+        self.layers[key] = self.shapes(key, *shapes, **columns)
+
+    def parcels(self, lots, **columns):
+        self._lots = lots
+        self.layer("parcels", *lots.values(), PARCELID=list(lots), **columns)
+
+    def placed(self, shape):
+        return translate(shape, *ORIGIN)
+
+    def _write(self, name, **tables):
+        lines = [f"{key} = {toml_value(value)}\n" for key, value in tables.items()]
+        (self.folder / name).write_text("".join(lines), encoding="utf-8")
+        return self.folder / name
+
+    def study(self):
+        return self._write("siteanalysis.toml", layers=self.layers, settings=self.settings)
+
+    def screen(self, **options):
+        from siteanalysis import screen_village
+
+        return screen_village(self.study(), self.out, **options)
+
+    def rows(self):
+        return {row.parcel_id: row for row in self.screen().parcels}
+
+    def forget(self):
+        shutil.rmtree(self.folder / "data")
+
+    def as_site(self, parcel_id, footprint=None):
+        """Run the site job on one parcel, with all of it disturbed unless a footprint is given."""
+        from siteanalysis import analyze_site
+
+        self.footprint(footprint or self._lots[parcel_id])
+        site = self.site | {"boundary": None, "parcel_ids": [parcel_id]}
+        return analyze_site(self._write("site.toml", site=site, proposal=self.proposal))

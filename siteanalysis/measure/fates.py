@@ -50,11 +50,10 @@ def fates_at(grids: Sequence[Fates], xy: Array) -> tuple[Array, Array]:
     return fate, flow_ft
 
 
-def waters_on(routings: list[Routing], around: Surroundings) -> Waters | None:
+def waters_on(surfaces: list[Grid], around: Surroundings) -> Waters | None:
     """Sort the mapped streams by the fall of some grids, if there is a cold-water layer."""
     if around.cold_reaches is None:
         return None
-    surfaces = [routing.surface for routing in routings]
     return sort_waters(around.cold_reaches, around.streams or [], surfaces)
 
 

@@ -117,26 +117,37 @@ def _falls_ft(lines: Array, surfaces: list[Grid]) -> Array:
     return falls
 
 
-def _cold_ends(cold: Array, surfaces: list[Grid]) -> _Ends:
+def _last(line: Geometry, length_ft: float) -> Geometry:
+    return substring(line, max(line.length - length_ft, line.length / 2), line.length)
+
+
+def _free_ends(cold: Array) -> tuple[Array, Array]:
+    """Return a line toward each end that meets no other cold water, and whether it is as drawn."""
     lines = [line for shape in cold for line in parts(shape, 1)]
     chains = _shapes(parts(shapely.line_merge(shapely.MultiLineString(lines)), 1))
     chains = chains[~shapely.is_closed(chains)]
-    # Every end, as the last point of a line that runs toward it.
     toward = np.append(chains, shapely.reverse(chains))
     others = np.append(chains, cold[shapely.get_dimensions(cold) == 2])
     end, other = shapely.STRtree(others).query(
         shapely.get_point(toward, -1), "dwithin", OFF_LINE_FT
     )
     free = np.setdiff1d(np.arange(toward.size), end[other != end % max(chains.size, 1)])
+    return toward[free], free < chains.size
 
-    def last(line: Geometry, length_ft: float) -> Geometry:
-        return substring(line, max(line.length - length_ft, line.length / 2), line.length)
 
-    falls = _falls_ft(_shapes([last(line, _END_STRETCH_FT) for line in toward[free]]), surfaces)
+def end_stretches(reaches: list[ColdReach]) -> list[Geometry]:
+    """Return the stretches whose fall tells the cold streams' mouths from their heads."""
+    toward, _ = _free_ends(_shapes([reach.geometry for reach in reaches]))
+    return [_last(line, _END_STRETCH_FT) for line in toward]
+
+
+def _cold_ends(cold: Array, surfaces: list[Grid]) -> _Ends:
+    toward, is_last = _free_ends(cold)
+    falls = _falls_ft(_shapes([_last(line, _END_STRETCH_FT) for line in toward]), surfaces)
     # A short or gentle stream may show its fall only from end to end.
-    falls = np.where(np.abs(falls) > _CLEAR_FALL_FT, falls, _falls_ft(toward[free], surfaces))
-    unclear, is_last = np.abs(falls) <= _CLEAR_FALL_FT, free < chains.size
-    stretches = _shapes([last(line, MOUTH_FT) for line in toward[free]])
+    falls = np.where(np.abs(falls) > _CLEAR_FALL_FT, falls, _falls_ft(toward, surfaces))
+    unclear = np.abs(falls) <= _CLEAR_FALL_FT
+    stretches = _shapes([_last(line, MOUTH_FT) for line in toward])
     return _Ends(
         stretches[np.where(unclear, is_last, falls > 0)],
         shapely.get_point(stretches[unclear & is_last], -1),

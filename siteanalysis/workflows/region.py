@@ -58,7 +58,7 @@ def route_region(reader: VillageReader, router: Router, around: Surroundings) ->
         most_cells = int(np.clip(cells / _MOST_MERGED, _USUAL_CELLS, _MOST_CELLS))
         grids.insert(0, dem.read(frame, box, most_cells))
     routings = [router.route(grid) for grid in grids if grid]
-    waters = waters_on(routings, around)
+    waters = waters_on([routing.surface for routing in routings], around)
     return Region(waters, chained_fates(routings, waters)) if waters and routings else None
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import shapely
 
 from siteanalysis.errors import InputError
 from siteanalysis.ingest.crs import System
@@ -13,7 +14,7 @@ from siteanalysis.measure.cold_water import fate_shares, judge_cold_water
 from siteanalysis.measure.fates import arrivals, chained_fates, waters_on
 from siteanalysis.measure.routing import Router, Routing
 from siteanalysis.measure.site_flow import SiteFlow, flow_over
-from siteanalysis.measure.stream_network import Waters
+from siteanalysis.measure.stream_network import Waters, end_stretches
 from siteanalysis.model.bounds import ColdWater
 from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, padded
 from siteanalysis.model.layers import Surroundings
@@ -26,6 +27,7 @@ _VIEW_MARGINS_FT = (400.0, 1000.0)
 _MOST_FINE_CELLS = 5_000_000
 _MOST_COARSE_CELLS = 2_000_000
 _DOWNSTREAM_MILES = 6
+_END_MILES, _MOST_END_CELLS = 2, 100_000
 _GROWTH = 2.0
 
 
@@ -34,7 +36,8 @@ class Window:
     """The DEM that was read for a box, the flow over the site, and the way on from there.
 
     `routings` starts with the site's own, and goes on to any coarser ones downstream. `leaving`
-    is where the site's water leaves the first without having reached cold water.
+    is where the site's water leaves the first without having reached cold water. `ends` is the
+    ground at the ends of the cold streams.
     """
 
     dem: Grid
@@ -43,6 +46,7 @@ class Window:
     routings: list[Routing]
     waters: Waters | None
     leaving: Array
+    ends: list[Grid]
 
     def cold_water(self, site_sqft: float, *, streams_complete: bool) -> ColdWater:
         """Decide whether the site drains to cold water."""
@@ -84,17 +88,18 @@ def grow_window(
 ) -> Window:
     """Grow a window toward the site's run-on and its way to cold water, up to a size limit."""
     box, extent = view, dem.extent(frame) if dem.tiles else view
+    ends = _around_cold_ends(dem, frame, view, around)
     while True:
         grid = read_or_refuse(dem, frame, box)
         flow = flow_over(site, router.route(grid))
-        waters = waters_on([flow.routing], around)
+        waters = waters_on([flow.routing.surface, *ends], around)
         leaving = _leaving(flow, waters) if waters and traced else np.empty((0, 2))
         sides = open_sides(
             box, extent, np.vstack([grid.centres(flow.open_ends()), leaving]), grid.cell_ft
         )
         larger = grown(box, sides, extent, _MOST_FINE_CELLS * grid.cell_sqft)
         if larger is None:
-            return Window(grid, box, flow, [flow.routing], waters, leaving)
+            return Window(grid, box, flow, [flow.routing], waters, leaving, ends)
         box = larger
 
 
@@ -110,7 +115,16 @@ def follow_onward(
     for source in filter(None, [dem if has_more else None, reader.regional_dem]):
         if coarse := source.read(frame, far, _MOST_COARSE_CELLS):
             routings.append(replace(router, notes=Notes()).route(coarse))
-    return replace(window, routings=routings, waters=waters_on(routings, around))
+    surfaces = [routing.surface for routing in routings] + window.ends
+    return replace(window, routings=routings, waters=waters_on(surfaces, around))
+
+
+def _around_cold_ends(dem: Elevation, frame: System, view: Box, around: Surroundings) -> list[Grid]:
+    """Read the ground that shows which way the cold streams nearby run, in the window or not."""
+    near = shapely.box(*padded(view, _END_MILES * FT_PER_MILE))
+    lines = [line for line in end_stretches(around.cold_reaches or []) if line.intersects(near)]
+    grids = (dem.read(frame, padded(line.bounds, 100), _MOST_END_CELLS) for line in lines)
+    return [grid for grid in grids if grid]
 
 
 def _leaving(flow: SiteFlow, waters: Waters) -> Array:
