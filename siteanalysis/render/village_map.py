@@ -10,7 +10,7 @@ from rasterio import features
 
 from siteanalysis.model.addresses import SHORT_WORDS
 from siteanalysis.model.bounds import Receiver
-from siteanalysis.model.grid import Array, Grid
+from siteanalysis.model.grid import Array, Grid, corners
 from siteanalysis.model.layers import SoilUnit
 from siteanalysis.model.scene import VillageScene
 from siteanalysis.model.village import VillageResult
@@ -93,8 +93,8 @@ def _draw_water(
         answers = web_map.row("Parcel drains to cold water", theme="cold")
         answers.is_empty = False
         for answer, words in _COLD_KEYS.items():
-            style = {"fillColor": colours.COLD_COLOURS[answer], "fillOpacity": 0.55, "weight": 0}
-            answers.keys.append((style, words))
+            style = {"fillColor": colours.COLD_COLOURS[answer], "fillOpacity": 0.55, "weight": 1}
+            answers.keys.append((style | {"color": "#444444"}, words))
     basins = web_map.row(
         "Cold-water watershed",
         theme="cold",
@@ -145,6 +145,7 @@ def _parcel_data(
     ]
     return {
         "origin": origin.tolist(),
+        "bounds": scene.frame.to_lonlat(corners(scene.heights.bounds))[:, ::-1].round(6).tolist(),
         "headings": headings,
         "words": [*words],
         "fills": [colours.COLD_COLOURS[answer] for answer in answers],

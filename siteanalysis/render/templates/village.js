@@ -1,5 +1,5 @@
 // Draws the parcels, and runs the search box, the themes and the card.
-function startVillage({ origin, headings, words, fills, thermal, short, rows }) {
+function startVillage({ origin, bounds, headings, words, fills, thermal, short, rows }) {
   const map = window.siteMap;
   const make = (tag, textContent = "", className = "") =>
     Object.assign(document.createElement(tag), { textContent, className });
@@ -14,6 +14,9 @@ function startVillage({ origin, headings, words, fills, thermal, short, rows }) 
     }
     return points;
   }
+
+  const legend = document.getElementById("legend");
+  map.fitBounds(bounds, { paddingBottomRight: [legend.open ? legend.offsetWidth : 0, 0], animate: false });
 
   const parcels = rows.map(([number, address, answer, card, rings, isRepeat]) => (
     { number, address, answer, card, rings: rings.map(pointsOf), isRepeat }));
