@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Any
 from siteanalysis.errors import InputError
 
 if TYPE_CHECKING:
+    from siteanalysis.model.checks import CheckResult, FetchResult
     from siteanalysis.model.result import RunoffResult, SiteResult, WatershedResult
     from siteanalysis.model.village import ParcelResult, VillageResult
+    from siteanalysis.workflows.check import check_file
     from siteanalysis.workflows.demo import run_demo
+    from siteanalysis.workflows.fetch import fetch_data
     from siteanalysis.workflows.parcel import screen_parcel
     from siteanalysis.workflows.runoff import analyze_runoff
     from siteanalysis.workflows.site import analyze_site
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from siteanalysis.workflows.watershed import delineate_watersheds
 
 __all__ = [
+    "CheckResult",
+    "FetchResult",
     "InputError",
     "ParcelResult",
     "RunoffResult",
@@ -28,7 +33,9 @@ __all__ = [
     "WatershedResult",
     "analyze_runoff",
     "analyze_site",
+    "check_file",
     "delineate_watersheds",
+    "fetch_data",
     "init_study",
     "run_demo",
     "screen_parcel",
@@ -47,6 +54,10 @@ _HOMES = {
     "screen_village": "workflows.village",
     "ParcelResult": "model.village",
     "screen_parcel": "workflows.parcel",
+    "CheckResult": "model.checks",
+    "check_file": "workflows.check",
+    "FetchResult": "model.checks",
+    "fetch_data": "workflows.fetch",
     "init_study": "workflows.starter",
     "run_demo": "workflows.demo",
 }

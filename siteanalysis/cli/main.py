@@ -71,7 +71,9 @@ def village(
 
 @app.command()
 def watershed(
-    dem: Annotated[Path, typer.Argument(metavar="DEM", help="A GeoTIFF, a folder or a glob.")],
+    dem: Annotated[
+        Path, typer.Argument(metavar="DEM", help="A grid, or a folder or zip of tiles.")
+    ],
     outlets: Annotated[
         Path, typer.Option(metavar="FILE", help="Points, or lines across the flow.")
     ],
@@ -123,6 +125,56 @@ def runoff(
 
 
 @app.command()
+def check(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE.toml", help="A study, site or runoff model.")
+    ],
+) -> None:
+    """Say what each input is, and list every problem, without running."""
+    from siteanalysis.render.check_terminal import print_check
+
+    result = siteanalysis.check_file(file)
+    print_check(result)
+    raise typer.Exit(2 if result.problems else 0)
+
+
+@app.command()
+def fetch(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="The study's folder.")] = Path(),
+    boundary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The area. [default: Black Earth]")
+    ] = None,
+    services: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Other addresses. [default: DIR/services.toml]"),
+    ] = None,
+    only: Annotated[str, typer.Option(metavar="LAYER,...", help="Get only these.")] = "",
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Download again what is there.")
+    ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only see whether each service answers.")
+    ] = False,
+) -> None:
+    """Download the public data for a study, and write its study file."""
+    from siteanalysis.render.check_terminal import print_fetch
+    from siteanalysis.render.progress import progress_bars
+
+    with progress_bars() as progress:
+        result = siteanalysis.fetch_data(
+            folder,
+            boundary=boundary,
+            services=services,
+            only=only.replace(",", " ").split(),
+            refresh=refresh,
+            check=check,
+            progress=progress,
+        )
+    print_fetch(result)
+    raise typer.Exit(1 if any(layer.status == "failed" for layer in result.layers) else 0)
+
+
+@app.command()
 def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("outputs/demo"),
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives another village.")] = 140,
@@ -142,7 +194,7 @@ def init(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path()) -> N
 
 
 def main() -> None:
-    """Run a command. Exit 0 whatever the verdict, and 2 for bad input."""
+    """Run a command. Exit 0 whatever the verdict, 2 for bad input, 1 for a failed download."""
     # Imports and parcels make many objects and no garbage; collecting as usual costs seconds.
     gc.set_threshold(1_000_000, 50)
     atexit.register(gc.freeze)

@@ -151,7 +151,8 @@ def located(
         fault = (
             f"it is labelled {system.name}, which its coordinates cannot be"
             if system
-            else "it has no coordinate system (for a Shapefile, no .prj file)"
+            else "it has no coordinate system"
+            + " (no .prj file)" * (path.suffix.lower() in (".shp", ".asc"))
         )
         raise InputError(
             f"{path}: {fault}. They start at x {box[0]:,.1f}, y {box[1]:,.1f}. "

@@ -2,127 +2,73 @@
 
 import copy
 import math
-import re
-import warnings
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import rasterio
 import shapely
-from rasterio.enums import MaskFlags, Resampling
-from rasterio.errors import NotGeoreferencedWarning, RasterioError
+from rasterio.enums import Resampling
 from rasterio.windows import Window
 
 from siteanalysis.errors import InputError
-from siteanalysis.ingest.crs import System, is_dane_county, located, parse_crs
+from siteanalysis.ingest.archives import holder
+from siteanalysis.ingest.crs import System, is_dane_county
+from siteanalysis.ingest.formats.raster import Raster, read_cells
 from siteanalysis.ingest.inputs import record_raster
-from siteanalysis.ingest.text import require_file
+from siteanalysis.ingest.tiles import MOST_CELLS, Tile, open_tiles
 from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, corners, interpolate, padded
 from siteanalysis.model.notes import Notes
-from siteanalysis.model.study import HeightLayer, height_unit
+from siteanalysis.model.study import HeightLayer
 from siteanalysis.model.units import FT_PER_M
 
-MOST_CELLS = 120_000_000
-_SUFFIXES = (".tif", ".tiff")
 _DANE_COUNTY_HEIGHTS = {"m": (200, 530), "ft": (660, 1730)}
-_UNIT_WORDS = {"m": "metres", "ft": "feet"}
+UNIT_WORDS = {"m": "metres", "ft": "feet"}
 # No ground lies outside this range in either unit, so such a value is undeclared nodata.
 _EARTHLY_HEIGHTS = (-990, 30_000)
-_SEA_CLIFF = 30
+# These are nodata too, where no other ground comes within a cliff's height of them.
+_FILL_VALUES = (0, -99, -99.9, -99.99, 9999)
+_CLIFF = 30
 _WARP_ROWS = 256
 _WARP_STEP = 16
-
-
-@dataclass(frozen=True)
-class Tile:
-    """One raster file. `cells` places its cells in its own system and holds no values."""
-
-    path: Path
-    system: System
-    cells: Grid
-    size: tuple[int, int]
-    place: Geometry
-    declared_unit: str | None
-    is_invented: bool
-
-    def offset_on(self, other: "Tile") -> Array | None:
-        """Return this tile's first column and row on another's cells, if the two line up."""
-        if self.system != other.system:
-            return None
-        ends = other.cells.to_cells(self.cells.to_feet(np.array([(0, 0), self.size])))
-        start = np.round(ends[0])
-        return start.astype(int) if np.allclose(ends, [start, start + self.size], 0, 0.02) else None
-
-    def axes_ft(self, frame: System, xy_ft: Array) -> Array:
-        """Return the ground vectors of one column and one row, at a point."""
-        at = self.cells.to_cells(frame.convert(xy_ft[None], self.system))
-        steps = at + np.array([(0.5, 0), (0, 0.5), (-0.5, 0), (0, -0.5)])
-        around = self.system.convert(self.cells.to_feet(steps), frame)
-        return np.asarray(around[:2] - around[2:])
-
-
-def _tile_paths(layer: HeightLayer, role: str) -> list[Path]:
-    path = layer.path
-    if path.is_dir():
-        found = [file for file in path.iterdir() if file.suffix.lower() in _SUFFIXES]
-    elif not path.exists() and (wild := re.search(r"[^/]*[*?].*", path.as_posix())):
-        found = list(
-            Path(path.as_posix()[: wild.start()]).glob(re.sub(r"\*{2,}(?!/)", "*", wild[0]))
-        )
-    else:
-        require_file(path, role)
-        found = [path]
-    if not found:
-        raise InputError(f"{path}: no GeoTIFF (.tif) is there, and {role} needs at least one.")
-    return sorted(found)
-
-
-def _open_tile(path: Path, stated_crs: str | None) -> Tile:
-    try:
-        with (
-            warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
-            rasterio.open(path.resolve(), driver="GTiff") as raster,
-        ):
-            a, b, x, d, e, y = tuple(raster.transform)[:6]
-            size, bands = (raster.width, raster.height), raster.count
-            crs = parse_crs(raster.crs and raster.crs.to_wkt(), stated_crs, path)
-            own_crs = parse_crs(raster.crs and raster.crs.to_wkt(), None, path)
-            units, is_invented = [raster.units[0]], raster.tags().get("source") == "invented"
-    except RasterioError:
-        raise InputError(f"{path}: this cannot be read as a GeoTIFF. Export it as one.") from None
-    if bands > 2:
-        raise InputError(f"{path}: it has {bands} bands, like a picture. Give a grid of heights.")
-    cells = Grid(np.empty((0, 0)), np.array([x, y]), np.array([(a, d), (b, e)]))
-    box = box_of(cells.to_feet(corners((0, 0, *size))))
-    system, place = located(path, crs, box)
-    for known in filter(None, [crs, own_crs]):
-        units += [axis.unit_name for axis in known.axis_info if axis.direction == "up"]
-    unit = next((unit for unit in map(height_unit, units) if unit in _UNIT_WORDS), None)
-    return Tile(path, system, cells, size, place, unit, is_invented)
 
 
 class Elevation:
     """The tiles of one surface."""
 
-    def __init__(self, layer: HeightLayer, role: str, notes: Notes) -> None:
+    def __init__(
+        self, layer: HeightLayer, role: str, notes: Notes, near: Geometry | None = None
+    ) -> None:
         self.layer, self.role, self._notes = layer, role, notes
-        self.tiles = [_open_tile(path, layer.crs) for path in _tile_paths(layer, role)]
+        self.tiles = open_tiles(layer, role, near)
+        for file in (tile.file for tile in self.tiles):
+            if file.bands > 2 or file.dtype == "uint8":
+                made_of = f"{file.bands} bands" if file.bands > 2 else "values of one byte"
+                raise InputError(
+                    f"{file.path}: it has {made_of}, like a picture or a hillshade. Give only "
+                    "grids of heights."
+                )
         self.place: Geometry = shapely.union_all([tile.place for tile in self.tiles])
-        self._units: dict[Path, str] = {}
+        self.units: dict[Path, str] = {}
 
     def within(self, frame: System, box: Box, notes: Notes) -> "Elevation":
         """Return the tiles that a box needs, as a surface that reports to other notes."""
         part, wanted = copy.copy(self), frame.place_of(box)
         part.tiles = [tile for tile in self.tiles if tile.place.intersects(wanted)]
         part.place = shapely.union_all([tile.place for tile in part.tiles])
-        part._notes, part._units = notes, {}
+        part._notes, part.units = notes, {}
         return part
 
     def fingerprint(self) -> list[object]:
         """Return what changes whenever the heights may have, without reading them."""
-        files = [(str(tile.path), tile.path.stat()) for tile in self.tiles]
-        return [self.layer, *((name, stat.st_size, stat.st_mtime_ns) for name, stat in files)]
+        files = [
+            (str(path), holder(path).stat())
+            for tile in self.tiles
+            for path in (tile.path, *tile.file.sources)
+        ]
+        return [
+            self.layer,
+            [tile.file for tile in self.tiles],
+            *((name, stat.st_size, stat.st_mtime_ns) for name, stat in files),
+        ]
 
     def extent(self, frame: System) -> Box:
         """Return the box that holds every tile."""
@@ -193,12 +139,12 @@ class Elevation:
     def _read_feet(
         self, tile: Tile, window: Window, shape: tuple[int, ...], frame: System
     ) -> Array:
-        heights = _read_cells(tile.path, window, shape)
-        record_raster(self._notes, self.role, tile.path, heights)
+        heights = _read_heights(self.layer, tile.file, window, shape)
+        record_raster(self._notes, self.role, tile.path, heights, is_mosaic=bool(tile.file.sources))
         low, high = (float(bound.reduce(heights, axis=None)) for bound in (np.fmin, np.fmax))
-        if tile.path not in self._units and not math.isnan(low):
-            self._units[tile.path] = self._unit(tile, low, high, frame)
-        if self._units.get(tile.path) == "m":
+        if tile.path not in self.units and not math.isnan(low):
+            self.units[tile.path] = self._unit(tile, low, high, frame)
+        if self.units.get(tile.path) == "m":
             heights *= np.float32(FT_PER_M)
         return heights
 
@@ -215,45 +161,45 @@ class Elevation:
             )
         if not (self.layer.z_units or tile.declared_unit):
             self._notes.assume(
-                f"Heights in {tile.path.name} are {_UNIT_WORDS[unit]}: in Dane County no other "
+                f"Heights in {tile.path.name} are {UNIT_WORDS[unit]}: in Dane County no other "
                 "unit fits their range."
             )
         for other, reason in ((tile.declared_unit, "the file says"), (local, "here that means")):
             if other not in (None, unit):
                 self._notes.warn(
-                    f"Heights in {tile.path.name} ({span}) were read as {_UNIT_WORDS[unit]}, but "
-                    f"{reason} {_UNIT_WORDS[other]}. Check z_units: every slope depends on it."
+                    f"Heights in {tile.path.name} ({span}) were read as {UNIT_WORDS[unit]}, but "
+                    f"{reason} {UNIT_WORDS[other]}. Check z_units: every slope depends on it."
                 )
         return unit
 
 
-def _read_cells(path: Path, window: Window, shape: tuple[int, ...]) -> Array:
+def _read_heights(
+    layer: HeightLayer, file: Raster, window: Window, shape: tuple[int, ...]
+) -> Array:
     """Return a window's heights in the file's unit, with NaN for nodata, declared or not."""
-    options = {"window": window, "out_shape": shape, "resampling": Resampling.average}
-    try:
-        with (
-            rasterio.Env(GDAL_CACHEMAX=16 * 2**20),
-            rasterio.open(path.resolve(), driver="GTiff") as raster,
-            np.errstate(over="ignore"),
-        ):
-            heights: Array = raster.read(1, out_dtype="float32", **options)
-            if MaskFlags.per_dataset in raster.mask_flag_enums[0]:
-                heights[raster.read_masks(1, **options) == 0] = np.nan
-            if raster.nodata is not None:
-                heights[heights == np.float32(raster.nodata)] = np.nan
-            if (raster.scales[0], raster.offsets[0]) != (1, 0):
-                heights = heights * np.float32(raster.scales[0]) + np.float32(raster.offsets[0])
-    except RasterioError:
-        raise InputError(
-            f"{path}: the file is damaged or cut short. Copy or download it again."
-        ) from None
-    low, high = _EARTHLY_HEIGHTS
-    if np.fmin.reduce(heights, axis=None) <= 0 or np.fmax.reduce(heights, axis=None) > high:
-        heights[(heights < low) | (heights > high)] = np.nan
-        # Zeros below a cliff, or with no other ground at all, are a fill value.
-        if not ((heights < _SEA_CLIFF) & (heights != 0)).any():
-            heights[heights == 0] = np.nan
+    is_merged = shape != (window.height, window.width)
+    if not is_merged or file.nodata is None:
+        heights = read_cells(layer, file, window, shape, Resampling.nearest)
+        # A mean would blend undeclared nodata into heights that look real.
+        if _drop_fill_values(heights) or not is_merged:
+            return heights
+    heights = read_cells(layer, file, window, shape, Resampling.average)
+    _drop_fill_values(heights)
     return heights
+
+
+def _drop_fill_values(heights: Array) -> bool:
+    """Put NaN, in place, where a value cannot be ground. Tell whether there was any."""
+    low, high = _EARTHLY_HEIGHTS
+    least, most = (bound.reduce(heights, axis=None) for bound in (np.fmin, np.fmax))
+    if least > 0 and most < _FILL_VALUES[-1]:
+        return False
+    is_fill = (heights < low) | (heights > high)
+    for value in np.array(_FILL_VALUES, np.float32):
+        if not ((np.abs(heights - value) < _CLIFF) & (heights != value)).any():
+            is_fill |= heights == value
+    heights[is_fill] = np.nan
+    return bool(is_fill.any())
 
 
 def _kept(system: System, mosaic: Grid, frame: System) -> Grid | None:

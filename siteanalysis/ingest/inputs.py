@@ -6,6 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from siteanalysis.ingest.archives import holder
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.result import InputFile
 
@@ -15,17 +16,29 @@ _SHAPEFILE_PARTS = (".dbf", ".prj")
 
 def record_file(notes: Notes, role: str, path: Path) -> None:
     """Note a file's name and hash, and those of a Shapefile's table and projection."""
+    path = holder(path)
     parts = _SHAPEFILE_PARTS if path.suffix.lower() == ".shp" else ()
     for part in [path, *map(path.with_suffix, parts)]:
-        if (role, str(part)) not in notes.inputs and part.is_file():
-            with part.open("rb") as stream:
-                digest = hashlib.file_digest(stream, "sha256").hexdigest()
-            notes.inputs[role, str(part)] = InputFile(role=role, name=part.name, sha256=digest)
+        if (role, str(part)) not in notes.inputs and part.exists():
+            notes.inputs[role, str(part)] = InputFile(
+                role=role, name=part.name, sha256=sha256_of(part)
+            )
 
 
-def record_raster(notes: Notes, role: str, path: Path, cells: NDArray[Any]) -> None:
+def sha256_of(path: Path) -> str:
+    """Return a file's hash or, for a folder such as a geodatabase, that of its files' hashes."""
+    if path.is_dir():
+        files = sorted(file for file in path.iterdir() if file.is_file() and file.suffix != ".lock")
+        return hashlib.sha256("".join(map(sha256_of, files)).encode()).hexdigest()
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def record_raster(
+    notes: Notes, role: str, path: Path, cells: NDArray[Any], *, is_mosaic: bool = False
+) -> None:
     """Note a raster. Hashing a large one whole would take longer than the analysis."""
-    if path.stat().st_size <= _WHOLE_RASTER_BYTES:
+    if holder(path).stat().st_size <= _WHOLE_RASTER_BYTES and not is_mosaic:
         record_file(notes, role, path)
         return
     digest = hashlib.sha256(cells.data).hexdigest()

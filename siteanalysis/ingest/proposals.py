@@ -45,6 +45,10 @@ class Drawn:
 
 def read_proposals(file: VectorFile, layer: LineLayer, frame: System) -> list[Drawn]:
     """Return each proposal. Features with the same name are one piece of work."""
+    if file.is_drawing:
+        raise InputError(
+            f"{file.path}: a drawing has no attributes. Give proposals as a GeoPackage."
+        )
     name = file.field(None, ("name", "project", "proposal"))
     width = file.field(layer.width_field, WIDTH_FIELDS)
     facts = _fact_columns(file)

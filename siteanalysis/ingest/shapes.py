@@ -1,12 +1,15 @@
 """Features into clean polygons and centrelines."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
 import shapely
 
+from siteanalysis.ingest.centrelines import centrelines
 from siteanalysis.ingest.crs import System
+from siteanalysis.ingest.drawings import drawn_areas
 from siteanalysis.ingest.vectors import Feature, VectorFile
 from siteanalysis.model.geometry import parts, polygonal, strip
 from siteanalysis.model.grid import Box, Geometry
@@ -23,6 +26,8 @@ NAME_FIELDS = (
 
 def polygon_of(file: VectorFile, feature: Feature, *, quiet: bool = False) -> Geometry:
     """Return a feature as a valid area. A closed line is an outline."""
+    if feature.geometry.geom_type == "Polygon" and feature.geometry.is_valid:
+        return feature.geometry
     if parts(feature.geometry, 0):
         raise file.fault(feature, f"is a point, but {file.role} needs areas. Draw its outline.")
     areas = parts(feature.geometry, 2)
@@ -46,22 +51,36 @@ def polygon_of(file: VectorFile, feature: Feature, *, quiet: bool = False) -> Ge
     whole = shapely.union_all(mended)
     if not quiet:
         file.notes.warn(
-            f"{file.path.name}: feature {feature.number} crosses or overlaps itself. It was "
+            f"{file.path.name}: {file.label(feature)} crosses or overlaps itself. It was "
             f"repaired, keeping all {whole.area:,.0f} sq ft that it encloses."
         )
     return whole
 
 
+def areas_of(
+    file: VectorFile, frame: System, columns: Sequence[str | None] = (), box: Box | None = None
+) -> list[Feature]:
+    """Return a layer's features as valid areas."""
+    if file.is_drawing:
+        return drawn_areas(file, frame)
+    return [
+        replace(f, geometry=polygon_of(file, f)) for f in file.features(frame, columns, box=box)
+    ]
+
+
 def read_area(file: VectorFile, frame: System, box: Box | None = None) -> Geometry:
     """Return the ground that a layer covers, with overlaps counted once."""
-    areas = [polygon_of(file, feature) for feature in file.features(frame, box=box)]
-    return polygonal(shapely.union_all(areas))
+    return polygonal(shapely.union_all([area.geometry for area in areas_of(file, frame, (), box)]))
 
 
 def read_footprint(file: VectorFile, layer: LineLayer, frame: System) -> Geometry:
     """Return the ground that a layer of areas, and of lines with a width, covers."""
     width = file.field(layer.width_field, WIDTH_FIELDS)
-    features = file.features(frame, [width])
+    features = (
+        drawn_areas(file, frame, keep_lines=bool(layer.width_ft))
+        if file.is_drawing
+        else file.features(frame, [width])
+    )
     areas = [
         a for feature in features for a in footprint_shapes(file, feature, width, layer.width_ft)
     ]
@@ -95,6 +114,14 @@ def read_lines(file: VectorFile, frame: System) -> list[Line]:
     return lines
 
 
+def read_streams(file: VectorFile, frame: System) -> list[Line]:
+    """Return a layer's centrelines, and those of any streams that are mapped by their banks."""
+    lines, others = read_lines_and_rest(file, frame)
+    if others:
+        file.notes.assume(f"The areas in {file.path.name} were taken along their centrelines.")
+    return lines + [line for f in others for line in centrelines(polygon_of(file, f), f.number)]
+
+
 def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], list[Feature]]:
     """Return a layer's centrelines, and its features that are not lines."""
     layer = file.layer
@@ -103,6 +130,8 @@ def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], li
     depth = file.field(None, ("depth_ft", "depth")) if isinstance(layer, TrenchLayer) else None
     lines, others = [], []
     for feature in file.features(frame, [width, depth]):
+        if file.is_drawing and feature.geometry.geom_type == "Point":
+            continue
         if shapely.get_dimensions(feature.geometry) != 1:
             others.append(feature)
             continue
@@ -118,9 +147,9 @@ def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], li
 
 def read_named(file: VectorFile, frame: System, kind: ShapeKind) -> list[Named]:
     """Return a layer's shapes with their names."""
-    column = file.field(None, ("name", "outlet", "label", "id"))
+    column = file.field(None, ("name", "outlet", "outletname", "label", "id", "description"))
     found = []
-    for feature in file.features(frame, [column]):
+    for feature in _named_features(file, frame, column, kind):
         shape = feature.geometry
         if kind == "area" or shapely.get_dimensions(shape) == 2:
             shape = polygon_of(file, feature)
@@ -129,8 +158,23 @@ def read_named(file: VectorFile, frame: System, kind: ShapeKind) -> list[Named]:
         if (kind == "line" and shape.geom_type != "LineString") or shape.geom_type == "MultiPoint":
             wanted = "one unbroken line" if kind == "line" else "one point"
             raise file.fault(feature, f"is a {shape.geom_type}, but {file.role} needs {wanted}.")
-        found.append(Named(feature.values[column], shape, f"{file.path}: feature {feature.number}"))
+        found.append(Named(feature.values[column], shape, f"{file.path}: {file.label(feature)}"))
     return found
+
+
+def _named_features(
+    file: VectorFile, frame: System, column: str | None, kind: ShapeKind
+) -> list[Feature]:
+    if kind == "area":
+        return areas_of(file, frame, [column])
+    features = file.features(frame, [column])
+    if not (file.is_drawing and kind == "line" and features):
+        return features
+    # A path may be drawn as many lines and arcs.
+    joined = shapely.line_merge(
+        shapely.MultiLineString([s for f in features for s in parts(f.geometry, 1)])
+    )
+    return [replace(features[0], geometry=line) for line in parts(joined, 1)]
 
 
 def read_outlets(file: VectorFile, frame: System) -> list[Named]:

@@ -7,7 +7,7 @@ import shapely
 
 from siteanalysis.errors import InputError
 from siteanalysis.hydrology.covers import LAWN, covers
-from siteanalysis.ingest.cover import read_cover
+from siteanalysis.ingest.cover import read_cover, read_cover_grid
 from siteanalysis.ingest.cover_names import cover_name
 from siteanalysis.ingest.crs import ground_frame
 from siteanalysis.ingest.elevation import Elevation
@@ -20,6 +20,7 @@ from siteanalysis.ingest.shapes import (
 )
 from siteanalysis.ingest.soils import soil_group
 from siteanalysis.ingest.study import StudyReader
+from siteanalysis.ingest.tiles import holds_grids, open_tiles
 from siteanalysis.model.grid import Box, Geometry, Grid, padded
 from siteanalysis.model.layers import (
     UNKNOWN,
@@ -31,7 +32,7 @@ from siteanalysis.model.layers import (
 )
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, Site, SiteFile
-from siteanalysis.model.study import CoverLayer
+from siteanalysis.model.study import CoverLayer, HeightLayer
 
 _CONTEXT_FT = 1000.0
 
@@ -137,7 +138,9 @@ class SiteReader(StudyReader):
         layer = self._file.proposal.grading
         if layer is None:
             return None
-        grid = Elevation(layer, "proposal.grading", self._notes).read(self.frame, box)
+        grid = Elevation(layer, "proposal.grading", self._notes, self.dem.place).read(
+            self.frame, box
+        )
         if grid is None:
             raise InputError(
                 f"{layer.path}: the proposed surface does not overlap the footprint. "
@@ -178,5 +181,10 @@ class SiteReader(StudyReader):
             return None
         if isinstance(cover, str):
             return CoverMap(elsewhere=cover_name(cover, f"{self._path}: {role}"))
-        file = self._open(cover, role)
-        return CoverMap(read_cover(file, cover, self.frame, padded(box, 50)), elsewhere)
+        box = padded(box, 50)
+        if holds_grids(cover.path):
+            tiles = open_tiles(HeightLayer(path=cover.path, crs=cover.crs), role, self.dem.place)
+            return CoverMap(
+                read_cover_grid(tiles, cover, role, self.frame, box, self._notes), elsewhere
+            )
+        return CoverMap(read_cover(self._open(cover, role), cover, self.frame, box), elsewhere)

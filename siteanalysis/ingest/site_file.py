@@ -44,7 +44,11 @@ def read_site_file(path: Path, notes: Notes) -> SiteFile:
     study_path = nearest_study(path.parent)
     if study_path is None or study_path == path.resolve():
         return site
-    study = read_study_file(study_path, notes)
+    return over_study(site, read_study_file(study_path, notes))
+
+
+def over_study(site: SiteFile, study: Study) -> SiteFile:
+    """Fill in what a site file leaves to its study."""
     tables = ("layers", "settings", "storms")
     return site.model_copy(
         update={name: _overlaid(getattr(study, name), getattr(site, name)) for name in tables}

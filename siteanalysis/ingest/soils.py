@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from siteanalysis.errors import InputError
 from siteanalysis.ingest.crs import System
-from siteanalysis.ingest.inputs import record_file
-from siteanalysis.ingest.shapes import polygon_of
-from siteanalysis.ingest.text import as_number, field_key, read_csv
+from siteanalysis.ingest.shapes import areas_of
+from siteanalysis.ingest.soil_tables import Table, soil_tables
+from siteanalysis.ingest.text import as_number
 from siteanalysis.ingest.vectors import VectorFile
-from siteanalysis.model.grid import Box
+from siteanalysis.model.geometry import polygonal
+from siteanalysis.model.grid import Box, Geometry
 from siteanalysis.model.layers import SOIL_GROUPS, UNKNOWN, SoilUnit
 from siteanalysis.model.study import SoilLayer
 from siteanalysis.model.units import FT_PER_M
@@ -25,10 +27,13 @@ _UNIT_FIELDS = (
     "kffact",
     "brockdepmin",
     "wtdepannmin",
+    "hydclprs",
+    "hydricrating",
 )
 _NO_GROUP = ("", "NONE", "NULL", "NA", "N/A", "#N/A", "NAN", "NOTRATED", "UNKNOWN", "-")
 _BY_RUNOFF = ("A", "B", "C", "A/D", "B/D", "C/D", "D", UNKNOWN)
 _ERODIBLE_K = 0.40
+_HYDRIC_PCT = {"yes": 100.0, "no": 0.0}
 
 
 def soil_group(text: str, where: str) -> str:
@@ -50,14 +55,13 @@ def _map_unit_key(text: str) -> str:
     return re.sub(r"\D" if grouped else r"[.,]0+$", "", text)
 
 
-def dominant_groups(path: Path) -> dict[str, str]:
+def dominant_groups(path: Path, rows: Table) -> dict[str, str]:
     """Return each map unit's group by dominant condition; a tie goes to the higher runoff."""
     shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    rows = read_csv(path, "the soil component table", "mukey")
     # A component with no percentage is read last, and gets what the others leave.
     for row in sorted(rows, key=lambda row: not row.get("comppctr")):
         column = next((name for name in _GROUP_FIELDS if name in row), None)
-        key = _map_unit_key(row["mukey"])
+        key = _map_unit_key(row.get("mukey", ""))
         if column is None or (key in shares and "comppctr" not in row):
             raise InputError(
                 f"{path}: a component table needs the columns mukey, comppct_r and hydgrp, "
@@ -83,84 +87,133 @@ def read_soils(
     """Return the soil polygons in a box. `overrides` gives groups by map-unit key or symbol."""
     columns = {name: file.field(None, [name]) for name in _UNIT_FIELDS}
     group_column = file.field(layer.group_field, _GROUP_FIELDS)
-    groups, described = _read_tables(file, layer, has_key=columns["mukey"] is not None)
-    if group_column is None and layer.components is None:
+    tables = soil_tables(file, layer)
+    if tables and columns["mukey"] is None:
+        raise InputError(
+            f"{file.path}: it has no mukey column, so {next(iter(tables.values()))[0].name} cannot "
+            "be joined to it. Export the polygons with their map-unit keys."
+        )
+    features = areas_of(file, frame, [group_column, *columns.values()], box)
+    keys = [_map_unit_key(feature.values[columns["mukey"]]) for feature in features]
+    described = _described(tables, {*keys})
+    grouped = next((tables[name][0] for name in ("component", "muaggatt") if name in tables), None)
+    if group_column is None and not grouped and not any("group" in f for f in described.values()):
         file.notes.warn(
             f"{file.path.name} has no soil-group column (hydgrp or hydgrpdcd). "
             'Name one with group_field, or add components = "component.csv".'
         )
-    surface_ks = _surface_ks(layer)
     units = []
-    for feature in file.features(frame, [group_column, *columns.values()], box=box):
-        key = _map_unit_key(feature.values[columns["mukey"]])
+    for feature, key in zip(features, keys, strict=True):
+        known = described.get(key, {})
         facts = {
-            name: feature.values[column] or described.get(key, {}).get(field_key(name), "")
-            for name, column in columns.items()
+            name: feature.values[column] or known.get(name, "") for name, column in columns.items()
         }
-        group = soil_group(feature.values[group_column], f"{file.path}: feature {feature.number}")
-        if group == UNKNOWN and layer.components:
-            group = groups.get(key, UNKNOWN)
-            if key not in groups:
-                file.notes.warn(f"Soil map unit {key} is not in {layer.components.name}.")
-        for name in overrides.keys() & {key, facts["musym"]}:
+        group = soil_group(feature.values[group_column], f"{file.path}: {file.label(feature)}")
+        if group == UNKNOWN:
+            group = known.get("group", UNKNOWN)
+            if grouped and key not in described:
+                file.notes.warn(f"Soil map unit {key} is not in {grouped.name}.")
+        for name in sorted(overrides.keys() & {key, facts["musym"]}):
             file.notes.assume(f"Soil {name} is group {overrides[name]} as stated, not {group}.")
             group = overrides[name]
-        k = as_number(facts["kwfact"] or facts["kffact"]) or surface_ks.get(key)
-        depths_cm = [as_number(facts[name]) for name in ("brockdepmin", "wtdepannmin")]
-        bedrock_ft, water_table_ft = (cm and round(cm / 100 * FT_PER_M, 1) for cm in depths_cm)
-        units.append(
-            SoilUnit(
-                polygon_of(file, feature),
-                key,
-                facts["musym"],
-                facts["muname"],
-                group,
-                is_water=facts["musym"].upper() == "W" or facts["muname"].lower() == "water",
-                is_erodible=(k or 0) >= _ERODIBLE_K or facts["muhelcl"].startswith("Highly"),
-                k=k,
-                bedrock_ft=bedrock_ft,
-                water_table_ft=water_table_ft,
-            )
-        )
+        units.append(_unit(feature.geometry, key, group, facts))
     for name in sorted(overrides.keys() - {n for unit in units for n in (unit.key, unit.symbol)}):
         file.notes.warn(f"site.soil_groups names '{name}', but no map unit near the site is that.")
     return units
 
 
-def _surface_ks(layer: SoilLayer) -> dict[str, float]:
-    """Return the K of the top mineral horizon of each map unit's largest component."""
-    if layer.horizons is None:
-        return {}
-    if layer.components is None:
+def _unit(shape: Geometry, key: str, group: str, facts: dict[str, str]) -> SoilUnit:
+    k = as_number(facts["kwfact"] or facts["kffact"])
+    depths_cm = [as_number(facts[name]) for name in ("brockdepmin", "wtdepannmin")]
+    bedrock_ft, water_table_ft = (cm and round(cm / 100 * FT_PER_M, 1) for cm in depths_cm)
+    hydric_pct = as_number(facts["hydclprs"])
+    return SoilUnit(
+        shape,
+        key,
+        facts["musym"],
+        facts["muname"],
+        group,
+        is_water=facts["musym"].upper() == "W" or facts["muname"].lower() == "water",
+        is_erodible=(k or 0) >= _ERODIBLE_K or facts["muhelcl"].startswith("Highly"),
+        k=k,
+        bedrock_ft=bedrock_ft,
+        water_table_ft=water_table_ft,
+        hydric_pct=_HYDRIC_PCT.get(facts["hydricrating"].lower())
+        if hydric_pct is None
+        else hydric_pct,
+    )
+
+
+def _described(tables: dict[str, tuple[Path, Table]], keys: set[str]) -> dict[str, dict[str, str]]:
+    """Return what the tables say of some map units. The survey's own summary wins."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+
+    def own(name: str) -> Table:
+        rows = tables[name][1] if name in tables else []
+        return [row for row in rows if _map_unit_key(row.get("mukey", "")) in keys]
+
+    components = own("component")
+    if "component" in tables:
+        for key, group in dominant_groups(tables["component"][0], components).items():
+            found[key]["group"] = group
+    elif "chorizon" in tables:
         raise InputError(
-            f"{layer.horizons}: horizons join through components. Give that table too."
+            f"{tables['chorizon'][0]}: horizons join through components. Give that table too."
         )
-    horizons = read_csv(layer.horizons, "the soil horizon table", "cokey")
-    deepest_first = sorted(horizons, key=lambda row: -(as_number(row.get("hzdeptr", "")) or 0))
+    horizons = tables["chorizon"][1] if "chorizon" in tables else []
+    for key, facts in _from_components(components, horizons).items():
+        found[key] |= facts
+    for name in ("mapunit", "muaggatt"):
+        for row in own(name):
+            key = _map_unit_key(row["mukey"])
+            found[key] |= {column: row[column] for column in _UNIT_FIELDS if row.get(column)}
+            text = next((row[column] for column in _GROUP_FIELDS if column in row), "")
+            if (group := soil_group(text, f"{tables[name][0]}: map unit {key}")) != UNKNOWN:
+                found[key]["group"] = group
+    return dict(found)
+
+
+def _from_components(components: Table, horizons: Table) -> dict[str, dict[str, str]]:
+    """Return each unit's hydric share, and the K of its largest component's top mineral horizon."""
+    wanted = {row.get("cokey") for row in components}
+    own = [row for row in horizons if row.get("cokey") in wanted]
     ks = {
         row["cokey"]: k
-        for row in deepest_first
-        if (k := as_number(row.get("kwfact") or row.get("kffact", "")))
+        for row in sorted(own, key=lambda row: -(as_number(row.get("hzdeptr", "")) or 0))
+        if as_number(k := row.get("kwfact") or row.get("kffact", ""))
     }
-    components = read_csv(layer.components, "the soil component table", "mukey")
-    largest_last = sorted(components, key=lambda row: as_number(row.get("comppctr", "")) or 0)
-    return {
-        _map_unit_key(row["mukey"]): ks[row["cokey"]]
-        for row in largest_last
-        if row.get("cokey") in ks
-    }
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for row in sorted(components, key=lambda row: as_number(row.get("comppctr", "")) or 0):
+        facts = found[_map_unit_key(row["mukey"])]
+        if row.get("cokey") in ks:
+            facts["kwfact"] = ks[row["cokey"]]
+        if (rating := row.get("hydricrating", "").lower()) in _HYDRIC_PCT:
+            share = (as_number(row.get("comppctr", "")) or 0) * (rating == "yes")
+            facts["hydclprs"] = str(float(facts.get("hydclprs", 0)) + share)
+    return found
 
 
-def _read_tables(
-    file: VectorFile, layer: SoilLayer, *, has_key: bool
-) -> tuple[dict[str, str], dict[str, dict[str, str]]]:
-    groups = dominant_groups(layer.components) if layer.components else {}
-    rows = read_csv(layer.mapunits, "the map-unit table", "mukey") if layer.mapunits else []
-    for table in filter(None, [layer.components, layer.mapunits, layer.horizons]):
-        if not has_key:
-            raise InputError(
-                f"{file.path}: it has no mukey column, so {table.name} cannot be joined to it. "
-                "Export the polygons with their map-unit keys."
-            )
-        record_file(file.notes, file.role, table)
-    return groups, {_map_unit_key(row["mukey"]): row for row in rows}
+def with_overrides(
+    soils: list[SoilUnit], file: VectorFile, frame: System, box: Box
+) -> list[SoilUnit]:
+    """Lay polygons with a stated group, such as borings give, over the survey."""
+    column = file.field(None, (*_GROUP_FIELDS, "group", "layer"))
+    if column is None and file.system:
+        raise InputError(f"{file.path}: it needs a hydgrp column, with each polygon's soil group.")
+    stated = []
+    for feature in areas_of(file, frame, [column], box):
+        shape, where = feature.geometry, file.label(feature)
+        group = soil_group(feature.values[column], f"{file.path}: {where}")
+        if group == UNKNOWN:
+            raise file.fault(feature, "has no soil group. Give it one, or remove it.")
+        under = [unit for unit in soils if (unit.geometry & shape).area]
+        stated += [
+            replace(unit, geometry=polygonal(unit.geometry & shape), group=group) for unit in under
+        ]
+        stated.append(SoilUnit(shape, name="Stated", group=group))
+        before = " and ".join(sorted({unit.group for unit in under})) or UNKNOWN
+        file.notes.assume(
+            f"The {shape.area:,.0f} sq ft of {where} in {file.path.name} is group {group} as "
+            f"stated, not {before}."
+        )
+    return stated + soils

@@ -9,13 +9,33 @@ from siteanalysis.errors import InputError
 from siteanalysis.ingest.cold_water import read_cold_water
 from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.elevation import Elevation
-from siteanalysis.ingest.shapes import ShapeKind, read_area, read_lines, read_named
-from siteanalysis.ingest.soils import read_soils
-from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
+from siteanalysis.ingest.shapes import ShapeKind, read_area, read_lines, read_named, read_streams
+from siteanalysis.ingest.soils import read_soils, with_overrides
+from siteanalysis.ingest.vectors import NEARBY_MILES, Reading, VectorFile
 from siteanalysis.model.grid import Box, Geometry
 from siteanalysis.model.layers import Drains, Line, Named, Parcel, Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Layer, Study
+
+# Streams, roads and the like need not cross the DEM, and a boundary may be anywhere.
+_NEARBY = (
+    *("streams", "cold_water", "roads", "wetlands", "floodplain", "buildings", "soil_overrides"),
+    *(
+        "culverts",
+        "storm_sewers",
+        "closed_depressions",
+        "drainage_areas",
+        "flow_paths",
+        "proposals",
+    ),
+)
+
+
+def reach_miles(role: str) -> float:
+    """Return how far from the DEM a layer may lie."""
+    if role == "layers.boundary":
+        return math.inf
+    return NEARBY_MILES if role.rpartition(".")[2] in _NEARBY else 0
 
 
 class StudyReader:
@@ -32,23 +52,24 @@ class StudyReader:
             )
         self.dem = Elevation(study.layers.dem, "layers.dem", notes)
         regional = study.layers.regional_dem
-        self.regional_dem = Elevation(regional, "layers.regional_dem", notes) if regional else None
+        self.regional_dem = (
+            Elevation(regional, "layers.regional_dem", notes, self.dem.place) if regional else None
+        )
+        self._reading = Reading(self.dem, notes, study.settings.vector_engine)
 
-    def _open(self, layer: Layer, role: str, within_miles: float = 0) -> VectorFile:
-        return VectorFile(layer, role, self.dem, self._notes, within_miles)
+    def _open(self, layer: Layer, role: str, *, with_strays: bool = False) -> VectorFile:
+        return VectorFile(layer, role, self._reading, reach_miles(role), with_strays=with_strays)
 
-    def _area(
-        self, layer: Layer | None, role: str, box: Box | None = None, miles: float = 0
-    ) -> Geometry | None:
-        return layer and read_area(self._open(layer, role, miles), self.frame, box)
+    def _area(self, layer: Layer | None, role: str, box: Box | None = None) -> Geometry | None:
+        return layer and read_area(self._open(layer, role), self.frame, box)
 
     def _lines(self, layer: Layer | None, role: str) -> list[Line] | None:
         if layer is None:
             return None
-        return read_lines(self._open(layer, role, NEARBY_MILES), self.frame)
+        return read_lines(self._open(layer, role), self.frame)
 
     def _named(self, layer: Layer | None, role: str, kind: ShapeKind) -> list[Named]:
-        return read_named(self._open(layer, role, NEARBY_MILES), self.frame, kind) if layer else []
+        return read_named(self._open(layer, role), self.frame, kind) if layer else []
 
     def surroundings(
         self, box: Box, parcels: list[Parcel], soil_groups: dict[str, str], *, for_work: bool = True
@@ -58,30 +79,35 @@ class StudyReader:
         Roads and buildings matter only `for_work` that is proposed.
         """
         layers, frame = self._study.layers, self.frame
-        soils = cold_reaches = roads = None
+        soils = streams = cold_reaches = roads = None
         if layers.soils:
             file = self._open(layers.soils, "layers.soils")
             soils = read_soils(file, layers.soils, frame, box, soil_groups)
+        if layers.soil_overrides:
+            file = self._open(layers.soil_overrides, "layers.soil_overrides")
+            soils = with_overrides(soils or [], file, frame, box)
+        if layers.streams:
+            streams = read_streams(self._open(layers.streams, "layers.streams"), frame)
         if layers.cold_water:
-            file = self._open(layers.cold_water, "layers.cold_water", NEARBY_MILES)
+            file = self._open(layers.cold_water, "layers.cold_water")
             cold_reaches = read_cold_water(file, layers.cold_water, frame)
         if layers.roads and for_work:
-            found = self._open(layers.roads, "layers.roads", NEARBY_MILES).features(frame, box=box)
+            found = self._open(layers.roads, "layers.roads").features(frame, box=box)
             roads = shapely.GeometryCollection([road.geometry for road in found])
         buildings = layers.buildings if for_work else None
         return Surroundings(
             parcels=parcels,
             soils=soils,
-            streams=self._lines(layers.streams, "layers.streams"),
+            streams=streams,
             cold_reaches=cold_reaches,
             drains=Drains(
                 self._lines(layers.culverts, "layers.culverts") or [],
                 self._lines(layers.storm_sewers, "layers.storm_sewers") or [],
                 self._named(layers.closed_depressions, "layers.closed_depressions", "any"),
             ),
-            boundary=self._area(layers.boundary, "layers.boundary", miles=math.inf),
+            boundary=self._area(layers.boundary, "layers.boundary"),
             roads=roads,
-            wetlands=self._area(layers.wetlands, "layers.wetlands", box, NEARBY_MILES),
-            floodplain=self._area(layers.floodplain, "layers.floodplain", box, NEARBY_MILES),
-            buildings=self._area(buildings, "layers.buildings", box, NEARBY_MILES),
+            wetlands=self._area(layers.wetlands, "layers.wetlands", box),
+            floodplain=self._area(layers.floodplain, "layers.floodplain", box),
+            buildings=self._area(buildings, "layers.buildings", box),
         )

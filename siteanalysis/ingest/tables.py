@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.model.study import as_choice
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _SHOULD_BE = {
@@ -31,6 +32,34 @@ def validated(model: type[_Model], data: dict[str, Any], path: Path) -> _Model:
     except ValidationError as error:
         faults = [_explain(model, data, fault) for fault in error.errors()]
         raise InputError(f"{path}: " + "\n  ".join([""] * (len(faults) > 1) + faults)) from None
+
+
+def sound_part(model: type[_Model], data: dict[str, Any], path: Path) -> tuple[_Model, list[str]]:
+    """Return a file without the keys that are at fault, and the faults."""
+    faults: list[str] = []
+    data = {
+        as_choice(key) if as_choice(key) in model.model_fields else key: v
+        for key, v in data.items()
+    }
+    while True:
+        try:
+            return model.model_validate(data, context={"folder": path.parent}), faults
+        except ValidationError as error:
+            found = error.errors()
+        # Faults that come of leaving keys out are not the file's.
+        faults = faults or [_explain(model, data, fault) for fault in found]
+        rest = _without(data, found[0]["loc"])
+        data = {} if rest == data else rest
+
+
+def _without(data: dict[str, Any], location: tuple[int | str, ...]) -> dict[str, Any]:
+    """Leave out a key of a table, or else the table, or else everything."""
+    table = data.get(str(location[0])) if location else None
+    if isinstance(table, dict) and location[1:]:
+        rest = {k: v for k, v in table.items() if as_choice(k) != as_choice(location[1])}
+        if len(rest) < len(table):
+            return data | {str(location[0]): rest}
+    return {key: value for key, value in data.items() if location and key != location[0]}
 
 
 def _place(data: Any, location: tuple[int | str, ...]) -> str:

@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.ingest import limits
+from siteanalysis.ingest.archives import on_disk
 
 _QUOTED_VALUE = re.compile(r'\b(?!name\b)\w+ *= *"[^"\n]*"')
 _BACKSLASH = re.compile(r"\\\\|\\(?!u[0-9a-fA-F]{4})")
@@ -18,7 +20,7 @@ def require_file(path: Path, role: str) -> None:
     """Refuse a path with no file at it."""
     if path.is_dir():
         raise InputError(f"{path}: this is a folder, but {role} needs a file.")
-    if not path.is_file():
+    if not on_disk(path).is_file():
         beside = [other.name for other in path.parent.glob("*")]
         raise InputError(
             f"{path}: no such file (given as {role}).{did_you_mean(path.name, beside)}"
@@ -26,10 +28,11 @@ def require_file(path: Path, role: str) -> None:
         )
 
 
-def read_text(path: Path, role: str) -> str:
+def read_text(path: Path, role: str, most_bytes: int = limits.PARSED_BYTES) -> str:
     """Return a file's text, from UTF-8, UTF-16 or the Windows code page."""
     require_file(path, role)
-    data = path.read_bytes()
+    limits.require_size(path, on_disk(path).stat().st_size, most_bytes)
+    data = on_disk(path).read_bytes()
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if wide else "utf-8-sig")
@@ -42,12 +45,12 @@ def read_text(path: Path, role: str) -> str:
 
 def read_toml(path: Path, role: str) -> dict[str, Any]:
     """Parse a TOML file. A Windows path may be written with single backslashes."""
-    text = read_text(path, role)
+    text = read_text(path, role, limits.TOML_BYTES)
     # TOML would take the \t of "gis\trout.shp" for a tab.
     text = _QUOTED_VALUE.sub(lambda found: _BACKSLASH.sub("/", found[0]), text)
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         at = re.search(r"line (\d+)", str(error))
         line = text.split("\n")[int(at[1]) - 1].strip()[:200] if at else ""
         raise InputError(
@@ -77,9 +80,16 @@ def as_number(text: str) -> float | None:
     return float(digits) if re.fullmatch(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?", digits) else None
 
 
-def read_csv(path: Path, role: str, key_column: str) -> list[dict[str, str]]:
-    """Return a table's rows as text, by `field_key`. Its header is the row with `key_column`."""
-    text = read_text(path, role)
+def read_csv(
+    path: Path, role: str, key_column: str | tuple[str, ...], described: str | None = None
+) -> list[dict[str, str]]:
+    """Return a table's rows as text, by `field_key`. Its header is the row with a `key_column`."""
+    text, keys = (
+        read_text(path, role),
+        {key_column} if isinstance(key_column, str) else {*key_column},
+    )
+    # One cell may hold a whole polygon.
+    csv.field_size_limit(limits.PARSED_BYTES)
     for delimiter in ",;\t|":
         try:
             rows = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
@@ -87,10 +97,10 @@ def read_csv(path: Path, role: str, key_column: str) -> list[dict[str, str]]:
             continue
         for number, row in enumerate(rows[:50]):
             header = [field_key(name) for name in row]
-            if key_column in header and len(header) > 1:
+            if keys & {*header} and len(header) > 1:
                 return _records(path, header, rows[number + 1 :], number + 2)
     raise InputError(
-        f"{path}: no header row with a '{key_column}' column was found. "
+        f"{path}: no header row with {described or f'a {min(keys)!r} column'} was found. "
         f"Save {role} as CSV, with its column names."
     )
 
@@ -99,6 +109,10 @@ def _records(
     path: Path, header: list[str], rows: list[list[str]], first_row: int
 ) -> list[dict[str, str]]:
     records = []
+    for name in (name for name in header if name and header.count(name) > 1):
+        place = [i for i, other in enumerate(header) if other == name]
+        if any(len({cell.strip() for i, cell in enumerate(row) if i in place}) > 1 for row in rows):
+            raise InputError(f"{path}: two different columns are named '{name}'. Keep one.")
     for number, row in enumerate(rows, first_row):
         cells = [cell.strip() for cell in row]
         if any(cells[len(header) :]):

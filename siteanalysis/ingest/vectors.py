@@ -1,18 +1,15 @@
-"""Vector files: opening them, checking where they lie, and reading their features."""
+"""Vector layers: checking where they lie, and reading their features in ground feet."""
 
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pyogrio
 import shapely
-from pyogrio.errors import DataLayerError, DataSourceError
+from pyproj import CRS
 
 from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.ingest import limits
 from siteanalysis.ingest.crs import (
     System,
     describe,
@@ -23,15 +20,17 @@ from siteanalysis.ingest.crs import (
     parse_crs,
 )
 from siteanalysis.ingest.elevation import Elevation
+from siteanalysis.ingest.formats.source import InMemory
+from siteanalysis.ingest.formats.vector import open_source
 from siteanalysis.ingest.inputs import record_file
-from siteanalysis.ingest.text import as_text, field_key, require_file
+from siteanalysis.ingest.text import as_text, field_key
 from siteanalysis.model.grid import Box, Geometry
 from siteanalysis.model.notes import Notes
-from siteanalysis.model.study import Layer
+from siteanalysis.model.study import Layer, VectorEngine
 
 # Streams, roads and the like need not cross the DEM, but this far off their system is wrong.
 NEARBY_MILES = 50
-_SUFFIXES = (".gpkg", ".shp", ".geojson", ".json")
+_USUAL_LAYERS = {"soils": ("soils", "mupolygon")}
 
 
 @dataclass(frozen=True)
@@ -43,33 +42,14 @@ class Feature:
     values: dict[str | None, str]
 
 
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
-    except (DataSourceError, DataLayerError, UnicodeError, shapely.errors.ShapelyError) as error:
-        hint = " A Shapefile needs its .shx and .dbf beside it." * (path.suffix.lower() == ".shp")
-        cause = str(error).split(";")[0].replace(str(path.resolve()), path.name).rstrip(". ")
-        raise InputError(
-            f"{path}: the file cannot be read ({cause}).{hint} Export or copy it again."
-        ) from None
+@dataclass
+class Reading:
+    """What the vector files of one job share. `dem` is None only if it could not be read."""
 
-
-def _layer_name(layer: Layer) -> str:
-    names = [str(name) for name, shape in pyogrio.list_layers(layer.path.resolve()) if shape]
-    if layer.layer is None and len(names) == 1:
-        return names[0]
-    for name in names:
-        if name.casefold() == (layer.layer or "").casefold():
-            return name
-    if not names:
-        raise InputError(f"{layer.path}: the file holds no shapes. Export it again.")
-    fault = f"it has no layer '{layer.layer}'" if layer.layer else "it has several layers"
-    raise InputError(
-        f"{layer.path}: {fault}. Choose from {', '.join(names)}, "
-        f'as {{ path = "...", layer = "{names[0]}" }}.'
-    )
+    dem: Elevation | None
+    notes: Notes
+    engine: VectorEngine = "pyogrio"
+    opened: dict[str, "VectorFile"] = field(default_factory=dict)
 
 
 class VectorFile:
@@ -82,57 +62,72 @@ class VectorFile:
         self,
         layer: Layer,
         role: str,
-        dem: Elevation,
-        notes: Notes,
+        reading: Reading,
         within_miles: float = 0,
         *,
         with_strays: bool = False,
     ) -> None:
-        self.layer, self.path, self.role, self.notes = layer, layer.path, role, notes
-        require_file(self.path, role)
-        if self.path.suffix.lower() not in _SUFFIXES:
-            raise InputError(
-                f"{self.path}: {role} cannot be read from a {self.path.suffix or 'nameless'} file. "
-                "Export it as a GeoPackage, a Shapefile or GeoJSON."
-            )
-        with _reading(self.path):
-            self._options: dict[str, Any] = {"layer": _layer_name(layer)}
-            if self.path.suffix.lower().endswith("json"):
-                self._options["DATE_AS_STRING"] = "YES"
-            info = pyogrio.read_info(
-                self.path.resolve(),
-                force_feature_count=True,
-                force_total_bounds=True,
-                **self._options,
-            )
-        record_file(notes, role, self.path)
-        self.fields: list[str] = list(info["fields"])
+        self.layer, self.role, self.notes = layer, role, reading.notes
+        key = role.rpartition(".")[2]
+        usual = _USUAL_LAYERS.get(key, (key,))
+        self.source, path = open_source(layer, role, reading.engine, usual)
+        self.path: Path = path
+        record_file(self.notes, role, path)
+        self.fields = self.source.fields
+        self.chosen: list[str] = []
         self.system: System | None = None
         self.place: Geometry | None = None
-        box = info["total_bounds"]
-        if info["features"] and box is not None:
-            crs = parse_crs(info["crs"], layer.crs, self.path)
-            if with_strays and crs and not dem.place.intersects(horizontal(crs).place_of(box)):
-                box = self._middle_half()
-            self.system, self.place = located(self.path, crs, box, dem.place, dem.tiles[0].system)
-            if (miles := miles_between(self.place, dem.place)) > within_miles:
-                raise InputError(
-                    f"{self.path}: {role} does not overlap the DEM, {dem.layer.path.name}. Read as "
-                    f"{self.system.name}, it lies at {describe(self.place)}, {miles:,.1f} miles "
-                    f"from the DEM at {describe(dem.place)}. "
-                    + likely_system(box, dem.place, dem.tiles[0].system)
-                )
+        for remark in self.source.remarks if isinstance(self.source, InMemory) else []:
+            self.notes.assume(remark)
+        if self.source.bounds is None:
+            self.notes.warn(
+                f"{path.name} ({role}) holds no features. Check that it was exported whole."
+            )
         else:
-            notes.warn(
-                f"{self.path.name} ({role}) holds no features. Check that it was exported whole."
+            self._locate(self.source.bounds, reading.dem, within_miles, with_strays)
+        reading.opened[role] = self
+
+    def _locate(
+        self, box: Box, dem: Elevation | None, within_miles: float, with_strays: bool
+    ) -> None:
+        crs = parse_crs(self.source.crs, self.layer.crs, self.path)
+        if dem is None:
+            self.system, self.place = located(self.path, crs, box)
+            return
+        if crs is None and self.source.format == "CSV":
+            crs = self._guessed(box, dem)
+        if with_strays and crs and not dem.place.intersects(horizontal(crs).place_of(box)):
+            box = self._middle_half()
+        self.system, self.place = located(self.path, crs, box, dem.place, dem.tiles[0].system)
+        if (miles := miles_between(self.place, dem.place)) > within_miles:
+            raise InputError(
+                f"{self.path}: {self.role} does not overlap the DEM, {dem.layer.path.name}. Read "
+                f"as {self.system.name}, it lies at {describe(self.place)}, {miles:,.1f} miles "
+                f"from the DEM at {describe(dem.place)}. "
+                + likely_system(box, dem.place, dem.tiles[0].system)
             )
 
+    def _guessed(self, box: Box, dem: Elevation) -> CRS | None:
+        """Return the DEM's system, or degrees, if that puts a table's points on the DEM."""
+        for system in (System(CRS(4326)), dem.tiles[0].system):
+            if dem.place.intersects(system.place_of(box)):
+                self.notes.assume(
+                    f"The coordinates in {self.path.name} are {system.name}, which puts them on "
+                    "the DEM."
+                )
+                return system.crs
+        return None
+
     def _middle_half(self) -> Box:
-        with _reading(self.path):
-            _, bounds = pyogrio.read_bounds(self.path.resolve(), layer=self._options["layer"])
-        west, south = np.nanpercentile(bounds[:2], 25, axis=1, method="higher").tolist()
-        east, north = np.nanpercentile(bounds[2:], 75, axis=1, method="lower").tolist()
+        bounds = shapely.bounds(self.source.read([], None, None, shapes=True).shapes)
+        west, south = np.nanpercentile(bounds[:, :2], 25, axis=0, method="higher").tolist()
+        east, north = np.nanpercentile(bounds[:, 2:], 75, axis=0, method="lower").tolist()
         return west, south, east, north
+
+    @property
+    def is_drawing(self) -> bool:
+        """Whether it is from CAD, where an area is whatever some lines enclose."""
+        return self.source.format == "DXF"
 
     def field(self, stated: str | None, usual: Sequence[str] = ()) -> str | None:
         """Return the stated column, else the first of the usual ones that is there."""
@@ -143,12 +138,15 @@ class VectorFile:
                 f"Its columns are: {', '.join(self.fields) or 'none'}."
             )
         keys = map(field_key, [stated] if stated else usual)
-        return next((by_key[key] for key in keys if key in by_key), None)
+        found = next((by_key[key] for key in keys if key in by_key), None)
+        if found and found not in self.chosen:
+            self.chosen.append(found)
+        return found
 
     def column(self, name: str) -> dict[int, str]:
         """Return one column as text, by feature number, without reading the shapes."""
-        table = self._table(columns=[name], read_geometry=False)
-        return {number: as_text(value) for number, value in table[name].items()}
+        rows = self.source.read([name], None, None, shapes=False)
+        return dict(zip(rows.numbers, map(as_text, rows.values[name]), strict=True))
 
     def features(
         self,
@@ -163,36 +161,36 @@ class VectorFile:
         system = self.system
         if system is None:
             return []
-        names = list(dict.fromkeys(filter(None, columns)))
-        table = self._table(
-            columns=names,
-            bbox=box and frame.convert_box(box, system),
-            fids=numbers,
-            force_2d=True,
-            on_invalid="fix",
+        names = list(dict.fromkeys(filter(None, [*columns, *self.fields * self.is_drawing])))
+        rows = self.source.read(names, box and frame.convert_box(box, system), numbers, shapes=True)
+        most = limits.LAYER_VERTICES if self.role.startswith("layers.") else limits.DRAWN_VERTICES
+        limits.require_count(
+            self.path, shapely.get_num_coordinates(rows.shapes).sum(), most, "vertices"
         )
-        blank = table.geometry.isna() | table.geometry.is_empty
-        if keep_blank:
-            table.loc[blank, table.geometry.name] = shapely.Polygon()
-        elif blank.any():
+        blank = shapely.is_missing(rows.shapes) | shapely.is_empty(rows.shapes)
+        if blank.any() and not keep_blank:
             self.notes.warn(
                 f"{self.path.name}: {blank.sum()} feature(s) have no shape and were skipped, "
-                f"the first being number {table.index[blank][0]}."
+                f"the first being number {rows.numbers[blank.argmax()]}."
             )
-            table = table[~blank]
-        shapes = shapely.transform(table.geometry.to_numpy(), lambda xy: system.convert(xy, frame))
-        cells = {name: [as_text(value) for value in table[name]] for name in names}
-        return [
-            Feature(number, shape, {None: ""} | {name: cells[name][row] for name in names})
-            for row, (number, shape) in enumerate(zip(table.index, shapes, strict=True))
+        shapes = np.where(blank, shapely.Polygon(), rows.shapes)
+        shapes = shapely.transform(shapes, lambda xy: system.convert(xy, frame))
+        cells = {name: [as_text(value) for value in rows.values[name]] for name in names}
+        found = [
+            Feature(rows.numbers[row], shapes[row], {None: ""} | {n: cells[n][row] for n in names})
+            for row in np.flatnonzero(~blank | keep_blank).tolist()
         ]
+        if not (keep_blank or np.isfinite(shapely.length(shapes)).all()):
+            bad = next(feature for feature in found if not np.isfinite(feature.geometry.length))
+            raise self.fault(bad, "has a coordinate that is not a number. Draw it again.")
+        return found
 
-    def _table(self, **options: Any) -> Any:
-        with _reading(self.path):
-            return pyogrio.read_dataframe(
-                self.path.resolve(), fid_as_index=True, **self._options, **options
-            )
+    def label(self, feature: Feature) -> str:
+        """Return what a person would look for to find a feature."""
+        if self.is_drawing:
+            return f"entity {feature.values['handle']} on layer {feature.values['layer']}"
+        return f"feature {feature.number}"
 
     def fault(self, feature: Feature, problem: str) -> InputError:
         """Return the error for one bad feature."""
-        return InputError(f"{self.path}: feature {feature.number} {problem}")
+        return InputError(f"{self.path}: {self.label(feature)} {problem}")

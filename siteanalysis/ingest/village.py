@@ -7,7 +7,6 @@ from siteanalysis.ingest.crs import ground_frame
 from siteanalysis.ingest.parcel_rows import ParcelTable
 from siteanalysis.ingest.proposals import Drawn, read_proposals
 from siteanalysis.ingest.study import StudyReader
-from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Study
 
@@ -20,7 +19,7 @@ class VillageReader(StudyReader):
         layer = study.layers.parcels
         if layer is None:
             raise InputError(f'{path}: no parcels are given. Add parcels = "..." under [layers].')
-        file = VectorFile(layer, "layers.parcels", self.dem, notes, with_strays=True)
+        file = self._open(layer, "layers.parcels", with_strays=True)
         self.parcels = ParcelTable(file, layer)
         self.frame = ground_frame(self.dem.place)
         self.dem_box = self.dem.extent(self.frame)
@@ -30,5 +29,5 @@ class VillageReader(StudyReader):
         layer = self._study.layers.proposals
         if layer is None:
             return []
-        file = self._open(layer, "layers.proposals", NEARBY_MILES)
+        file = self._open(layer, "layers.proposals")
         return read_proposals(file, layer, self.frame)

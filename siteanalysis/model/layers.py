@@ -90,6 +90,7 @@ class SoilUnit:
     k: float | None = None
     bedrock_ft: float | None = None
     water_table_ft: float | None = None
+    hydric_pct: float | None = None
 
 
 @dataclass(frozen=True)

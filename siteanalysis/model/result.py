@@ -22,6 +22,7 @@ class SoilShare(Record):
     k: float | None
     bedrock_ft: float | None
     water_table_ft: float | None
+    hydric_pct: float | None = Field(description="The share of the unit that is wetland soil.")
 
 
 class MeasuredValues(Record):

@@ -62,27 +62,46 @@ Amount = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Amount, Field(gt=0)]
 FilePath = Annotated[Path, AfterValidator(_beside_its_file)]
 HeightUnit = Annotated[Literal["ft", "m"], BeforeValidator(height_unit)]
-Engine = Literal["numba", "richdem"]
+Engine = Annotated[Literal["numba", "richdem"], BeforeValidator(as_choice)]
+VectorEngine = Annotated[Literal["pyogrio", "fiona"], BeforeValidator(as_choice)]
 Distribution = Annotated[Literal["type_ii", "mse3", "mse4", "type_ia"], BeforeValidator(as_choice)]
 RainDepths = dict[Annotated[int, Field(gt=0)], Annotated[Positive, Field(le=50)]]
 
 
 class Table(BaseModel):
-    """A TOML table that refuses unknown keys."""
+    """A TOML table that refuses unknown keys, and forgives their case, spaces and dashes."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_plain_keys(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        plain: dict[str, Any] = {}
+        for key, item in value.items():
+            name = as_choice(key) if as_choice(key) in cls.model_fields else key
+            if name in plain:
+                raise ValueError(f"{name} is given twice, in two spellings")
+            plain[name] = item
+        return plain
 
 
 class Layer(Table):
     """A file of shapes or heights: a bare path, or a table with options."""
 
     path: FilePath
-    layer: str | None = None
+    layer: Annotated[
+        list[Annotated[str, Field(coerce_numbers_to_str=True)]], BeforeValidator(as_list)
+    ] = []
+    islands: bool = True
     crs: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
 
     @model_validator(mode="before")
     @classmethod
     def _from_bare_path(cls, value: Any) -> Any:
+        if isinstance(value, dict) and "layer" not in value:
+            return {"layer" if key == "layers" else key: item for key, item in value.items()}
         return {"path": value} if isinstance(value, str) else value
 
 
@@ -129,9 +148,10 @@ class TrenchLayer(LineLayer):
 
 
 class CoverLayer(Layer):
-    """Polygons that each name a TR-55 cover."""
+    """Polygons or a grid of TR-55 covers, or of codes that a crosswalk turns into them."""
 
     cover_field: str | None = None
+    crosswalk: FilePath | None = None
 
 
 class Layers(Table):
@@ -141,6 +161,7 @@ class Layers(Table):
     regional_dem: HeightLayer | None = None
     parcels: ParcelLayer | None = None
     soils: SoilLayer | None = None
+    soil_overrides: Layer | None = None
     streams: LineLayer | None = None
     cold_water: ColdWaterLayer | None = None
     culverts: Layer | None = None
@@ -164,6 +185,7 @@ class Settings(Table):
     slope_min_patch_sqft: Annotated[Amount, Field(le=10_000)] = 200.0
     slope_min_overlap_sqft: Amount = 10.0
     terrain_engine: Engine = "numba"
+    vector_engine: VectorEngine = "pyogrio"
     ordinance: FilePath | None = None
     invented_data: bool = False
 
@@ -194,6 +216,10 @@ class Study(Table):
     @model_validator(mode="before")
     @classmethod
     def _ordinance_above_the_tables(cls, value: Any) -> Any:
+        value = {
+            as_choice(k) if as_choice(k) in ("settings", "ordinance") else k: v
+            for k, v in value.items()
+        }
         settings = value.get("settings", {})
         if "ordinance" not in value or not isinstance(settings, dict):
             return value

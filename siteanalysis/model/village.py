@@ -38,6 +38,7 @@ class ParcelRecord(Record):
     soil_k: float | None = Field(None, description="The highest.")
     bedrock_ft: float | None = Field(None, description="The shallowest.")
     water_table_ft: float | None = Field(None, description="The shallowest.")
+    hydric_sqft: int | None = Field(None, description="In units that are mostly wetland soil.")
     to_stream_ft: int | None = None
     to_wetland_ft: int | None = None
     wetland_sqft: int | None = None

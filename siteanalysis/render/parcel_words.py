@@ -56,6 +56,8 @@ def _soils(parcel: ParcelRecord) -> str:
     words = [f"Group {', '.join(shares)}."]
     if parcel.erodible_sqft:
         words.append(f"{parcel.erodible_sqft:,} sq ft is erodible.")
+    if parcel.hydric_sqft:
+        words.append(f"{parcel.hydric_sqft:,} sq ft is wetland soil.")
     for name, feet in (("Bedrock", parcel.bedrock_ft), ("Water table", parcel.water_table_ft)):
         if feet is not None:
             words.append(f"{name} from {feet:g} ft down.")

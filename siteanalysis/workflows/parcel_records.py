@@ -136,6 +136,7 @@ def _soil_values(
     by_group[UNKNOWN] += sqft - sum(by_group.values())
     least_sqft = min(_SLIVER_SQFT, _SLIVER_FRACTION * sqft)
     units = [unit for unit, part_sqft in soils if part_sqft >= least_sqft]
+    hydric = [(unit.hydric_pct, part) for unit, part in soils if unit.hydric_pct is not None]
     is_rated = any(unit.k is not None or unit.is_erodible for unit in units)
     return {
         "soil_group": max(by_group, key=by_group.__getitem__) if has_soils else None,
@@ -143,6 +144,7 @@ def _soil_values(
         "erodible_sqft": round(sum(part for u, part in soils if u.is_erodible))
         if is_rated
         else None,
+        "hydric_sqft": round(sum(part for pct, part in hydric if pct > 50)) if hydric else None,
         "soil_k": max((u.k for u in units if u.k is not None), default=None),
         "bedrock_ft": min((u.bedrock_ft for u in units if u.bedrock_ft is not None), default=None),
         "water_table_ft": min(

@@ -66,6 +66,7 @@ def measured_values(
                 k=unit.k,
                 bedrock_ft=unit.bedrock_ft,
                 water_table_ft=unit.water_table_ft,
+                hydric_pct=unit.hydric_pct,
                 area_sqft=round(unit.geometry.area),
             )
             for unit in soils

@@ -8,7 +8,8 @@ from siteanalysis.errors import InputError
 from siteanalysis.example.starters import starter_sites
 
 
-def _packaged(name: str) -> str:
+def packaged_text(name: str) -> str:
+    """Return a starter file."""
     return files("siteanalysis.example").joinpath(name).read_text(encoding="utf-8")
 
 
@@ -18,9 +19,9 @@ def init_study(folder: str | PathLike[str] = ".") -> list[Path]:
     A file that is already there is left alone.
     """
     root = Path(folder)
-    texts = {root / "siteanalysis.toml": _packaged("starter_study.toml")}
+    texts = {root / "siteanalysis.toml": packaged_text("starter_study.toml")}
     texts |= {root / "sites" / name: text for name, text in starter_sites().items()}
-    texts[root / "sites" / "runoff_model.toml"] = _packaged("starter_model.toml")
+    texts[root / "sites" / "runoff_model.toml"] = packaged_text("starter_model.toml")
     fresh = [path for path in texts if not path.exists()]
     try:
         for name in ("data/raw", "data/processed", "outputs", "sites"):

@@ -9,11 +9,12 @@ import shapely
 
 from siteanalysis.errors import InputError
 from siteanalysis.ingest.crs import System, ground_frame
-from siteanalysis.ingest.elevation import MOST_CELLS, Elevation
+from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.shapes import read_lines, read_named, read_outlets
 from siteanalysis.ingest.site_file import cache_for
 from siteanalysis.ingest.tables import validated
-from siteanalysis.ingest.vectors import NEARBY_MILES, VectorFile
+from siteanalysis.ingest.tiles import MOST_CELLS
+from siteanalysis.ingest.vectors import NEARBY_MILES, Reading, VectorFile
 from siteanalysis.measure.routing import Router
 from siteanalysis.measure.watersheds import Delineation, delineate, describe_basins, flow_lines
 from siteanalysis.model.grid import Box, box_of, corners, padded
@@ -53,7 +54,7 @@ def delineate_watersheds(
     Parameters
     ----------
     dem
-        A GeoTIFF, a folder of tiles or a glob.
+        A grid of heights, or a folder, zip or glob of tiles.
     outlets
         Points, which are moved to the nearest flow line, or lines across the flow.
     out_dir
@@ -77,7 +78,7 @@ def delineate_watersheds(
     surface = Elevation(HeightLayer(path=Path(dem), z_units=options.z_units), "the DEM", notes)
 
     def opened(path: _File, role: str, miles: float = NEARBY_MILES) -> VectorFile:
-        return VectorFile(Layer(path=Path(path)), role, surface, notes, miles)
+        return VectorFile(Layer(path=Path(path)), role, Reading(surface, notes), miles)
 
     outlet_file = opened(outlets, "the outlet file", 0)
     frame = ground_frame(outlet_file.place or surface.place)
@@ -96,7 +97,7 @@ def delineate_watersheds(
     scene = _scene(found, frame, drains, notes)
     settings = options.model_copy(update={"snap_ft": used_snap_ft})
     result = WatershedResult(
-        invented_data=any(tile.is_invented for tile in surface.tiles),
+        invented_data=any(tile.file.tags.get("source") == "invented" for tile in surface.tiles),
         watersheds=[_record(basin, frame) for basin in scene.basins],
         depressions=[ponded_ground(depression, frame) for depression in scene.depressions],
         warnings=notes.warnings,

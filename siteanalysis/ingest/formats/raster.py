@@ -1,0 +1,154 @@
+"""Opening a grid in any format, so that neither it nor a file beside it can lead elsewhere."""
+
+import re
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import rasterio
+from rasterio.enums import MaskFlags, Resampling
+from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
+from rasterio.windows import Window
+
+from siteanalysis.errors import InputError
+from siteanalysis.ingest.archives import on_disk, scratch_for
+from siteanalysis.ingest.formats.landxml import write_surface
+from siteanalysis.ingest.formats.vrt import clean_vrt
+from siteanalysis.ingest.text import require_file
+from siteanalysis.model.grid import Array, Grid
+from siteanalysis.model.study import HeightLayer
+
+TILE_SUFFIXES = (".tif", ".tiff", ".img", ".asc")
+LANDXML_SUFFIXES = (".xml", ".landxml")
+_STARTS = {
+    "GTiff": rb"II[*+]\0|MM\0[*+]",
+    "HFA": rb"EHFA_HEADER_TAG\0",
+    "AAIGrid": rb"(?i)(ncols|nrows|xll)[^<]*\Z",
+}
+_NAMES = {"GTiff": "GeoTIFF", "HFA": "Erdas IMG", "AAIGrid": "ASCII grid", "VRT": "VRT mosaic"}
+# Overviews and masks beside a file may be in any format, a VRT of any address among them.
+_NOTHING_BESIDE = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR", "GDAL_PAM_ENABLED": "NO"}
+_CONVERTING = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Raster:
+    """What a grid file says of itself. `cells` places it, and holds no values."""
+
+    path: Path
+    format: str
+    cells: Grid
+    size: tuple[int, int]
+    bands: int
+    dtype: str
+    crs: str | None
+    unit: str | None
+    nodata: float | None
+    scale: float
+    offset: float
+    tags: dict[str, str]
+    sources: list[Path]
+
+
+def _driver(path: Path) -> str:
+    require_file(path, "a grid")
+    with on_disk(path).open("rb") as stream:
+        head = stream.read(4096)
+    for driver, start in _STARTS.items():
+        if re.match(start, head):
+            return driver
+    raise InputError(
+        f"{path}: this cannot be read as a GeoTIFF, an Erdas IMG or an ASCII grid. "
+        "Export it as one."
+    )
+
+
+def _check_source(path: Path) -> None:
+    with _opened(path, str(on_disk(path).resolve()), _driver(path)):
+        pass
+
+
+def _address(layer: HeightLayer) -> tuple[str, str, str | None, list[Path]]:
+    """Return what GDAL is to open, its driver, any system that GDAL is not shown, and its tiles."""
+    path, suffix = layer.path, layer.path.suffix.lower()
+    if suffix == ".vrt":
+        text, crs, sources = clean_vrt(path, _check_source)
+        return text, "VRT", crs, sources
+    if suffix in LANDXML_SUFFIXES:
+        with _CONVERTING:
+            if not (grid := scratch_for(path, layer.layer)).exists():
+                write_surface(layer, grid.with_suffix(".tmp"))
+                grid.with_suffix(".tmp").replace(grid)
+        return str(grid), "GTiff", None, []
+    return str(on_disk(path).resolve()), _driver(path), None, []
+
+
+@contextmanager
+def _opened(path: Path, address: str, driver: str) -> Iterator[Any]:
+    options = {"HFA": {"OVERVIEW_LEVEL": "NONE"}, "AAIGrid": {"DATATYPE": "Float32"}}.get(
+        driver, {}
+    )
+    try:
+        with rasterio.open(address, driver=driver, **options) as raster:
+            if raster.get_tag_item("OVERVIEW_FILE", "OVERVIEWS"):
+                raise InputError(
+                    f"{path}: it names another file for its overviews. Export it again."
+                )
+            yield raster
+    except (RasterioError, CRSError, UnicodeError):
+        raise InputError(
+            f"{path}: the file is damaged or cut short. Copy or download it again."
+        ) from None
+
+
+def describe_raster(layer: HeightLayer) -> Raster:
+    """Read one file's header, with any .prj, world or .aux.xml file beside it."""
+    path = layer.path
+    with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+        address, driver, crs, sources = _address(layer)
+        with _opened(path, address, driver) as raster:
+            if not raster.count or raster.transform.is_identity or raster.transform.is_degenerate:
+                raise InputError(
+                    f"{path}: it does not say where its cells lie, so has no coordinate system. "
+                    "Export it as a GeoTIFF."
+                )
+            a, b, x, d, e, y = tuple(raster.transform)[:6]
+            is_tin, tags = path.suffix.lower() in LANDXML_SUFFIXES, raster.tags()
+            return Raster(
+                path,
+                "LandXML" if is_tin else _NAMES[driver],
+                Grid(np.empty((0, 0)), np.array([x, y]), np.array([(a, d), (b, e)])),
+                (raster.width, raster.height),
+                raster.count,
+                raster.dtypes[0],
+                tags.get("crs") if is_tin else crs or (raster.crs and raster.crs.to_wkt()) or None,
+                raster.units[0],
+                raster.nodata,
+                raster.scales[0],
+                raster.offsets[0],
+                tags,
+                sources,
+            )
+
+
+def read_cells(
+    layer: HeightLayer, file: Raster, window: Window, shape: tuple[int, ...], resampling: Resampling
+) -> Array:
+    """Return a window as float32, with NaN where the file says that there is no data."""
+    options = {"window": window, "out_shape": shape, "resampling": resampling}
+    with rasterio.Env(GDAL_CACHEMAX=16 * 2**20, **_NOTHING_BESIDE), np.errstate(over="ignore"):
+        address, driver, _, _ = _address(layer.model_copy(update={"path": file.path}))
+        with _opened(file.path, address, driver) as raster:
+            values: Array = raster.read(1, out_dtype="float32", **options)
+            if MaskFlags.per_dataset in raster.mask_flag_enums[0]:
+                values[raster.read_masks(1, **options) == 0] = np.nan
+        if file.nodata is not None:
+            values[values == np.float32(file.nodata)] = np.nan
+        if (file.scale, file.offset) != (1, 0):
+            values = values * np.float32(file.scale) + np.float32(file.offset)
+    return values

@@ -1,0 +1,52 @@
+"""The results of checking a file's inputs, and of fetching a study's."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from siteanalysis.model.findings import Record
+
+
+class CheckedInput(Record):
+    """What was made of one layer."""
+
+    role: str
+    name: str
+    format: str
+    layer: str | None = None
+    contents: str
+    crs: str | None = None
+    units: str | None = None
+    extent: tuple[float, float, float, float] | None = Field(
+        None, description="West, south, east and north, in degrees."
+    )
+    coverage: float | None = Field(None, description="The share of the site or study under it.")
+    fields: list[str] = Field([], description="The columns that are read.")
+
+
+class CheckResult(Record):
+    """Every input of a file, and every problem. With no problem, its job can read them."""
+
+    format: Literal[1] = 1
+    kind: Literal["study", "site", "runoff_model"]
+    inputs: list[CheckedInput]
+    problems: list[str]
+    warnings: list[str]
+    assumptions: list[str]
+
+
+class Fetched(Record):
+    """How one layer's download, or the probe of its service, ended."""
+
+    layer: str
+    status: Literal["fetched", "kept", "answers", "failed"]
+    message: str
+
+
+class FetchResult(Record):
+    """Every layer's outcome, and the study file that names those which are there."""
+
+    format: Literal[1] = 1
+    layers: list[Fetched]
+    study_file: str | None
+    warnings: list[str]

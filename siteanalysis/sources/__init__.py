@@ -1,0 +1,1 @@
+"""Downloading public data. Nothing else in the package touches the network."""

@@ -1,0 +1,151 @@
+"""Checking a study, site or model file without running it."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from siteanalysis.errors import InputError
+from siteanalysis.ingest.cover_names import cover_name
+from siteanalysis.ingest.curves import read_erosivity, read_rainfall
+from siteanalysis.ingest.inspection import Inspector
+from siteanalysis.ingest.law import read_law
+from siteanalysis.ingest.site import SiteReader
+from siteanalysis.ingest.site_file import STUDY_FILE, nearest_study, over_study
+from siteanalysis.ingest.soils import soil_group
+from siteanalysis.ingest.tables import sound_part
+from siteanalysis.ingest.text import read_toml
+from siteanalysis.model.checks import CheckResult
+from siteanalysis.model.design import RunoffModel
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.study import Layer, Study, as_choice
+from siteanalysis.workflows.runoff import analyze_runoff
+
+_Model = TypeVar("_Model", bound=BaseModel)
+_DRAWN = ("disturbance", "impervious", "drives", "trenches")
+
+
+def check_file(file: str | PathLike[str]) -> CheckResult:
+    """Say what each input of a study, site or runoff model is, and list every problem.
+
+    Raises
+    ------
+    InputError
+        Only if the file itself is missing or is not TOML. Anything else is in `problems`.
+    """
+    path, notes = Path(file), Notes()
+    path = path / STUDY_FILE if path.is_dir() else path
+    data, problems = read_toml(path, "the file to check"), list[str]()
+    tables = {as_choice(key) for key in data}
+    if not tables & {"site", "proposal", "layers"} and tables & {"subarea", "soil_loss", "pond"}:
+        return _check_model(path, data)
+    is_site = bool(tables & {"site", "proposal"})
+    site = _sound(SiteFile, data, path, problems)
+    study_path = nearest_study(path.parent)
+    if is_site and study_path and study_path != path.resolve():
+        study = _sound(Study, read_toml(study_path, "the study file"), study_path, problems)
+        site = over_study(site, study)
+    inspector = Inspector(site.settings.vector_engine, notes)
+    _inspect_layers(inspector, site, path, is_site=is_site, is_sound=not problems)
+    _check_the_rest(inspector, site, path, notes)
+    if is_site and not (problems or inspector.problems):
+        # What is left is whether the layers fit one another.
+        with inspector.trying():
+            SiteReader(path, site, notes).read()
+    for found in inspector.inputs.values():
+        if (
+            found.coverage is not None
+            and found.coverage < 0.99
+            and found.role != "proposal.grading"
+        ):
+            notes.warn(f"{found.name} ({found.role}) covers {found.coverage:.0%} of the ground.")
+    return CheckResult(
+        kind="site" if is_site else "study",
+        inputs=sorted(inspector.inputs.values(), key=lambda found: found.role),
+        problems=problems + inspector.problems,
+        warnings=notes.warnings,
+        assumptions=notes.assumptions,
+    )
+
+
+def _sound(model: type[_Model], data: dict[str, Any], path: Path, problems: list[str]) -> _Model:
+    sound, faults = sound_part(model, data, path)
+    problems += [f"{path}: {fault}" for fault in faults]
+    return sound
+
+
+def _inspect_layers(
+    inspector: Inspector, file: SiteFile, path: Path, *, is_site: bool, is_sound: bool
+) -> None:
+    """Inspect first the layers that say where the site is, and then the rest against that."""
+    layers = {
+        f"{table}.{key}": layer
+        for table in ("site", "proposal", "layers")
+        for key, layer in getattr(file, table)
+        if isinstance(layer, Layer)
+    } | {f"the outline of {pond.name}": pond.outline for pond in file.pond if pond.outline}
+    if file.layers.dem:
+        inspector.open_dem(file.layers.dem)
+    elif is_sound:
+        inspector.problems.append(f'{path}: no DEM is given. Add dem = "..." under [layers].')
+    if is_site and is_sound and not any(getattr(file.proposal, key) for key in _DRAWN):
+        inspector.problems.append(
+            f'{path}: no footprint is given. Add disturbance = "..." under [proposal].'
+        )
+    parcels = None
+    if file.layers.parcels:
+        parcels = inspector.parcels(file.layers.parcels, file.site.parcel_ids)
+    first = (
+        ("site.boundary", "proposal.disturbance")
+        if is_site
+        else ("layers.boundary", "layers.parcels")
+    )
+    grounds = [
+        inspector.inspect(role, layers.pop(role)) if role in layers else None for role in first
+    ]
+    inspector.focus = grounds[0] or parcels or grounds[1] or None
+    for role, layer in layers.items():
+        inspector.inspect(role, layer)
+
+
+def _check_the_rest(inspector: Inspector, file: SiteFile, path: Path, notes: Notes) -> None:
+    _check_tables(inspector, file, notes)
+    for table, key in (
+        ("site", "existing_cover"),
+        ("site", "cover_at_adoption"),
+        ("proposal", "cover"),
+    ):
+        if isinstance(cover := getattr(getattr(file, table), key), str):
+            with inspector.trying():
+                cover_name(cover, f"{path}: {table}.{key}")
+    for unit, group in file.site.soil_groups.items():
+        with inspector.trying():
+            soil_group(group, f"{path}: site.soil_groups.{unit}")
+
+
+def _check_tables(inspector: Inspector, file: SiteFile | RunoffModel, notes: Notes) -> None:
+    with inspector.trying():
+        read_law(file.settings.ordinance, notes)
+    if isinstance(file.storms.distribution, Path):
+        with inspector.trying():
+            read_rainfall(file.storms.distribution, notes)
+    with inspector.trying():
+        read_erosivity(file.soil_loss.erosivity, notes)
+
+
+def _check_model(path: Path, data: dict[str, Any]) -> CheckResult:
+    notes, problems = Notes(), list[str]()
+    inspector = Inspector("pyogrio", notes)
+    _check_tables(inspector, _sound(RunoffModel, data, path, problems), notes)
+    problems += inspector.problems
+    if not problems:
+        # A model's parts are tied together as it is worked, which takes a moment.
+        try:
+            notes.warnings = analyze_runoff(path).warnings
+        except InputError as error:
+            problems.append(str(error))
+    return CheckResult(
+        kind="runoff_model", inputs=[], problems=problems, warnings=notes.warnings, assumptions=[]
+    )
