@@ -14,7 +14,10 @@ from siteanalysis.model.proposal import SiteFile
 ROOT = Path(__file__).parents[1]
 
 
-@pytest.mark.parametrize(("page", "model"), [("files.md", SiteFile), ("runoff.md", RunoffModel)])
+@pytest.mark.parametrize(
+    ("page", "model"),
+    [("files.md", SiteFile), ("formats.md", SiteFile), ("runoff.md", RunoffModel)],
+)
 def test_examples_are_valid(page, model):
     blocks = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.S)
     assert model.model_validate(tomllib.loads("".join(blocks))).model_fields_set
@@ -35,6 +38,7 @@ def test_links_lead_somewhere():
     ("script", "argument", "expected"),
     [
         ("planner", ".", "erosion_control='not_required'"),
+        ("village", ".", "Invented Creek"),
         ("engineer", "sites/shop/site.toml", "[[pond]]"),
     ],
 )

@@ -471,3 +471,14 @@ def test_check_passes_all_of_the_demo(demo):
     results = [check_file(path) for path in demo[0].rglob("*.toml")]
     assert {result.kind for result in results} == {"study", "site", "runoff_model"}
     assert [problem for result in results for problem in result.problems] == []
+
+
+def test_a_component_whose_key_is_spoilt_is_not_dropped(job):
+    units = job.shapes("units", rectangle(900, 900), mukey=["753536"])
+    job.layers["soils"] = {"path": units, "components": "own.csv"}
+    table = "mukey,comppct_r,hydgrp\n{},60,B\n753536,40,C\n"
+    (job.folder / "own.csv").write_text(table.format("7.53536E+05"))
+    assert job.run().measurements.hsg_sqft == {"B": 40_000}
+    (job.folder / "own.csv").write_text(table.format("#REF!"))
+    with pytest.raises(InputError, match="#REF!"):
+        job.run()

@@ -1,6 +1,7 @@
 """Soil surveys: map-unit polygons, with their hydrologic groups."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -51,6 +52,9 @@ def soil_group(text: str, where: str) -> str:
 
 def _map_unit_key(text: str) -> str:
     """Undo what a spreadsheet does to a key that looks like a number."""
+    text = unicodedata.normalize("NFKC", text)
+    if re.fullmatch(r"\d[.,]\d+[eE]\+?\d\d?", text):
+        return f"{as_number(text):.0f}"
     grouped = re.fullmatch(r"\d{1,3}([\s,.]\d{3})+", text)
     return re.sub(r"\D" if grouped else r"[.,]0+$", "", text)
 
@@ -154,6 +158,7 @@ def _described(tables: dict[str, tuple[Path, Table]], keys: set[str]) -> dict[st
 
     components = own("component")
     if "component" in tables:
+        _refuse_lost_keys(*tables["component"], keys)
         for key, group in dominant_groups(tables["component"][0], components).items():
             found[key]["group"] = group
     elif "chorizon" in tables:
@@ -171,6 +176,16 @@ def _described(tables: dict[str, tuple[Path, Table]], keys: set[str]) -> dict[st
             if (group := soil_group(text, f"{tables[name][0]}: map unit {key}")) != UNKNOWN:
                 found[key]["group"] = group
     return dict(found)
+
+
+def _refuse_lost_keys(path: Path, components: Table, keys: set[str]) -> None:
+    """Refuse a component that belongs to no unit, since leaving it out may change a group."""
+    for row in components if all(map(str.isdecimal, keys)) else []:
+        has_group = any(row.get(name, "").upper() in SOIL_GROUPS for name in _GROUP_FIELDS)
+        if has_group and keys and not _map_unit_key(row.get("mukey", "")).isdecimal():
+            raise InputError(
+                f"{path}: a component has the mukey '{row.get('mukey', '')}'. Give its map unit's."
+            )
 
 
 def _from_components(components: Table, horizons: Table) -> dict[str, dict[str, str]]:

@@ -160,8 +160,8 @@ def print_init(written: list[Path], folder: Path) -> None:
     if not written:
         console.print("Every starter file is already there. Nothing was changed.")
     steps = [
-        f"Put a DEM, parcels and soils in {folder / 'data' / 'raw'}.",
-        "Name them in siteanalysis.toml.",
+        f"Get the public data: siteanalysis fetch {folder}",
+        f"Or put your own in {folder / 'data' / 'raw'}, and name it in siteanalysis.toml.",
         "Copy the starter in sites/ that is nearest to your job, and fill it in.",
         "Run: siteanalysis site sites/YOUR_JOB.toml -o outputs/YOUR_JOB",
     ]
