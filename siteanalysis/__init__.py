@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from siteanalysis.workflows.demo import run_demo
     from siteanalysis.workflows.fetch import fetch_data
     from siteanalysis.workflows.parcel import screen_parcel
+    from siteanalysis.workflows.report import write_report
     from siteanalysis.workflows.runoff import analyze_runoff
     from siteanalysis.workflows.site import analyze_site
     from siteanalysis.workflows.starter import init_study
@@ -40,6 +41,7 @@ __all__ = [
     "run_demo",
     "screen_parcel",
     "screen_village",
+    "write_report",
 ]
 
 # Imported on first use, so that `--help` does not wait for GDAL and numba.
@@ -58,6 +60,7 @@ _HOMES = {
     "check_file": "workflows.check",
     "FetchResult": "model.checks",
     "fetch_data": "workflows.fetch",
+    "write_report": "workflows.report",
     "init_study": "workflows.starter",
     "run_demo": "workflows.demo",
 }

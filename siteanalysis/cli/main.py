@@ -21,6 +21,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Folder for the results.")]
+Date = Annotated[
+    str | None, typer.Option(metavar="YYYY-MM-DD", help="The date to print. [default: today]")
+]
 _STUDY_HELP = "The study. [default: the nearest siteanalysis.toml]"
 
 
@@ -35,16 +38,35 @@ def site(
 
 
 @app.command()
+def report(
+    site_file: Annotated[Path, typer.Argument(metavar="SITE.toml", help="The site file.")],
+    out: Out,
+    sheet: Annotated[
+        str, typer.Option(metavar="letter|11x17|24x36", help="The maps' paper.")
+    ] = "11x17",
+    date: Date = None,
+) -> None:
+    """Do what `site` does, and write the submittal package."""
+    from siteanalysis.render.terminal import print_report
+
+    print_report(siteanalysis.write_report(site_file, out, sheet=sheet, date=date), out)
+
+
+@app.command()
 def parcel(
     wanted: Annotated[
         list[str], typer.Argument(metavar="ID_OR_ADDRESS", help="A parcel's number or address.")
     ],
     study: Annotated[Path | None, typer.Option(metavar="STUDY.toml", help=_STUDY_HELP)] = None,
+    out: Annotated[
+        Path | None, typer.Option("--out", "-o", metavar="DIR", help="Write memo.pdf there.")
+    ] = None,
+    date: Date = None,
 ) -> None:
     """Say what would trigger a permit on a parcel, before there is a plan."""
     from siteanalysis.render.village_terminal import print_parcel
 
-    print_parcel(siteanalysis.screen_parcel(" ".join(wanted), study))
+    print_parcel(siteanalysis.screen_parcel(" ".join(wanted), study, out, date=date), out)
 
 
 @app.command()
@@ -57,6 +79,10 @@ def village(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS|local", help="Run the blocks on a dask cluster.")
     ] = None,
+    pdf: Annotated[
+        bool, typer.Option("--pdf", help="Write the office's map and list too.")
+    ] = False,
+    date: Date = None,
 ) -> None:
     """Map the cold-water watersheds, and screen every parcel."""
     from siteanalysis.render.progress import progress_bars
@@ -64,9 +90,9 @@ def village(
 
     with progress_bars() as progress:
         result = siteanalysis.screen_village(
-            study, out, since=since, scheduler=scheduler, progress=progress
+            study, out, since=since, scheduler=scheduler, pdf=pdf, date=date, progress=progress
         )
-    print_village(result, out)
+    print_village(result, out, pdf=pdf)
 
 
 @app.command()

@@ -9,7 +9,7 @@ from siteanalysis.errors import InputError
 from siteanalysis.hydrology.covers import LAWN, covers
 from siteanalysis.ingest.cover import read_cover, read_cover_grid
 from siteanalysis.ingest.cover_names import cover_name
-from siteanalysis.ingest.crs import ground_frame
+from siteanalysis.ingest.crs import System, ground_frame
 from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.parcels import find_parcels, parcels_within
 from siteanalysis.ingest.shapes import (
@@ -56,6 +56,16 @@ class SiteReader(StudyReader):
         if not places:
             raise self._empty_footprint()
         self.frame = ground_frame(shapely.union_all(places) & self.dem.place)
+
+    def drawing_system(self) -> System:
+        """Return the coordinate system of the user's drawing: a CAD file's before any other's."""
+        files = [
+            file for role, file in self._reading.opened.items() if not role.startswith("layers.")
+        ]
+        files.sort(key=lambda file: not file.is_drawing)
+        systems = (file.system for file in files if file.system and file.system.crs.is_projected)
+        # Web Mercator's metres are not metres, so nobody draws in it.
+        return next((s for s in systems if "Pseudo-Mercator" not in s.crs.name), self.frame)
 
     def _empty_footprint(self) -> InputError:
         file = next(iter(self._drawn.values()))

@@ -36,6 +36,7 @@ class Tile:
     system: System
     place: Geometry
     declared_unit: str | None
+    vertical_datum: str | None
 
     @property
     def path(self) -> Path:
@@ -110,5 +111,11 @@ def open_tiles(layer: HeightLayer, role: str, near: Geometry | None = None) -> l
         for known in filter(None, [crs, own_crs]):
             units += [axis.unit_name for axis in known.axis_info if axis.direction == "up"]
         unit = next((unit for unit in map(height_unit, units) if unit in ("ft", "m")), None)
-        found.append(Tile(file, system, place, unit))
+        upright = [
+            part for known in filter(None, [crs, own_crs]) for part in known.sub_crs_list[1:]
+        ]
+        datum = next(
+            (part.datum.name for part in upright if part.datum), file.tags.get("vertical_datum")
+        )
+        found.append(Tile(file, system, place, unit, layer.vertical_datum or datum))
     return found

@@ -21,6 +21,7 @@ from siteanalysis.terrain import network
 from siteanalysis.terrain.compiled import SINK
 from siteanalysis.terrain.sections import smoothed, survey
 
+_ARROWS_ACROSS, _ARROW_FT = 8, 40.0
 _LEAST_SLOPE = 0.001
 _SHORTEST_REACH_FT = 50.0
 _WIDEST_DAM_FT = 100.0
@@ -141,3 +142,20 @@ def trace_downstream(
         ends = "cold_water" if at_cold.size else "stream_to_cold_water"
         points = points[: np.flatnonzero(arrived)[at_cold.min() if at_cold.size else 0] + 1]
     return Downstream(shapely.LineString(np.vstack([xy, points])), ends)
+
+
+def flow_arrows(routing: Routing, area: Geometry) -> Array:
+    """Return rows of (x, y, east, north): the way that water sets off from points on an area."""
+    surface, spacing_ft = routing.surface, area.area**0.5 / _ARROWS_ACROSS
+    west, south, east, north = area.bounds
+    spacing_ft = max(spacing_ft, max(east - west, north - south) / 200)
+    lattice = (
+        np.mgrid[west:east:spacing_ft, south:north:spacing_ft].reshape(2, -1).T + spacing_ft / 2
+    )
+    starts = surface.cells_at(lattice[shapely.contains_xy(area, lattice)])
+    ends = starts = starts[starts >= 0]
+    for _ in range(max(3, round(_ARROW_FT / surface.cell_ft))):
+        ends = network.receivers(routing.directions, ends)
+    xy, moved = surface.centres(starts), surface.centres(ends) - surface.centres(starts)
+    arrows = np.column_stack([xy, moved / np.hypot(*moved.T).clip(1e-9)[:, None]])
+    return np.asarray(arrows[ends != starts])

@@ -109,6 +109,7 @@ class HeightLayer(Layer):
     """A DEM or proposed surface: a file, a folder or a glob."""
 
     z_units: HeightUnit | None = None
+    vertical_datum: str | None = None
 
 
 class ParcelLayer(Layer):

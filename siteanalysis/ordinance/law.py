@@ -2,7 +2,7 @@
 
 import tomllib
 from importlib.resources import files
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -73,12 +73,28 @@ class Sections(Table):
     state_project: str
     non_building_work: str
     local_government: str
+    review_letter: str
+    peak_summary: str
     zoning_permit: str
     gully: str
     stable_outlet: str
     infiltration: str
     thermal: str
     off_site: str
+
+
+Reviewer = Literal["clerk", "erosion_control", "stormwater"]
+
+
+class Submittal(Table):
+    """One item of an application."""
+
+    section: str
+    when: Literal["either", "erosion_control", "stormwater", "thermal"]
+    reviewer: Reviewer
+    what: str
+    shown: list[str] = []
+    rest: str = ""
 
 
 class Law(Table):
@@ -103,6 +119,8 @@ class Law(Table):
     goal_street: Sediment
     oil_first_flush_in: Limit
     sections: Sections
+    submittal: list[Submittal]
+    reviewers: dict[Reviewer, str]
 
     @property
     def who(self) -> str:

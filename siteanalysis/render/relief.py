@@ -82,16 +82,21 @@ def classes_url(classes: Grid, canvas: Canvas, colours: list[str]) -> str:
     return _data_url(rgba, lossless=True, quality=20)
 
 
-def contours(dem: Grid) -> tuple[int, dict[int, Geometry]]:
-    """Return a contour interval that suits the relief, and the lines at each height."""
-    step = max(1, max(dem.values.shape) // 500)
+def contours(
+    dem: Grid, interval_ft: int | None = None, *, finest_ft: float | None = None
+) -> tuple[int, dict[int, Geometry]]:
+    """Return the interval, by default one that suits the relief, and the lines at each height.
+
+    They are traced on about 500 cells across, or on cells as fine as `finest_ft`.
+    """
+    step = max(1, int(finest_ft / dem.cell_ft) if finest_ft else max(dem.values.shape) // 500)
     sigma = max(0.6 * step, 4 / dem.cell_ft)
     heights = ndimage.gaussian_filter(dem.values, sigma, truncate=2)[::step, ::step]
     if min(heights.shape) < 2 or np.isnan(heights).all():
         return _CONTOUR_INTERVALS_FT[0], {}
     low, high = np.nanmin(heights), np.nanmax(heights)
     suitable = (n for n in _CONTOUR_INTERVALS_FT if (high - low) / n <= _MOST_CONTOURS)
-    interval = next(suitable, 1000)
+    interval = interval_ft or next(suitable, 1000)
     tracer = contourpy.contour_generator(z=heights)
     lines = {}
     for height in range(int(np.ceil(low / interval)) * interval, int(high) + 1, interval):

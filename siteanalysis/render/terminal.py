@@ -105,6 +105,23 @@ def print_site(result: SiteResult, folder: Path) -> None:
     _print_ending(console, result, f"{folder / 'map.html'} and result.json")
 
 
+def print_report(result: SiteResult, folder: Path) -> None:
+    """Print the verdict, and the files of the package."""
+    console = new_console()
+    _print_verdict(console, result)
+    print_list(console, "Warnings", result.warnings)
+    files = [
+        "report.pdf: the verdict, the calculations and the application's checklist",
+        "sheets.pdf: the three map sheets",
+        "memo.pdf: one page for the planner",
+        "site.dxf, site.gpkg, tables.xlsx, map.html and result.json",
+        "hydrographs.csv and swmm.inp"
+        + ", which need the runoff check, were not" * (not result.runoff.outlets),
+    ]
+    print_list(console, f"Wrote in {folder}", files)
+    print_list(console, "Open questions", result.questions or ["None."])
+
+
 def print_watersheds(result: WatershedResult, folder: Path) -> None:
     """Print each watershed's size."""
     console = new_console()
@@ -137,6 +154,8 @@ def print_demo(results: dict[str, SiteResult], folder: Path) -> None:
         _print_verdict(console, result)
         console.print(plain(f"  Map: {folder / 'outputs' / name / 'map.html'}"), soft_wrap=True)
         console.print()
+    report = folder / "outputs" / list(results)[-1] / "report.pdf"
+    console.print(plain(f"The report job: {report}"), soft_wrap=True)
     for job, file in (
         ("village", "map.html"),
         ("watersheds", "map.html"),

@@ -15,7 +15,7 @@ from siteanalysis.render.console import STYLES, new_console, plain, print_list, 
 _MOST_LISTED = 20
 
 
-def print_parcel(result: ParcelResult) -> None:
+def print_parcel(result: ParcelResult, folder: Path | None) -> None:
     """Print what is on a parcel, and then what would need a permit there."""
     console, parcel = new_console(), result.parcel
     name = ", ".join(filter(None, [parcel_words.title(parcel), parcel.address]))
@@ -42,10 +42,13 @@ def print_parcel(result: ParcelResult) -> None:
     console.print(plain(wording.THERMAL[parcel.cold_water]))
     print_list(console, "Warnings", result.warnings)
     print_list(console, "Notice", result.notices)
+    if folder:
+        console.print()
+        console.print(plain(f"Wrote {folder / 'memo.pdf'} and result.json"), soft_wrap=True)
     print_list(console, "Open questions", [parcel.question] if parcel.question else [])
 
 
-def print_village(result: VillageResult, folder: Path) -> None:
+def print_village(result: VillageResult, folder: Path, *, pdf: bool) -> None:
     """Print the watersheds, and how many parcels have each answer."""
     console = new_console()
     console.print(plain(result.name + " (invented data)" * result.invented_data, "bold"))
@@ -70,7 +73,7 @@ def print_village(result: VillageResult, folder: Path) -> None:
     print_list(console, "Notice", result.notices)
     console.print()
     others = ["parcels.csv", "village.gpkg"] + ["proposals.csv"] * bool(result.proposals)
-    others += ["changes.csv"] * (result.changes is not None)
+    others += ["changes.csv"] * (result.changes is not None) + ["cold_water.pdf"] * pdf
     wrote = f"Wrote {folder / 'map.html'}, {', '.join(others)} and result.json"
     console.print(plain(wrote), soft_wrap=True)
     print_list(

@@ -1,5 +1,8 @@
 """Words that the terminal and the map share."""
 
+import re
+from typing import Any
+
 from siteanalysis.model.findings import NOT_CLAIMED, RATE_TITLE, Finding
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.village import VillageResult
@@ -62,6 +65,28 @@ def answer_counts(result: VillageResult) -> list[tuple[str, list[int]]]:
         (label, [result.counts[key].get(answer, 0) for answer in ("yes", "no", "undetermined")])
         for key, label in labels.items()
     ]
+
+
+def cover_words(cover: str) -> str:
+    """Write a TR-55 cover's name as words."""
+    fractions = re.sub(r"(\d)_(\d)", r"\1/\2", cover.replace("/", ", "))
+    return fractions.replace("_", " ").capitalize()
+
+
+def distribution(name: str) -> str:
+    """Write the name of a rainfall distribution, or of the file that holds one."""
+    return name if "." in name else "NRCS " + name.upper().replace("TYPE_", "Type ")
+
+
+def sizes(stated: dict[str, Any]) -> str:
+    """Write the sizes that a site file gives a device or a reach."""
+    shown = {
+        k: v for k, v in stated.items() if k not in ("kind", "invert_ft", "name", "to", "receives")
+    }
+    return ", ".join(
+        f"{key} = {f'{value:g}' if isinstance(value, float) else value}"
+        for key, value in shown.items()
+    )
 
 
 def headlines(result: SiteResult) -> list[str]:

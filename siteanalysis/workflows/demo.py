@@ -8,6 +8,7 @@ from pathlib import Path
 from siteanalysis.errors import InputError
 from siteanalysis.example.village import PROPOSALS, write_village
 from siteanalysis.model.result import SiteResult
+from siteanalysis.workflows.report import write_report
 from siteanalysis.workflows.runoff import analyze_runoff
 from siteanalysis.workflows.site import analyze_site
 from siteanalysis.workflows.village import screen_village
@@ -44,8 +45,9 @@ def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteR
     )
     screen_village(root / "siteanalysis.toml", root / "outputs" / "village")
     analyze_runoff(root / "sites" / "runoff_model.toml", root / "outputs" / "runoff")
+    jobs = dict.fromkeys(PROPOSALS, analyze_site) | {PROPOSALS[-1]: write_report}
     return {
-        name: analyze_site(root / "sites" / name / "site.toml", root / "outputs" / name)
+        name: jobs[name](root / "sites" / name / "site.toml", root / "outputs" / name)
         for name in PROPOSALS
     }
 

@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from datetime import date
 from importlib.metadata import version
 from pathlib import Path
 
@@ -25,6 +26,20 @@ def provenance(
         assumptions=notes.assumptions,
         inputs=list(notes.inputs.values()),
     )
+
+
+def dated(day: date | str | None) -> date:
+    """Return the date that a document carries: the one given, or today's."""
+    try:
+        return date.fromisoformat(day) if isinstance(day, str) else day or date.today()
+    except ValueError:
+        raise InputError(f"The date '{day}' should be written as 2027-05-15.") from None
+
+
+def warn_of_stale(folder: Path, unmade: list[str], notes: Notes) -> None:
+    """Say which files of an earlier run this one will not replace."""
+    for name in (name for name in unmade if (folder / name).exists()):
+        notes.warn(f"{name} in the output folder is from an earlier run.")
 
 
 def write_outputs(folder: Path, result: BaseModel, others: dict[str, bytes], notes: Notes) -> None:

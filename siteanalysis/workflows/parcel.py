@@ -1,16 +1,30 @@
 """One parcel's answer, before there is a plan."""
 
+import datetime
 from os import PathLike
+from pathlib import Path
 
 from siteanalysis.errors import InputError
 from siteanalysis.ingest.parcel_search import features_for
+from siteanalysis.measure.cells import outline
+from siteanalysis.model.grid import padded
+from siteanalysis.model.scene import VillageScene
 from siteanalysis.model.village import ParcelResult
 from siteanalysis.ordinance.screening import parcel_triggers, thresholds
+from siteanalysis.workflows.outputs import dated, write_outputs
 from siteanalysis.workflows.screening import Screening
 from siteanalysis.workflows.tasks import runner_for
 
+_NEIGHBOURS_FT = 300.0
 
-def screen_parcel(parcel: str, study_file: str | PathLike[str] | None = None) -> ParcelResult:
+
+def screen_parcel(
+    parcel: str,
+    study_file: str | PathLike[str] | None = None,
+    out_dir: str | PathLike[str] | None = None,
+    *,
+    date: datetime.date | str | None = None,
+) -> ParcelResult:
     """Find what would trigger a permit on a parcel. The figures are those of `screen_village`.
 
     Parameters
@@ -19,13 +33,17 @@ def screen_parcel(parcel: str, study_file: str | PathLike[str] | None = None) ->
         Its number, with or without dashes, or its address.
     study_file
         The study. By default, the nearest siteanalysis.toml at or above the current folder.
+    out_dir
+        Where to write memo.pdf and result.json. With None, they are not.
+    date
+        The date to print on the memo, instead of today's.
 
     Raises
     ------
     InputError
         If an input cannot be used, or if no parcel or more than one fits.
     """
-    screening = Screening(study_file)
+    day, screening = dated(date), Screening(study_file)
     reader, settings = screening.reader, screening.study.settings
     table, frame = reader.parcels, reader.frame
     numbers = features_for(table, parcel)
@@ -33,12 +51,16 @@ def screen_parcel(parcel: str, study_file: str | PathLike[str] | None = None) ->
     if row.geometry is None:
         raise InputError(f"{table.file.path}: '{parcel}' cannot be measured. {row.note}")
     # The neighbours say whether other numbers are stacked on the same ground.
-    near = {feature.number for feature in table.file.features(frame, box=row.geometry.bounds)}
+    near = {
+        feature.number
+        for feature in table.file.features(frame, box=padded(row.geometry.bounds, _NEIGHBOURS_FT))
+    }
     rows = table.rows(frame, reader.dem_box, sorted(near.union(numbers)))
     row = next(row for row in rows if numbers[0] in row.numbers)
     with runner_for(None, screening.cache, None) as runner:
-        [record] = screening.screen([row], [], runner, mapped=False).records
-    return ParcelResult(
+        screened = screening.screen([row], [], runner, mapped=out_dir is not None)
+    [record] = screened.records
+    result = ParcelResult(
         invented_data=settings.invented_data,
         thresholds=thresholds(screening.law),
         parcel=record,
@@ -47,3 +69,15 @@ def screen_parcel(parcel: str, study_file: str | PathLike[str] | None = None) ->
         notices=screening.notices(),
         provenance=screening.provenance(),
     )
+    if out_dir is not None:
+        from siteanalysis.render.paper.memo import parcel_memo
+
+        sheets, lots = screened.sheets, [row.geometry, *(each.geometry for each in rows)]
+        scene = VillageScene(
+            frame, sheets["heights"], sheets["steep"], lots, [], [], screened.index.whole
+        )
+        memo = parcel_memo(
+            result, scene, outline(scene.steep), day, screening.law.sections.review_letter
+        )
+        write_outputs(Path(out_dir), result, {"memo.pdf": memo}, screening.notes)
+    return result

@@ -34,8 +34,8 @@ class RunoffCheck:
 
     def run(
         self, nodes: list[Pond | Reach], storms: DesignStorms, notes: Notes
-    ) -> tuple[list[DrainageArea], Runoff]:
-        """Return the areas and the runoff of the strictest variant."""
+    ) -> tuple[list[DrainageArea], Runoff, Network]:
+        """Return the areas, the runoff and the network of the strictest variant."""
         networks = self.networks(nodes, notes)
         said = [Notes() for _ in networks]
         runs = [storms.run(network, own) for network, own in zip(networks, said, strict=True)]
@@ -66,9 +66,10 @@ class RunoffCheck:
         ]
         reaches = [_with_left_out(reach, networks[strictest], shown) for reach in runoff.reaches]
         outcome = outcome_of(None if question else any(rises.values()))
-        return shown.records, runoff.model_copy(
+        runoff = runoff.model_copy(
             update={"peak_rises": outcome, "question": question, "ponds": ponds, "reaches": reaches}
         )
+        return shown.records, runoff, networks[strictest]
 
     def _network(self, variant: Variant, nodes: list[Pond | Reach], notes: Notes) -> Network:
         network = wire(variant.areas, nodes, self.path)

@@ -1,6 +1,6 @@
 """The main job: a site's files in; permit findings, a runoff check and a map out."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -12,15 +12,18 @@ from siteanalysis.measure.earthwork import graded_surface
 from siteanalysis.measure.flow_paths import trace_downstream
 from siteanalysis.measure.footprint import footprint_of
 from siteanalysis.measure.ground import prepare_ground
-from siteanalysis.measure.routing import Router
+from siteanalysis.measure.routing import Router, Routing
 from siteanalysis.measure.site_flow import flow_over
 from siteanalysis.measure.slopes import counted_patches
 from siteanalysis.measure.soils import soils_on
 from siteanalysis.model.findings import outcome_of
+from siteanalysis.model.layers import SiteLayers
 from siteanalysis.model.notes import Notes
+from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.scene import Scene
 from siteanalysis.ordinance.decision import decide, notices
+from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.standards import open_questions
 from siteanalysis.workflows import cautions
 from siteanalysis.workflows.outputs import provenance, write_outputs
@@ -31,8 +34,23 @@ from siteanalysis.workflows.records import (
     parcel_ids,
     ponded_ground,
 )
-from siteanalysis.workflows.site_standards import MeasuredSite
+from siteanalysis.workflows.site_standards import Checked, MeasuredSite
 from siteanalysis.workflows.window import follow_onward, grow_window, view_around
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A site's result and scene, and what they were made from, for a report to draw on."""
+
+    result: SiteResult
+    scene: Scene
+    file: SiteFile
+    law: Law
+    reader: SiteReader
+    layers: SiteLayers
+    checked: Checked
+    before: Routing
+    after: Routing
 
 
 def analyze_site(
@@ -53,17 +71,17 @@ def analyze_site(
         If an input cannot be used. Earlier results in `out_dir` are left as they were.
     """
     notes = Notes()
-    result, scene = _analyze(Path(site_file), notes)
+    found = analyze(Path(site_file), notes)
     if out_dir is not None:
         from siteanalysis.render.site_map import site_map_html
 
-        write_outputs(
-            Path(out_dir), result, {"map.html": site_map_html(result, scene).encode()}, notes
-        )
-    return result
+        page = site_map_html(found.result, found.scene).encode()
+        write_outputs(Path(out_dir), found.result, {"map.html": page}, notes)
+    return found.result
 
 
-def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
+def analyze(path: Path, notes: Notes) -> Analysis:
+    """Read, measure and judge a site."""
     file = read_site_file(path, notes)
     law = read_law(file.settings.ordinance, notes)
     reader = SiteReader(path, file, notes)
@@ -158,4 +176,4 @@ def _analyze(path: Path, notes: Notes) -> tuple[SiteResult, Scene]:
         drains=drains,
         around=around,
     )
-    return result, scene
+    return Analysis(result, scene, file, law, reader, layers, checked, window.flow.routing, after)

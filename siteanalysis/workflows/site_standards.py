@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from siteanalysis.errors import InputError
+from siteanalysis.hydrology.network import Network
 from siteanalysis.measure.cover import overlay_of
 from siteanalysis.measure.design import (
     eroding_slope,
@@ -52,6 +53,8 @@ class Checked:
     erosion: list[Finding]
     stormwater: list[Finding]
     off_site: list[Finding]
+    network: Network | None
+    storms: DesignStorms
 
 
 @dataclass(frozen=True)
@@ -88,12 +91,12 @@ class MeasuredSite:
         )
         site_areas, nodes = self._areas(storms), self._nodes(notes)
         if question := site_areas.missing():
-            areas, runoff = site_areas.bare_records(), storms.unrun(question)
+            areas, runoff, network = site_areas.bare_records(), storms.unrun(question), None
         else:
             check = RunoffCheck(site_areas, site_areas.variants(), self.path)
-            areas, runoff = check.run(nodes, storms, notes)
+            areas, runoff, network = check.run(nodes, storms, notes)
             if scope.permit is not False:
-                _, otherwise = check.run(nodes, storms.other_interpolation(), Notes())
+                _, otherwise, _ = check.run(nodes, storms.other_interpolation(), Notes())
                 warn_if_interpolation_matters(judge(runoff), judge(otherwise), notes)
             if scope.binds(scope.rate):
                 brief = Brief(
@@ -105,7 +108,14 @@ class MeasuredSite:
                 runoff = propose_basins(runoff, brief, notes)
         loss, erosion = self._erosion(is_needed(decision.permits.erosion_control), k, law, notes)
         return Checked(
-            areas, runoff, loss, erosion, judge(runoff), off_site_findings(file, runoff, law)
+            areas,
+            runoff,
+            loss,
+            erosion,
+            judge(runoff),
+            off_site_findings(file, runoff, law),
+            network,
+            storms,
         )
 
     def _areas(self, storms: DesignStorms) -> SiteAreas:

@@ -1,5 +1,6 @@
 """The batch job: the cold-water watersheds, and a screening of every parcel."""
 
+import datetime
 from collections import Counter
 from os import PathLike
 from pathlib import Path
@@ -12,7 +13,7 @@ from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.model.village import ColdWatershed, ParcelRecord, VillageResult
 from siteanalysis.ordinance.screening import parcel_triggers, thresholds
 from siteanalysis.workflows.changes import changes_since, read_earlier
-from siteanalysis.workflows.outputs import write_outputs
+from siteanalysis.workflows.outputs import dated, warn_of_stale, write_outputs
 from siteanalysis.workflows.proposals import Placed, judge_proposals, place_proposals
 from siteanalysis.workflows.region import watersheds_on
 from siteanalysis.workflows.screening import Screening
@@ -27,6 +28,8 @@ def screen_village(
     *,
     since: str | PathLike[str] | None = None,
     scheduler: str | None = None,
+    pdf: bool = False,
+    date: datetime.date | str | None = None,
     progress: Progress | None = None,
 ) -> VillageResult:
     """Map the cold-water watersheds, and find what would trigger a permit on every parcel.
@@ -43,6 +46,8 @@ def screen_village(
         An earlier run's folder. The parcels whose answers differ are listed in `changes`.
     scheduler
         A dask scheduler's address, or "local". Workers must see the DEM at the same path.
+    pdf, date
+        Whether to write cold_water.pdf too, and the date to print on it instead of today's.
     progress
         Called with what is being done, how many are finished, and how many there are.
 
@@ -51,7 +56,7 @@ def screen_village(
     InputError
         If an input cannot be used. One bad parcel is no error: its row gives the reason.
     """
-    screening = Screening(study_file)
+    day, screening = dated(date), Screening(study_file)
     reader, settings, notes = screening.reader, screening.study.settings, screening.notes
     earlier = None if since is None else read_earlier(Path(since))
     with runner_for(scheduler, screening.cache, progress) as runner:
@@ -65,11 +70,9 @@ def screen_village(
     basins = watersheds_on(sheets["fates"], region.waters.receivers) if region else []
     numbered = [record for record in records if record.status in ("screened", "same_ground")]
     _warn_of_rows(records, notes)
-    files = {"proposals.csv": bool(proposals), "changes.csv": earlier is not None}
-    for name in (
-        n for n, made in files.items() if out_dir and not made and Path(out_dir, n).exists()
-    ):
-        notes.warn(f"{name} in the output folder is from an earlier run.")
+    if out_dir is not None:
+        made = {"proposals.csv": proposals, "changes.csv": since, "cold_water.pdf": pdf}
+        warn_of_stale(Path(out_dir), [name for name in made if not made[name]], notes)
     result = VillageResult(
         name=screening.study.name or screening.path.parent.name,
         invented_data=settings.invented_data,
@@ -101,7 +104,14 @@ def screen_village(
             proposals=[each.footprint if isinstance(each, Placed) else None for each in proposals],
             around=screened.index.whole,
         )
-        write_outputs(Path(out_dir), result, village_files(result, scene, reader.frame.crs), notes)
+        files = village_files(result, scene, reader.frame.crs)
+        if pdf:
+            from siteanalysis.render.paper.office import cold_water_pdf
+
+            files["cold_water.pdf"] = cold_water_pdf(
+                result, scene, day, screening.law.sections.thermal
+            )
+        write_outputs(Path(out_dir), result, files, notes)
     runner.progress("Drawing the map", 1, 1)
     return result
 

@@ -1,0 +1,85 @@
+"""The site as a DXF, in the coordinates and units of the user's own drawing."""
+
+import io
+from typing import Any
+
+import ezdxf
+import shapely
+from ezdxf import units
+from ezdxf.enums import TextEntityAlignment
+from PIL import ImageColor
+
+from siteanalysis.errors import printable
+from siteanalysis.model.geometry import parts
+from siteanalysis.model.package import Package
+from siteanalysis.render.exports.layers import Export
+from siteanalysis.render.map_layers import INK, middle
+
+
+def _literal(words: str) -> str:
+    """Spell out the characters that CAD takes for codes and fields."""
+    return printable(words)[:200].replace("\\", "\\U+005C").replace("^", "^ ").replace("%", "%%%")
+
+
+def site_dxf(package: Package, layers: list[Export]) -> bytes:
+    """Return site.dxf. Names are on a -TEXT layer beside each layer that has them."""
+    options: Any = ezdxf.options  # type: ignore[attr-defined]
+    was_fixed = options.write_fixed_meta_data_for_testing
+    # Otherwise each file gets a time and a random ID.
+    options.write_fixed_meta_data_for_testing = True
+    try:
+        stream = io.StringIO()
+        document = _document(package, layers)
+        # These are otherwise written in the order of a set.
+        for name in sorted(document.entitydb.dxf_types_in_use()):
+            document.classes.add_class(name)
+        document.write(stream)
+        return stream.getvalue().encode()
+    finally:
+        options.write_fixed_meta_data_for_testing = was_fixed
+
+
+def _document(package: Package, layers: list[Export]) -> Any:
+    drawing, site = package.drawing, package.scene.site
+    is_feet = abs(drawing.feet_per_unit - 1) < 0.01
+    document: Any = ezdxf.new("R2010", units=units.FT if is_feet else units.M)  # type: ignore[attr-defined]
+    space, height = document.modelspace(), site.envelope.length / 300 / drawing.feet_per_unit
+
+    def write(words: str, point: shapely.Geometry, layer: str) -> None:
+        if layer not in document.layers:
+            document.layers.add(layer)
+        [at] = drawing.to_drawing(shapely.get_coordinates(point))
+        text = space.add_text(_literal(words), height=height, dxfattribs={"layer": layer})
+        text.set_placement(tuple(at), align=TextEntityAlignment.BOTTOM_CENTER)
+
+    for layer in layers:
+        made = document.layers.add(layer.cad_name)
+        # CAD's own colour 7 is black on paper and white on a dark screen.
+        if layer.style.colour != INK:
+            made.rgb = ImageColor.getrgb(layer.style.colour)
+        for shape, attributes in layer.rows:
+            moved, own = shapely.transform(shape, drawing.to_drawing), {"layer": layer.cad_name}
+            for point in parts(moved, 0):
+                space.add_point(point.coords[0], own)
+            own |= {"elevation": attributes.get("height_ft", 0) / drawing.feet_per_unit}
+            for line in parts(moved, 1):
+                space.add_lwpolyline(line.coords, dxfattribs=own)
+            for ring in (ring for area in parts(moved, 2) for ring in shapely.get_rings(area)):
+                space.add_lwpolyline(ring.coords[:-1], close=True, dxfattribs=own)
+            if shape and attributes.get("name"):
+                acres = (
+                    f" {attributes['onsite_acres']:.2f} ac" if "onsite_acres" in attributes else ""
+                )
+                write(
+                    attributes["name"] + acres,
+                    middle(shape) if shape.area else shape,
+                    f"{layer.cad_name}-TEXT",
+                )
+    west, south, east, north = site.bounds
+    flag = " Invented data." * package.result.invented_data
+    below = shapely.Point((west + east) / 2, south - site.envelope.length / 40)
+    write(f"{package.result.name}. {drawing.name}.{flag}", below, "G-ANNO")
+    [centre] = drawing.to_drawing(shapely.get_coordinates(site.envelope.centroid))
+    span = max(east - west, north - south) / drawing.feet_per_unit
+    document.set_modelspace_vport(1.5 * span, tuple(centre))
+    return document

@@ -1,0 +1,185 @@
+"""A site's shapes as named layers, for the GeoPackage and the DXF alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import shapely
+
+from siteanalysis.model.geometry import parts, polygonal
+from siteanalysis.model.grid import Geometry, Grid
+from siteanalysis.model.package import Package
+from siteanalysis.model.result import DrainageArea
+from siteanalysis.render import map_layers as colours
+from siteanalysis.render import relief
+from siteanalysis.render.geopackage import geopackage, table_of
+from siteanalysis.render.qgis_styles import Style
+
+_Rows = list[tuple[Geometry | None, dict[str, Any]]]
+
+
+@dataclass(frozen=True)
+class Export:
+    """One layer: its names in the two files, its style, and its shapes with their attributes."""
+
+    name: str
+    cad_name: str
+    style: Style
+    rows: _Rows
+
+
+def _fill(colour: str, opacity: float, **more: Any) -> Style:
+    return Style("Default", "fill", colour, opacity=opacity, outline=colour, **more)
+
+
+def _line(colour: str, width_mm: float, label: str | None = None) -> Style:
+    return Style("Default", "line", colour, width_mm=width_mm, label=label)
+
+
+def _areas(shape: Geometry | None) -> _Rows:
+    return [(area, {"area_sqft": round(area.area)}) for area in parts(shape, 2)] if shape else []
+
+
+def _lines(shapes: list[Geometry], within: Geometry) -> _Rows:
+    pieces = (line for shape in shapes for line in parts(shape & within, 1))
+    return [(line, {"length_ft": round(line.length, 1)}) for line in pieces]
+
+
+def _contours(grid: Grid | None, within: Geometry, interval_ft: int | None = None) -> _Rows:
+    lines = relief.contours(grid, interval_ft, finest_ft=1)[1] if grid else {}
+    return [
+        (line.simplify(0.1), {"height_ft": height})
+        for height, whole in lines.items()
+        for line in parts(whole & within, 1)
+    ]
+
+
+def site_layers(package: Package) -> list[Export]:
+    """Return the layers that have something on them, from the bottom up."""
+    scene, result, around = package.scene, package.result, package.scene.around
+    view, interval_ft = shapely.box(*scene.dem.bounds), relief.contours(scene.dem)[0]
+    soils: _Rows = [
+        (
+            polygonal(unit.geometry),
+            {
+                "name": unit.symbol or unit.key,
+                "group": unit.group,
+                "k": unit.k,
+                "bedrock_ft": unit.bedrock_ft,
+                "water_table_ft": unit.water_table_ft,
+            },
+        )
+        for unit in scene.soils
+    ]
+    found = [
+        Export(
+            "soils",
+            "V-SOIL",
+            _fill("#888888", 0.35, column="group", colours=colours.SOIL_COLOURS),
+            soils,
+        ),
+        Export(
+            "floodplain",
+            "V-FLOD",
+            _fill(colours.SKY, 0.2),
+            _areas(around.floodplain and around.floodplain & view),
+        ),
+        Export(
+            "wetlands",
+            "V-WETL",
+            _fill(colours.GREEN, 0.25),
+            _areas(around.wetlands and around.wetlands & view),
+        ),
+        Export("woodland", "V-WOOD", _fill("#5E8F6A", 0.2), _areas(package.woodland)),
+        Export("steep_slopes", "V-SLOP-STEP", _fill(colours.ORANGE, 0.5), _areas(package.steep)),
+        Export("run_on", "C-DRAN-RUNON", _fill(colours.INDIGO, 0.1), _areas(scene.drainage.run_on)),
+        Export(
+            "contours",
+            "V-TOPO",
+            _line("#7A6A55", 0.15, "height_ft"),
+            _contours(scene.dem, view, interval_ft),
+        ),
+        Export(
+            "proposed_contours",
+            "C-TOPO",
+            _line(colours.INK, 0.3, "height_ft"),
+            _contours(package.graded, scene.disturbed, interval_ft),
+        ),
+        Export(
+            "channels",
+            "V-CHAN",
+            _line(colours.BLUE, 0.3),
+            _lines([c.geometry for c in scene.channels], view),
+        ),
+        Export(
+            "streams",
+            "V-STRM",
+            _line(colours.NAVY, 0.7),
+            _lines([s.geometry for s in [*(around.streams or []), *around.cold_streams]], view),
+        ),
+        Export("impervious", "C-IMPV", _fill("#333333", 0.6), _areas(scene.impervious)),
+        Export(
+            "disturbance",
+            "C-LIMT",
+            _fill(colours.VERMILION, 0.1, width_mm=0.6),
+            _areas(scene.disturbed),
+        ),
+        Export(
+            "ponds",
+            "C-POND",
+            _fill(colours.BLUE, 0.4, label="name"),
+            [(shape, {"name": name}) for name, shape in package.ponds.items()],
+        ),
+        Export("site", "V-PROP", _fill(colours.INK, 0, width_mm=0.8), _areas(scene.site)),
+    ]
+    records: dict[tuple[str, str], DrainageArea] = {
+        (area.name, area.condition): area for area in result.drainage_areas
+    }
+    for condition, word, code, catchments in (
+        ("pre", "existing", "EXST", scene.drainage.pre),
+        ("post", "proposed", "PROP", scene.drainage.post),
+    ):
+        columns = {"name", "onsite_acres", "offsite_acres", "cn", "tc_min"}
+        areas: _Rows = [
+            (polygonal(c.geometry), records[c.outlet, condition].model_dump(include=columns))
+            for c in catchments
+            if (c.outlet, condition) in records
+        ]
+        paths: _Rows = [
+            (
+                reach.geometry,
+                {
+                    "outlet": c.outlet,
+                    "kind": reach.kind,
+                    "length_ft": round(reach.geometry.length, 1),
+                    "slope_pct": round(100 * reach.slope, 2),
+                },
+            )
+            for c in catchments
+            for reach in c.flow_path.reaches
+        ]
+        found += [
+            Export(
+                f"{word}_drainage_areas",
+                f"C-DRAN-{code}",
+                _fill(colours.INDIGO, 0, width_mm=0.6, label="name"),
+                areas,
+            ),
+            Export(f"{word}_tc_paths", f"C-DRAN-{code}-TC", _line(colours.PURPLE, 0.5), paths),
+        ]
+    points = {c.outlet: c.point for c in scene.drainage.pre + scene.drainage.post}
+    outlets: _Rows = [(point, {"name": name}) for name, point in points.items()]
+    found.append(
+        Export(
+            "outlets",
+            "C-DRAN-OTLT",
+            Style("Default", "marker", colours.INDIGO, label="name"),
+            outlets,
+        )
+    )
+    return [layer for layer in found if layer.rows]
+
+
+def site_geopackage(package: Package, layers: list[Export]) -> bytes:
+    """Return site.gpkg, in the frame that was measured in."""
+    tables = {layer.name: table_of(layer.rows) for layer in layers}
+    return geopackage(tables, package.crs, {layer.name: [layer.style] for layer in layers})

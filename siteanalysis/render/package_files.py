@@ -1,0 +1,32 @@
+"""Every file of the submittal package."""
+
+from siteanalysis.model.package import Package
+from siteanalysis.render.exports.dxf import site_dxf
+from siteanalysis.render.exports.layers import site_geopackage, site_layers
+from siteanalysis.render.exports.swmm import swmm_input
+from siteanalysis.render.exports.workbook import hydrographs_csv, workbook
+from siteanalysis.render.paper.memo import site_memo
+from siteanalysis.render.paper.report import report_pdf
+from siteanalysis.render.paper.sheets import sheets_pdf
+from siteanalysis.render.paper.worksheets import all_tables
+from siteanalysis.render.site_map import site_map_html
+
+RUNOFF_FILES = ("hydrographs.csv", "swmm.inp")
+
+
+def package_files(package: Package) -> dict[str, bytes]:
+    """Return each file but result.json, by name. Those of the runoff check need that check."""
+    tables, layers = all_tables(package), site_layers(package)
+    files = {
+        "map.html": site_map_html(package.result, package.scene).encode(),
+        "report.pdf": report_pdf(package, tables),
+        "sheets.pdf": sheets_pdf(package),
+        "memo.pdf": site_memo(package),
+        "site.gpkg": site_geopackage(package, layers),
+        "site.dxf": site_dxf(package, layers),
+        "tables.xlsx": workbook(package, tables),
+    }
+    if flows := package.flows:
+        made = (hydrographs_csv(flows), swmm_input(package.result.name, flows))
+        files |= dict(zip(RUNOFF_FILES, made, strict=True))
+    return files

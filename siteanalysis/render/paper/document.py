@@ -1,0 +1,159 @@
+"""A document as a list of plain blocks, which one typst template lays out."""
+
+import json
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import typst
+
+from siteanalysis.errors import printable
+
+Block = dict[str, Any]
+_FLAG = "Invented data, for demonstration only"
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A cell's value, with how it is to stand out or a remark under it."""
+
+    value: Any
+    bold: bool = False
+    alarm: bool = False
+    note: str = ""
+    digits: int | None = None
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table for the report and the workbook alike.
+
+    Each column has the decimals of its numbers, or None for words. `widths` share out the page;
+    by default the first column takes what the others leave.
+    """
+
+    title: str
+    columns: Sequence[tuple[str, int | None]]
+    rows: Sequence[Sequence[Any]]
+    note: str = ""
+    widths: Sequence[float] = field(default_factory=list)
+
+
+def written(value: Any, digits: int | None) -> str:
+    """Write a cell. What could not be measured is a dash."""
+    if value is None:
+        return "\N{EN DASH}"
+    return value if isinstance(value, str) else f"{value:,.{digits or 0}f}"
+
+
+def _cell(value: Any, digits: int | None) -> Any:
+    if isinstance(value, dict):
+        return value
+    if not isinstance(value, Marked):
+        return written(value, digits)
+    text = written(value.value, digits if value.digits is None else value.digits)
+    return {"text": text, "bold": value.bold, "alarm": value.alarm} | (
+        {"note": value.note} if value.note else {}
+    )
+
+
+def table(found: Table, size_pt: float = 9.5) -> Block:
+    """Return a table."""
+    names, digits = zip(*found.columns, strict=True)
+    return {
+        "kind": "table",
+        "title": found.title,
+        "columns": names,
+        "right": [each is not None for each in digits],
+        "widths": found.widths or [1] + [0] * (len(names) - 1),
+        "rows": [[_cell(*pair) for pair in zip(row, digits, strict=True)] for row in found.rows],
+        "note": found.note,
+        "size": size_pt,
+    }
+
+
+def title(words: str, below: str) -> Block:
+    """Return a document's title, and the line under it."""
+    return {"kind": "title", "text": words, "below": below}
+
+
+def heading(words: str, label: str = "", level: int = 1) -> Block:
+    """Return a heading. A cell of ``{"refs": [label]}`` gives its page."""
+    return {"kind": "heading", "text": words, "label": label, "level": level}
+
+
+def text(words: str, *, small: bool = False, leads: bool = False) -> Block:
+    """Return a paragraph. One that `leads` stays with what follows."""
+    return {"kind": "text", "text": words, "small": small, "leads": leads}
+
+
+def listed(name: str, items: Sequence[str], most: int | None = None) -> list[Block]:
+    """Return a heading and its items, or nothing if there are none."""
+    shown = list(items[:most])
+    more = [f"And {len(items) - len(shown)} more."] * (len(items) > len(shown))
+    return [heading(name, level=2), {"kind": "list", "items": shown + more}] if items else []
+
+
+def figure(svg: bytes) -> Block:
+    """Return a drawing, at its own size."""
+    return {"kind": "figure", "svg": svg}
+
+
+def beside(left: list[Block], right: list[Block]) -> Block:
+    """Return two columns, of which the right is as wide as it needs."""
+    return {"kind": "beside", "left": left, "right": right}
+
+
+def one_page(parts: list[Block], *, wide: bool = False) -> Block:
+    """Return a page of its own, shrunk if need be to hold its parts."""
+    return {"kind": "page", "parts": parts, "wide": wide}
+
+
+def long_date(day: date) -> str:
+    """Write a date as a letter would."""
+    return f"{day:%B} {day.day}, {day.year}"
+
+
+def pdf(name: str, kind: str, day: date, parts: list[Block], *, invented: bool) -> bytes:
+    """Return the document."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+
+        def plain(value: Any) -> Any:
+            if isinstance(value, str):
+                # A word that is wider than its column needs somewhere to break.
+                return re.sub(r"(\S{32})(?=\S)", "\\1\u200b", printable(value))
+            if isinstance(value, dict) and "svg" in value:
+                path = folder / f"{len(list(folder.iterdir()))}.svg"
+                path.write_bytes(value["svg"])
+                return {"kind": "figure", "file": path.name}
+            if isinstance(value, dict):
+                return (
+                    value
+                    if value.get("kind") == "code"
+                    else {k: plain(v) for k, v in value.items()}
+                )
+            return [plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+        data = {
+            "title": f"{kind}: {name}",
+            "header": f"{name[:70]} \N{MIDDLE DOT} {kind}",
+            "flag": _FLAG * invented,
+            "footer": long_date(day),
+            "day": day.timetuple()[:3],
+            "parts": parts,
+        }
+        (folder / "data.json").write_text(json.dumps(plain(data)), encoding="utf-8")
+        template = files("siteanalysis.render").joinpath("templates/document.typ")
+        (folder / "main.typ").write_bytes(template.read_bytes())
+        # Only fonts that come with the libraries are used, so that every machine agrees.
+        fonts = str(Path(matplotlib.get_data_path(), "fonts", "ttf"))
+        made = typst.compile(str(folder / "main.typ"), font_paths=[fonts], ignore_system_fonts=True)
+        assert isinstance(made, bytes)
+        return made

@@ -1,0 +1,165 @@
+"""The submittal package: map sheets, a calculation report, a memo and exports."""
+
+import datetime
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import shapely
+
+from siteanalysis.errors import InputError
+from siteanalysis.hydrology.network import Network
+from siteanalysis.measure.cells import outline
+from siteanalysis.measure.flow_paths import flow_arrows
+from siteanalysis.model.design import Pond
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.package import Drawing, Flows, Package, Rating, SheetSize, StormFlows
+from siteanalysis.model.result import SiteResult
+from siteanalysis.model.units import FT_PER_M
+from siteanalysis.ordinance.submittal import submittal_items
+from siteanalysis.workflows.design_storms import DesignStorms
+from siteanalysis.workflows.outputs import dated, warn_of_stale, write_outputs
+from siteanalysis.workflows.site import Analysis, analyze
+
+_LAYER_NAMES = {
+    "soils": "soil survey",
+    "streams": "mapped streams",
+    "cold_water": "cold-water streams",
+    "wetlands": "wetlands",
+    "floodplain": "floodplain",
+}
+
+
+def write_report(
+    site_file: str | PathLike[str],
+    out_dir: str | PathLike[str],
+    *,
+    sheet: str = "11x17",
+    date: datetime.date | str | None = None,
+) -> SiteResult:
+    """Analyze a site, and write its submittal package. The same inputs give the same bytes.
+
+    Parameters
+    ----------
+    site_file
+        The site's TOML file.
+    out_dir
+        Where to write report.pdf, sheets.pdf, memo.pdf, the exports, and `analyze_site`'s files.
+    sheet
+        The paper of the map sheets: "letter", "11x17" or "24x36".
+    date
+        The date to print, instead of today's.
+
+    Raises
+    ------
+    InputError
+        If an input cannot be used. Earlier results in `out_dir` are left as they were.
+    """
+    day, sizes = dated(date), get_args(SheetSize)
+    size = next((size for size in sizes if size == sheet.lower().replace(" ", "")), None)
+    if size is None:
+        raise InputError(f"The sheet '{sheet}' should be one of: {', '.join(sizes)}.")
+    from siteanalysis.render.package_files import RUNOFF_FILES, package_files
+
+    notes, said = Notes(), Notes()
+    found = analyze(Path(site_file), notes)
+    files = package_files(_package(found, day, size))
+    warn_of_stale(Path(out_dir), [name for name in RUNOFF_FILES if name not in files], said)
+    write_outputs(Path(out_dir), found.result, files, notes)
+    return found.result.model_copy(update={"warnings": found.result.warnings + said.warnings})
+
+
+def _package(found: Analysis, day: datetime.date, size: SheetSize) -> Package:
+    scene, layers, reader, network = found.scene, found.layers, found.reader, found.checked.network
+    cover = layers.existing_cover
+    woods = [area for name, area in cover.polygons.items() if name.startswith("woods")]
+    woods += [scene.site] * cover.elsewhere.startswith("woods")
+    system = reader.drawing_system()
+    datums = {tile.vertical_datum for tile in reader.dem.tiles}
+    missing = [name for key, name in _LAYER_NAMES.items() if not getattr(found.file.layers, key)]
+    return Package(
+        result=found.result,
+        scene=scene,
+        day=day,
+        sheet=size,
+        graded=found.after.surface.crop(scene.dem.bounds) if layers.work.grading else None,
+        steep=outline(scene.steep),
+        woodland=shapely.union_all(woods) if woods else None,
+        lots=[parcel.geometry for parcel in layers.parcels] or [scene.site],
+        ponds=layers.pond_outlines,
+        arrows={
+            "pre": flow_arrows(found.before, scene.site),
+            "post": flow_arrows(found.after, scene.site),
+        },
+        flows=_flows(network, found.checked.storms) if network else None,
+        items=submittal_items(found.result, _provided(found), found.law),
+        missing=missing
+        + ["land cover map"] * (not cover.polygons)
+        + ["proposed surface"] * (not layers.work.grading),
+        sections=dict(found.law.sections),
+        vertical_datum=None if None in datums else " and ".join(sorted(map(str, datums))),
+        crs=reader.frame.crs,
+        drawing=Drawing(
+            system.crs,
+            system.name,
+            system.crs.axis_info[0].unit_conversion_factor * FT_PER_M,
+            partial(reader.frame.convert, target=system),
+        ),
+    )
+
+
+def _provided(found: Analysis) -> set[str]:
+    """Name the parts of the package that have something to show."""
+    result, layers, runoff = found.result, found.layers, found.result.runoff
+    units, around = result.measurements.soil_units, layers.around
+    is_surveyed = any(unit.mukey or unit.symbol or unit.group != "unknown" for unit in units)
+    pipes = {reach.name for reach in found.file.reach if reach.kind == "pipe"}
+    has = {
+        **dict.fromkeys(["existing", "proposed"], bool(result.drainage_areas)),
+        **dict.fromkeys(["peaks", "curve_numbers", "travel_times"], bool(runoff.outlets)),
+        "constraints": True,
+        "detention": bool(runoff.ponds) or runoff.peak_rises == "no",
+        "ponds": bool(runoff.ponds),
+        "pond_outlines": bool(layers.pond_outlines),
+        "reaches": bool(runoff.reaches),
+        "pipes": any(reach.name in pipes for reach in runoff.reaches),
+        "schedule": bool(result.soil_loss and result.soil_loss.periods),
+        "impervious": layers.work.impervious is not None
+        or result.measurements.new_impervious_sqft == 0,
+        "lots": layers.boundary is not None,
+        "grading": layers.work.grading is not None,
+        "water": None not in (around.streams, around.wetlands, around.floodplain),
+        "soils": is_surveyed,
+        "bedrock": any(unit.bedrock_ft is not None for unit in units),
+        "water_table": any(unit.water_table_ft is not None for unit in units),
+    }
+    return {part for part, is_there in has.items() if is_there}
+
+
+def _flows(network: Network, storms: DesignStorms) -> Flows:
+    """Route the storms again, as the result's peaks were, and keep the whole of each."""
+    found = {}
+    for years, rain_in in storms.depths_in.items():
+        route = partial(network.route, rain_in=rain_in, rainfall=storms.rainfall)
+        pre, bare, post = route("pre"), route("post", detained=False), route("post")
+        ponds = {name: (p.inflow_cfs, p.outflow_cfs, p.stage_ft) for name, p in post.ponds.items()}
+        found[years] = StormFlows(pre.outlets, bare.outlets, post.outlets, post.areas, ponds)
+    subarea_to = {area.name: area.to for area in network.areas if area.condition == "post"}
+    reached = {name for to in subarea_to.values() for name in network.way(to)}
+    nodes = {name: node for name, node in network.nodes.items() if name in reached}
+    ratings = {}
+    for name, pond in nodes.items():
+        if isinstance(pond, Pond):
+            table = network.tables[name]
+            area_sqft = np.interp(table.stages_ft, *np.array(pond.stage_area).T)
+            ratings[name] = Rating(
+                table.stages_ft,
+                area_sqft,
+                table.storage_cuft,
+                table.outflow_cfs,
+                table.seepage_cfs,
+                table.start_ft,
+            )
+    return Flows(network.step_h, storms.two_year_in, subarea_to, nodes, ratings, found)
