@@ -150,6 +150,7 @@ def test_a_mapped_watershed_is_cold_water_too(village):
 @pytest.mark.parametrize("streams", [False, True])
 def test_an_empty_cold_water_layer_is_not_a_no(village, streams):
     village.layer("cold_water")
+    village.settings["streams_complete"] = True
     if streams:
         village.layer("streams", line((-400, -300), (400, -300)))
     village.parcels({"1": rectangle(50, 50)})
@@ -166,3 +167,23 @@ def test_an_empty_cold_water_layer_is_not_a_no(village, streams):
 )
 def test_classes_as_they_are_spelt(text, expected):
     assert water_class(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("below", "expected"),
+    [
+        ([line((0, -1066), (0, -3000))], "yes"),
+        ([line((0, -1400), (0, -3000))], "undetermined"),
+        ([line((0, -1000), (0, -2930))], "yes"),
+        ([rectangle(300, 800, 0, -1400), line((0, -1800), (0, -3000))], "yes"),
+        ([line((0, -1000), (0, -2940)), line((-1900, -2940), (2500, -2940))], "yes"),
+        ([line((0, -1000), (0, -1200), (-3000, -1200))], "no"),
+    ],
+)
+def test_a_break_in_the_mapped_streams_is_not_a_no(village, below, expected):
+    village.dem(valley())
+    village.layer("streams", line((0, 400), (0, -1000)), *below)
+    village.layer("cold_water", line((-2000, -3000), (2000, -3000)))
+    village.settings["streams_complete"] = True
+    village.parcels({"1": rectangle(100, 100)})
+    assert village.rows()["1"].cold_water == expected

@@ -1,5 +1,6 @@
 """CAD drawings. Expected areas are from geometry."""
 
+import itertools
 import math
 
 import ezdxf
@@ -114,7 +115,21 @@ def walks(space):
         outline(space, *size, *at)
 
 
+def symbols(space):
+    outline(space, 80, 60)
+    space.doc.blocks.new("tree").add_circle((0, 0), 12)
+    space.add_blockref("tree", (10, 0), LOD)
+
+
+def spline_fit(space):
+    fitted = space.add_polyline2d([], close=True, dxfattribs=LOD)
+    fitted.append_vertices(corners(120, 120), {"flags": 16})
+    fitted.append_vertices(corners(80, 60), {"flags": 8})
+
+
 AREAS = {
+    "a symbol inside": (symbols, 4800),
+    "spline fit": (spline_fit, 4800),
     "bulge": (bulged, 3500 + math.pi * 25**2 / 2),
     "lines and an arc": (lines_and_an_arc, 3500 + math.pi * 25**2 / 2),
     "tiny gaps": (sloppy, 4000),
@@ -260,4 +275,21 @@ def test_dwg_gets_told_how_to_export(job, name):
     (job.folder / name).write_bytes(b"AC1032" + bytes(200))
     job.proposal["disturbance"] = name
     with pytest.raises(InputError, match="SAVEAS"):
+        job.run()
+
+
+def test_a_width_does_not_excuse_an_open_outline(job):
+    def draw(space):
+        for ends in itertools.pairwise([(0, 3), (0, 80), (90, 80), (90, 0), (0, 0)]):
+            space.add_line(*ends, LOD)
+
+    with pytest.raises(InputError, match="is open"):
+        measured(job, draw, width_ft=4)
+    trench = measured(job, lambda space: space.add_line((0, 0), (90, 0), LOD), width_ft=4)
+    assert trench.measurements.disturbed_area_sqft == 360
+
+
+def test_a_drive_drawn_by_its_edges_is_refused(job):
+    job.proposal["drives"] = drawing(job, lambda space: outline(space, 12, 100))
+    with pytest.raises(InputError, match="needs centrelines"):
         job.run()

@@ -482,3 +482,26 @@ def test_a_component_whose_key_is_spoilt_is_not_dropped(job):
     (job.folder / "own.csv").write_text(table.format("#REF!"))
     with pytest.raises(InputError, match="#REF!"):
         job.run()
+
+
+def test_components_that_are_repeated_by_a_join_count_once(job):
+    lot = rectangle(900, 900)
+    job.layers["soils"] = job.shapes(
+        "units", lot, lot, mukey=["1"] * 2, comppct_r=[15, 85], hydgrp=["D", "B"]
+    )
+    assert job.run().measurements.hsg_sqft == {"B": 40_000}
+    (job.folder / "own.csv").write_text(
+        "mukey,cokey,comppct_r,hydgrp\n1,1,60,B\n" + "1,2,40,D\n" * 4
+    )
+    job.layers["soils"] = {"path": job.shapes("units", lot, mukey=["1"]), "components": "own.csv"}
+    assert job.run().measurements.hsg_sqft == {"B": 40_000}
+    job.layers["soils"] = {"path": "units.gpkg", "mapunits": "own.csv"}
+    with pytest.raises(InputError, match="has the groups B and D"):
+        job.run()
+
+
+def test_tiles_that_disagree_are_reported(job):
+    job.dem(plane(2), "tiles/design.tif")
+    job.dem(plane(20), "tiles/existing.tif")
+    job.layers["dem"] = "tiles"
+    assert any("existing.tif overlaps" in warning for warning in job.run().warnings)

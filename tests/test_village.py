@@ -200,6 +200,7 @@ def test_a_layer_of_proposals(village, file):
         ("typo", rectangle(50, 40, -100), {"land_use": "comercial"}),
         ("off the DEM", rectangle(50, 40, 5000), {}),
         ("blank", None, {}),
+        *[("twins", rectangle(20, 20, 100, y), {"new_impervious_sqft": 400}) for y in (0, 30)],
     ]
     columns = {key: [(FACTS | own)[key] for *_, own in jobs] for key in FACTS}
     names, shapes, _ = zip(*jobs, strict=True)
@@ -210,7 +211,7 @@ def test_a_layer_of_proposals(village, file):
         "two parts": ["required", "not_required"],
         "shop": ["not_required", "required"],
         "silent": ["undetermined", "not_required"],
-        **{name: ["undetermined"] * 2 for name in ("typo", "off the DEM", "blank")},
+        **{name: ["undetermined"] * 2 for name in ("typo", "off the DEM", "blank", "twins")},
     }
     assert "comercial" in found["typo"].note
     assert "no heights" in found["off the DEM"].note
@@ -261,6 +262,8 @@ def street(village):
         ("12 north main st., Black Earth", "0"),
         ("120 Main", "1"),
         ("mill", "2"),
+        ("12 Mill Rd Black Earth WI 53515", "2"),
+        ("80626100012", "2"),
     ],
 )
 def test_finding_a_parcel(street, typed, last_digit):
@@ -274,6 +277,8 @@ def test_finding_a_parcel(street, typed, last_digit):
         ("12 Mil Road", "Did you mean '12 Mill Road'"),
         ("9 Owner Lane", "no parcel"),
         ("ROW", "right-of-way"),
+        ("7 script", "no parcel"),
+        ("12 Mill Road, Unit 7", "no parcel"),
     ],
 )
 def test_a_parcel_that_cannot_be_told(street, typed, said, capsys):

@@ -8,28 +8,34 @@ import shapely
 
 from siteanalysis.errors import InputError
 from siteanalysis.ingest.crs import System
-from siteanalysis.ingest.outlines import GAP_FT, enclosed_by
+from siteanalysis.ingest.outlines import GAP_FT, Enclosed, enclosed_by
 from siteanalysis.ingest.vectors import Feature, VectorFile
-from siteanalysis.model.geometry import parts, polygonal
+from siteanalysis.model.geometry import nearly_closes, parts, polygonal, strip
 from siteanalysis.model.grid import Geometry
 
 
-def drawn_areas(file: VectorFile, frame: System, *, keep_lines: bool = False) -> list[Feature]:
-    """Return each area of each layer. A line that closes nothing is an error, or else is kept."""
+def drawn_areas(file: VectorFile, frame: System, *, width_ft: float | None = None) -> list[Feature]:
+    """Return each area of each layer. A line that closes nothing is an error, but for a width."""
     by_layer: dict[str, list[Feature]] = defaultdict(list)
     for feature in file.features(frame):
         by_layer[feature.values["layer"]].append(feature)
     found = []
     for name, features in by_layer.items():
         strokes = [feature for feature in features if feature.geometry.geom_type == "LineString"]
-        enclosed = enclosed_by(
-            [feature.geometry for feature in strokes], islands=file.layer.islands
-        )
+        enclosed = _enclosed(strokes, islands=file.layer.islands)
         hatched = shapely.union_all([polygonal(shapely.make_valid(f.geometry)) for f in features])
         area = polygonal(enclosed.area | hatched)
         loose = [line for line in enclosed.loose if not hatched.buffer(GAP_FT).covers(line)]
-        if keep_lines:
-            found += strokes
+        if width_ft:
+            joined = parts(
+                shapely.line_merge(shapely.MultiLineString([s.geometry for s in strokes])), 1
+            )
+            apart = shapely.MultiLineString(loose).buffer(0.01)
+            if unclosed := [
+                line for line in joined if nearly_closes(line) and line.intersects(apart)
+            ]:
+                raise _open_outline(file, frame, strokes, unclosed)
+            found += [replace(features[0], geometry=strip(line, width_ft)) for line in joined]
         elif loose:
             raise _open_outline(file, frame, strokes, loose)
         elif not area.area:
@@ -47,6 +53,21 @@ def drawn_areas(file: VectorFile, frame: System, *, keep_lines: bool = False) ->
             )
         found += [replace(features[0], geometry=polygon) for polygon in parts(area, 2)]
     return found
+
+
+def _enclosed(strokes: list[Feature], *, islands: bool) -> Enclosed:
+    """Enclose each block's closed curves apart, so that a symbol cuts no hole in an outline."""
+    groups: dict[str, list[Geometry]] = defaultdict(list, {"": []})
+    for stroke in strokes:
+        groups[stroke.values["block"] * stroke.geometry.is_closed].append(stroke.geometry)
+    found = [enclosed_by(lines, islands=islands) for lines in groups.values()]
+    area = shapely.union_all([each.area for each in found])
+    return Enclosed(
+        area,
+        shapely.union_all([each.islands for each in found]) - area,
+        [line for each in found for line in each.loose if not area.buffer(GAP_FT).covers(line)],
+        max(each.widest_gap_ft for each in found),
+    )
 
 
 def _open_outline(

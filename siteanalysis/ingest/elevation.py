@@ -27,6 +27,7 @@ _EARTHLY_HEIGHTS = (-990, 30_000)
 # These are nodata too, where no other ground comes within a cliff's height of them.
 _FILL_VALUES = (0, -99, -99.9, -99.99, 9999)
 _CLIFF = 30
+_UNLIKE_FT = 2
 _WARP_ROWS = 256
 _WARP_STEP = 16
 
@@ -131,10 +132,18 @@ class Elevation:
                 heights = part if part.shape == shape else np.full(shape, np.nan, np.float32)
             if heights is not part:
                 target = heights[low[1] : high[1], low[0] : high[0]]
+                self._warn_if_unlike(tile, np.abs(target - part))
                 np.copyto(target, part, where=np.isnan(target))
         if heights is None or np.isnan(np.fmax.reduce(heights, axis=None)):
             return None
         return Grid(heights, first.cells.to_feet(start), first.cells.axes * step)
+
+    def _warn_if_unlike(self, tile: Tile, differences_ft: Array) -> None:
+        if (differences_ft > _UNLIKE_FT).sum() > 0.1 * np.isfinite(differences_ft).sum():
+            self._notes.warn(
+                f"{tile.path.name} overlaps another tile of {self.role}, and differs from it by "
+                f"over {_UNLIKE_FT} ft. The first by name was used. Keep one surface to a folder."
+            )
 
     def _read_feet(
         self, tile: Tile, window: Window, shape: tuple[int, ...], frame: System

@@ -1,6 +1,7 @@
 """Finding a parcel by its number or address, as a person types either."""
 
 import re
+from collections import Counter
 
 from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.ingest.parcel_rows import ParcelTable
@@ -46,10 +47,28 @@ def features_for(table: ParcelTable, wanted: str) -> list[int]:
 
 
 def _at_address(table: ParcelTable, wanted: str) -> list[int]:
-    """Return the features with this address or, failing any, with all of its words."""
-    words = address_words(wanted.split(",")[0])
-    if not words:
-        return []
-    known = {n: address_words(address.split(",")[0]) for n, address in table.addresses.items()}
-    exact = [n for n, theirs in known.items() if theirs == words]
-    return exact or [n for n, theirs in known.items() if set(words) <= set(theirs)]
+    """Return the features with this address or, failing any, those that it is short for."""
+    words = address_words(wanted)
+    known = {n: address_words(address) for n, address in table.addresses.items() if address}
+    # What follows a whole address is its town, unless it is a unit.
+    fits = {
+        n: len(theirs)
+        for n, theirs in known.items()
+        if theirs[1:] and words[: len(theirs)] == theirs and not _is_unit(words[len(theirs) :])
+    }
+    if longest := max(fits.values(), default=0):
+        return [n for n, length in fits.items() if length == longest]
+    first, *rest = wanted.split(",")
+    words = address_words(
+        " ".join([first, *(part for part in rest if _is_unit(address_words(part)))])
+    )
+    needed, has_number = Counter(words), bool(words) and words[0][0].isdigit()
+    return [
+        n
+        for n, theirs in known.items()
+        if words and needed <= Counter(theirs) and (not has_number or words[0] == theirs[0])
+    ]
+
+
+def _is_unit(words: list[str]) -> bool:
+    return bool(words and re.fullmatch(r"unit|apt|suite|ste|\d{1,4}[a-z]?", words[0]))

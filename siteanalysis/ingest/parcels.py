@@ -36,8 +36,10 @@ def numbers_like(wanted: str, known: Set[str]) -> list[str]:
         return [wanted]
     bare = bare_number(wanted)
     alike = sorted(text for text in known if bare_number(text) == bare)
-    # A column stored as numbers has lost its leading zeros.
-    return alike or sorted(known & {bare.lstrip("0")})
+    # A spreadsheet, or a column stored as numbers, loses leading zeros.
+    return alike or sorted(
+        text for text in known if bare_number(text).lstrip("0") == bare.lstrip("0") != ""
+    )
 
 
 def id_column(file: VectorFile, layer: ParcelLayer) -> str:

@@ -30,6 +30,7 @@ _PROPOSAL_FACTS = (
     *("street_reconstruction", "cover", "exemption", "building_only", "local_government"),
     "village_requires",
 )
+_TOTALS = ("new_impervious_sqft", "cut_fill_cuyd", "channel_disturbed_ft", "lots")
 _SHAPEFILE_LETTERS = 10
 
 
@@ -97,6 +98,11 @@ def _site_file(features: list[Feature], facts: dict[str, str], path: Path) -> Si
             value = [word for text in texts for word in re.split(r"\s*[,;]\s*", text) if word]
         elif texts[1:]:
             raise InputError(f"its features disagree on {fact}: {' and '.join(texts)}.")
+        elif (
+            fact in _TOTALS
+            and sum(feature.values[column] not in ("", "0") for feature in features) > 1
+        ):
+            raise InputError(f"several of its features give {fact}. Give the total on one of them.")
         elif fact == "lots" and value and value.isdecimal():
             value = int(value)
         elif fact == "cover" and value:

@@ -7,15 +7,19 @@ from typing import Literal
 
 import shapely
 
+from siteanalysis.errors import InputError
 from siteanalysis.ingest.centrelines import centrelines
 from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.drawings import drawn_areas
 from siteanalysis.ingest.vectors import Feature, VectorFile
-from siteanalysis.model.geometry import parts, polygonal, strip
+from siteanalysis.model.geometry import nearly_closes, parts, polygonal, strip
 from siteanalysis.model.grid import Box, Geometry
 from siteanalysis.model.layers import Line, Named
 from siteanalysis.model.study import LineLayer, TrenchLayer
 
+# A ring that is thinner than this is the edge of a drive, not a loop of one.
+_WIDEST_STRIP_FT = 20
+_ON_THE_BANK_FT = 10
 ShapeKind = Literal["any", "area", "line"]
 WIDTH_FIELDS = ("width_ft", "top_width_ft", "width")
 NAME_FIELDS = (
@@ -77,7 +81,7 @@ def read_footprint(file: VectorFile, layer: LineLayer, frame: System) -> Geometr
     """Return the ground that a layer of areas, and of lines with a width, covers."""
     width = file.field(layer.width_field, WIDTH_FIELDS)
     features = (
-        drawn_areas(file, frame, keep_lines=bool(layer.width_ft))
+        drawn_areas(file, frame, width_ft=layer.width_ft)
         if file.is_drawing
         else file.features(frame, [width])
     )
@@ -97,8 +101,7 @@ def footprint_shapes(
     )
     if not width_ft:
         return [polygon_of(file, feature)]
-    # A line that all but meets itself is an outline, whatever width its pen had.
-    if shapely.minimum_bounding_radius(shape.boundary or shape.centroid) < shape.length / 40:
+    if nearly_closes(shape):
         return [strip(shape, width_ft), polygon_of(file, feature)]
     return [strip(shape, width_ft)]
 
@@ -111,6 +114,13 @@ def read_lines(file: VectorFile, frame: System) -> list[Line]:
             feature,
             f"is a {feature.geometry.geom_type}, but {file.role} needs lines. Draw the centreline.",
         )
+    joined = shapely.line_merge(shapely.MultiLineString([line.geometry for line in lines]))
+    for ring in (ring for ring in parts(joined, 1) if ring.is_closed and len(ring.coords) > 3):
+        if 2 * shapely.Polygon(ring.coords).area / ring.length < _WIDEST_STRIP_FT < ring.length / 8:
+            raise InputError(
+                f"{file.path}: it has a thin closed outline, {ring.length:,.0f} ft around, but "
+                f"{file.role} needs centrelines. Draw one line down its middle."
+            )
     return lines
 
 
@@ -119,7 +129,18 @@ def read_streams(file: VectorFile, frame: System) -> list[Line]:
     lines, others = read_lines_and_rest(file, frame)
     if others:
         file.notes.assume(f"The areas in {file.path.name} were taken along their centrelines.")
-    return lines + [line for f in others for line in centrelines(polygon_of(file, f), f.number)]
+    ends = shapely.get_parts([line.geometry.boundary for line in lines])
+    tree = shapely.STRtree(ends)
+    for feature in others:
+        banks = polygon_of(file, feature)
+        middle = centrelines(banks, feature.number)
+        # A line that ends on the bank goes on to the middle.
+        whole = shapely.MultiLineString([line.geometry for line in middle])
+        links = shapely.shortest_line(ends[tree.query(banks, "dwithin", _ON_THE_BANK_FT)], whole)
+        lines += middle + [
+            Line(link, number=feature.number) for link in links if link and link.length > 1
+        ]
+    return lines
 
 
 def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], list[Feature]]:

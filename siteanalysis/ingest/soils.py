@@ -31,7 +31,20 @@ _UNIT_FIELDS = (
     "hydclprs",
     "hydricrating",
 )
-_NO_GROUP = ("", "NONE", "NULL", "NA", "N/A", "#N/A", "NAN", "NOTRATED", "UNKNOWN", "-")
+_NO_GROUP = (
+    "",
+    "NONE",
+    "NULL",
+    "NA",
+    "N/A",
+    "#N/A",
+    "NAN",
+    "NOTRATED",
+    "UNKNOWN",
+    "-",
+    "W",
+    "WATER",
+)
 _BY_RUNOFF = ("A", "B", "C", "A/D", "B/D", "C/D", "D", UNKNOWN)
 _ERODIBLE_K = 0.40
 _HYDRIC_PCT = {"yes": 100.0, "no": 0.0}
@@ -97,7 +110,19 @@ def read_soils(
             f"{file.path}: it has no mukey column, so {next(iter(tables.values()))[0].name} cannot "
             "be joined to it. Export the polygons with their map-unit keys."
         )
-    features = areas_of(file, frame, [group_column, *columns.values()], box)
+    percent = file.field(None, ["comppct_r"]) if columns["mukey"] and group_column else None
+    features = areas_of(file, frame, [group_column, percent, *columns.values()], box)
+    if percent:
+        # Polygons that are joined to their components come once for each.
+        rows = {
+            tuple(f.values[c] for c in (columns["mukey"], percent, group_column)) for f in features
+        }
+        names = ("mukey", "comppctr", "hydgrp")
+        tables["component"] = (
+            file.path,
+            [dict(zip(names, row, strict=True)) for row in sorted(rows)],
+        )
+        group_column = None
     keys = [_map_unit_key(feature.values[columns["mukey"]]) for feature in features]
     described = _described(tables, {*keys})
     grouped = next((tables[name][0] for name in ("component", "muaggatt") if name in tables), None)
@@ -156,7 +181,9 @@ def _described(tables: dict[str, tuple[Path, Table]], keys: set[str]) -> dict[st
         rows = tables[name][1] if name in tables else []
         return [row for row in rows if _map_unit_key(row.get("mukey", "")) in keys]
 
-    components = own("component")
+    # A table that is joined to its horizons repeats each component.
+    once = {(row["mukey"], row.get("cokey") or n): row for n, row in enumerate(own("component"))}
+    components = list(once.values())
     if "component" in tables:
         _refuse_lost_keys(*tables["component"], keys)
         for key, group in dominant_groups(tables["component"][0], components).items():
@@ -169,11 +196,17 @@ def _described(tables: dict[str, tuple[Path, Table]], keys: set[str]) -> dict[st
     for key, facts in _from_components(components, horizons).items():
         found[key] |= facts
     for name in ("mapunit", "muaggatt"):
+        stated: dict[str, str] = {}
         for row in own(name):
             key = _map_unit_key(row["mukey"])
             found[key] |= {column: row[column] for column in _UNIT_FIELDS if row.get(column)}
             text = next((row[column] for column in _GROUP_FIELDS if column in row), "")
             if (group := soil_group(text, f"{tables[name][0]}: map unit {key}")) != UNKNOWN:
+                if stated.setdefault(key, group) != group:
+                    raise InputError(
+                        f"{tables[name][0]}: map unit {key} has the groups {stated[key]} and "
+                        f"{group}. If its rows are components, give it as that, with comppct_r."
+                    )
                 found[key]["group"] = group
     return dict(found)
 

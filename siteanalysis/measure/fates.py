@@ -51,8 +51,8 @@ def fates_at(grids: Sequence[Fates], xy: Array) -> tuple[Array, Array]:
 
 
 def waters_on(surfaces: list[Grid], around: Surroundings) -> Waters | None:
-    """Sort the mapped streams by the fall of some grids, if there is a cold-water layer."""
-    if around.cold_reaches is None:
+    """Sort the mapped streams by the fall of some grids, if any cold water is mapped."""
+    if not around.cold_reaches:
         return None
     return sort_waters(around.cold_reaches, around.streams or [], surfaces)
 

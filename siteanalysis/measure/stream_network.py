@@ -17,6 +17,8 @@ from siteanalysis.model.layers import ColdReach, Line
 OFF_LINE_FT = 50.0
 # Within this of a cold stream's mouth, being near it is not the same as flowing into it.
 MOUTH_FT = 200.0
+# A line that stops short of another ahead of it, as at a road, joins it; or from farther, may.
+_SURE_GAP_FT, _WIDEST_GAP_FT = 150.0, 1000.0
 _CLEAR_FALL_FT = 0.5
 _END_STRETCH_FT = 3000.0
 _AROUND_FT = np.array([(x, y) for x in (-35, 0, 35) for y in (-35, 0, 35)])
@@ -78,25 +80,30 @@ def sort_waters(reaches: list[ColdReach], streams: list[Line], surfaces: list[Gr
     lines = np.where(falls < -_CLEAR_FALL_FT, shapely.reverse(lines), lines)
     # Each line is a way as it runs and, where the DEM does not show that, a way back as well.
     unclear = np.flatnonzero(np.abs(falls) <= _CLEAR_FALL_FT)
+    bridges = _bridges(lines, unclear, cold, ends)
+    is_guess = np.append(np.zeros(lines.size, bool), shapely.length(bridges) > _SURE_GAP_FT)
+    lines = np.append(lines, bridges)
     line_of = np.append(np.arange(lines.size), unclear)
     ways = np.append(lines, shapely.reverse(lines[unclear]))
     met, is_sure = _contacts(ways, line_of, cold, ends)
-    links = _links(ways, line_of)
-    onward_ft, last = _way_down(links, is_sure)
+    sure_links = _links(ways, line_of, ~is_guess[line_of])
+    onward_ft, last = _way_down(sure_links, is_sure & ~is_guess[line_of])
+    links = _links(ways, line_of, np.ones(ways.size, bool))
+    may_arrive = (met >= 0) | _runs_beside(ways, cold, ends)
     shortest_first = np.argsort(onward_ft, kind="stable")[: np.isfinite(onward_ft).sum()]
     fed, first = np.unique(line_of[shortest_first], return_index=True)
     feeders = shortest_first[first]
     emptied = met[last[feeders]]
     gap_ft = shapely.distance(shapely.get_point(ways[last[feeders]], -1), cold[emptied])
     feeds = np.isin(np.arange(lines.size), fed)
-    may_feed = np.isin(np.arange(lines.size), line_of[_way_down(links, met >= 0)[1] >= 0])
+    may_feed = np.isin(np.arange(lines.size), line_of[_way_down(links, may_arrive)[1] >= 0])
     return Waters(
         receivers,
         np.append(cold, ways[feeders]),
         np.append(receiver, receiver[emptied]),
         np.append(np.full(cold.size, np.nan), onward_ft[feeders] + gap_ft),
         lines[may_feed & ~feeds],
-        lines[~may_feed],
+        lines[~may_feed & (np.arange(lines.size) < lines.size - bridges.size)],
         ends.mouths,
     )
 
@@ -173,6 +180,42 @@ def _is_near(shapes: Array, others: Array, within_ft: float) -> Array:
     return np.isin(np.arange(shapes.size), found)
 
 
+def _bridges(lines: Array, unclear: Array, cold: Array, ends: _Ends) -> Array:
+    """Return a line from each dead end to the nearest water that lies ahead of it."""
+    ways = np.append(lines, shapely.reverse(lines[unclear]))
+    own, tips = np.append(np.arange(lines.size), unclear), shapely.get_point(ways, -1)
+    others = np.append(lines, cold)
+    tree, found = shapely.STRtree(others), []
+    way, other = tree.query(tips, "dwithin", OFF_LINE_FT + 1)
+    mouths = shapely.get_point(ends.mouths, -1)
+    for i in np.setdiff1d(np.arange(ways.size), way[other != own[way]]):
+        before, tip = shapely.get_coordinates(_last(ways[i], MOUTH_FT))[[0, -1]]
+        bearings = np.arctan2(*(tip - before)[::-1]) + np.radians([-60, -20, 20, 60])
+        reach_ft = _WIDEST_GAP_FT if i < lines.size else _SURE_GAP_FT
+        ahead = shapely.Polygon(
+            [tip, *(tip + reach_ft * np.column_stack([np.cos(bearings), np.sin(bearings)]))]
+        )
+        seen = shapely.intersection(
+            others[np.setdiff1d(tree.query(ahead, "intersects"), own[i])], ahead
+        )
+        if seen.size:
+            bridge = shapely.shortest_line(tips[i], shapely.union_all(seen))
+            # A way back that ends near a mouth is the stream which leaves it.
+            if i < lines.size or not shapely.dwithin(bridge, mouths, OFF_LINE_FT).any():
+                found.append(bridge)
+    return _shapes(found)
+
+
+def _runs_beside(ways: Array, cold: Array, ends: _Ends) -> Array:
+    """Mark lines so near cold water, above its mouth, that they may be the same stream."""
+    way, shape = shapely.STRtree(cold).query(ways, "dwithin", 2 * OFF_LINE_FT)
+    mouths = shapely.union_all(shapely.buffer(ends.mouths, 3 * OFF_LINE_FT))
+    above = shapely.difference(cold, mouths) if mouths else cold
+    return np.isin(
+        np.arange(ways.size), way[shapely.dwithin(ways[way], above[shape], 2 * OFF_LINE_FT)]
+    )
+
+
 def _contacts(ways: Array, line_of: Array, cold: Array, ends: _Ends) -> tuple[Array, Array]:
     """Return the cold water that each way may empty into, or -1, and whether it surely does."""
     tips, reach_ft = shapely.get_point(ways, -1), OFF_LINE_FT + 1
@@ -194,11 +237,13 @@ def _contacts(ways: Array, line_of: Array, cold: Array, ends: _Ends) -> tuple[Ar
     return met, (met >= 0) & ~doubted
 
 
-def _links(ways: Array, line_of: Array) -> sparse.csr_array:
+def _links(ways: Array, line_of: Array, usable: Array) -> sparse.csr_array:
     """Return the distance from the end of each way to the end of each that it flows into."""
     tips = shapely.get_point(ways, -1)
     upper, lower = shapely.STRtree(ways).query(tips, "dwithin", OFF_LINE_FT)
-    upper, lower = (index[line_of[upper] != line_of[lower]] for index in (upper, lower))
+    upper, lower = (
+        index[(line_of[upper] != line_of[lower]) & usable[upper]] for index in (upper, lower)
+    )
     left_ft = shapely.length(ways[lower]) - shapely.line_locate_point(ways[lower], tips[upper])
     # A link of no length would be no link.
     feet = shapely.distance(tips[upper], ways[lower]) + left_ft + 0.01

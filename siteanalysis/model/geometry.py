@@ -50,3 +50,8 @@ def edges_of(areas: Array) -> tuple[Array, Array]:
     rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
     edges, ring = segments_of(rings)
     return edges, area[polygon[ring]]
+
+
+def nearly_closes(line: Geometry) -> bool:
+    """Tell whether a line all but meets itself, and so is an outline whatever its pen's width."""
+    return bool(shapely.minimum_bounding_radius(line.boundary or line.centroid) < line.length / 20)

@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from siteanalysis.model.findings import NOT_STATED, Finding
+from siteanalysis.model.findings import Finding
 from siteanalysis.model.result import RunoffResult, SiteResult, WatershedResult
 from siteanalysis.model.runoff_result import Runoff
 from siteanalysis.model.units import SQFT_PER_ACRE
@@ -37,8 +37,7 @@ def _findings_table(findings: list[Finding]) -> list[Text | Table]:
         for finding in group:
             word = wording.outcome_word(finding)
             is_good_news = finding.kind in ("exemption", "eligibility") and word == "yes"
-            needs_title = finding.kind != "trigger" or finding.statement == NOT_STATED
-            words = plain(f"{finding.title}. " * needs_title + finding.statement)
+            words = plain(wording.titled(finding))
             words += plain(" Close call." * finding.close_call, "bold")
             words += plain("".join(f" {note}" for note in finding.notes), "dim")
             style = STYLES.get("exempt" if is_good_news else word, "")

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from siteanalysis.model.findings import NOT_CLAIMED, RATE_TITLE, Finding
+from siteanalysis.model.findings import NOT_CLAIMED, NOT_STATED, RATE_TITLE, Finding
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.village import VillageResult
 
@@ -65,6 +65,12 @@ def answer_counts(result: VillageResult) -> list[tuple[str, list[int]]]:
         (label, [result.counts[key].get(answer, 0) for answer in ("yes", "no", "undetermined")])
         for key, label in labels.items()
     ]
+
+
+def titled(finding: Finding) -> str:
+    """Return a finding's sentence, after its title where it would not be clear alone."""
+    needs_title = finding.kind != "trigger" or finding.statement == NOT_STATED
+    return f"{finding.title}. " * needs_title + finding.statement
 
 
 def cover_words(cover: str) -> str:

@@ -20,6 +20,9 @@ _FIGURES = {
     "steep_sqft": 100,
     "channel_ft": 10,
     "cold_water_fraction": 0.05,
+    "erodible_sqft": 100,
+    "bedrock_ft": 0.5,
+    "water_table_ft": 0.5,
     "wetland_sqft": 100,
     "floodplain_sqft": 100,
 }

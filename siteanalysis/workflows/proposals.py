@@ -1,5 +1,6 @@
 """Permit findings for each footprint of a layer, by the same steps as a site's."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -126,7 +127,14 @@ def judge_proposals(
     if not placed:
         return []
     found = dict(runner.run("Judging proposals", judge_proposal, tasks(), len(placed)))
-    return [ProposalRecord.model_validate_json(str(found[i]["record"])) for i in sorted(found)]
+    records = [ProposalRecord.model_validate_json(str(found[i]["record"])) for i in sorted(found)]
+    sharers = Counter(number for record in records for number in record.parcel_ids)
+    for record in records:
+        if any(sharers[number] > 1 for number in record.parcel_ids):
+            record.warnings.append(
+                "Another proposal is on the same parcel. If they are one job, give them one name."
+            )
+    return records
 
 
 def judge_proposal(task: ProposalTask) -> Arrays:

@@ -45,7 +45,7 @@ class Region:
 
 def route_region(reader: VillageReader, router: Router, around: Surroundings) -> Region | None:
     """Route `regional_dem`, and the DEM itself on merged cells if that does not cover it."""
-    if around.cold_reaches is None:
+    if not around.cold_reaches:
         return None
     dem, regional, frame, box = reader.dem, reader.regional_dem, reader.frame, reader.dem_box
     grids = (

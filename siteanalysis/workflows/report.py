@@ -126,7 +126,7 @@ def _provided(found: Analysis) -> set[str]:
         "reaches": bool(runoff.reaches),
         "pipes": any(reach.name in pipes for reach in runoff.reaches),
         "schedule": bool(result.soil_loss and result.soil_loss.periods),
-        "impervious": layers.work.impervious is not None
+        "impervious": found.scene.impervious.area > 0
         or result.measurements.new_impervious_sqft == 0,
         "lots": layers.boundary is not None,
         "grading": layers.work.grading is not None,

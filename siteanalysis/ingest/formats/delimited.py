@@ -24,7 +24,10 @@ def read_shapes_csv(path: Path, role: str) -> InMemory:
     pair = next((pair for pair in _DEGREES + _PLANE if {*pair} <= {*names}), None)
     wkt = next((name for name in _WKT if name in names), None)
     if wkt:
-        shapes = list(shapely.from_wkt([row[wkt] for row in rows], on_invalid="ignore"))
+        try:
+            shapes = list(shapely.from_wkt([row[wkt] for row in rows], on_invalid="ignore"))
+        except NotImplementedError:
+            raise InputError(f"{path}: it has true curves. Export it as a GeoPackage.") from None
         if None in shapes:
             raise InputError(f"{path}: data row {shapes.index(None) + 1} has no shape in {wkt}.")
     elif pair:

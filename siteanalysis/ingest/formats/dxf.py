@@ -38,6 +38,7 @@ _NOTES = (
     *("MLEADER", "TOLERANCE", "ACAD_TABLE", "IMAGE", "WIPEOUT", "XLINE", "RAY", "OLE2FRAME"),
     *("VIEWPORT", "PDFUNDERLAY"),
 )
+_FITTED, _FRAME = 8, 16
 # How far a chord may stray from its curve, in the drawing's unit.
 _CHORD_TOLERANCE = 0.001
 # Each entity with the layers of the blocks that it is in, outermost first, and their handle.
@@ -86,7 +87,9 @@ def _read(layer: Layer, document: Any) -> InMemory:
                 vertices += shapely.get_num_coordinates(shape)
                 limits.require_count(path, vertices, limits.DRAWN_VERTICES, "vertices")
                 shapes.append(shape)
-                records.append({"layer": name, "handle": handle})
+                # A block's own layers keep their shapes apart, as the drawing's do.
+                block = "" if entity.dxf.handle == handle else f"{handle} {layers[-1]}"
+                records.append({"layer": name, "handle": handle, "block": block})
     listed = ", ".join(f"{count} {kind}" for kind, count in sorted(skipped.items()))
     remarks = [f"{path.name}: annotation was skipped ({listed})."] * bool(skipped)
     return InMemory(FORMAT, shapes, columns_of(records), None, ", ".join(chosen), remarks)
@@ -183,6 +186,9 @@ def _shapes(entity: Any, where: str) -> list[Geometry]:
             f"{where}, whose shape cannot be read. EXPLODE it to lines and arcs, or move it to "
             "another layer."
         )
+    if kind == "POLYLINE" and any(vertex.dxf.flags & _FITTED for vertex in entity.vertices):
+        # The frame that a spline was fitted to is stored among its points.
+        entity.vertices[:] = [vertex for vertex in entity.vertices if not vertex.dxf.flags & _FRAME]
     lines = (_points(curve) for curve in ezdxf.path.make_path(entity).sub_paths())
     return [shapely.LineString(xy) for xy in lines if len(xy) > 1 and np.ptp(xy, axis=0).any()]
 

@@ -16,6 +16,8 @@ import typst
 from siteanalysis.errors import printable
 
 Block = dict[str, Any]
+# A table that is shorter than this is kept on one page.
+_UNBROKEN_ROWS, _UNBROKEN_LETTERS = 28, 4000
 _FLAG = "Invented data, for demonstration only"
 
 
@@ -75,6 +77,7 @@ def table(found: Table, size_pt: float = 9.5) -> Block:
         "rows": [[_cell(*pair) for pair in zip(row, digits, strict=True)] for row in found.rows],
         "note": found.note,
         "size": size_pt,
+        "breakable": len(found.rows) > _UNBROKEN_ROWS or len(str(found.rows)) > _UNBROKEN_LETTERS,
     }
 
 
@@ -134,11 +137,7 @@ def pdf(name: str, kind: str, day: date, parts: list[Block], *, invented: bool) 
                 path.write_bytes(value["svg"])
                 return {"kind": "figure", "file": path.name}
             if isinstance(value, dict):
-                return (
-                    value
-                    if value.get("kind") == "code"
-                    else {k: plain(v) for k, v in value.items()}
-                )
+                return {key: plain(item) for key, item in value.items()}
             return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
         data = {

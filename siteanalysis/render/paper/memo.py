@@ -67,7 +67,7 @@ def site_memo(package: Package) -> bytes:
     rows = [
         [
             f.section,
-            f.statement if f.threshold is not None else f"{f.title}.",
+            wording.titled(f),
             Marked(f.outcome, bold=f.outcome != "no"),
         ]
         for f in telling

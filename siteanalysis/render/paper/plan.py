@@ -138,7 +138,10 @@ class Plan:
                 next((s for s in SCALES_FT if s >= needed), SCALES_FT[-1]),
                 bounds.mean(axis=0),
             )
-        self.turn_deg = min(fits, key=lambda turn: fits[turn][0] * (1.45 if turn else 1))
+        is_long = np.hypot(east, north) > 3 * np.hypot(*sides.T).min()
+        self.turn_deg = min(fits, key=lambda turn: fits[turn][0] * (1.2 if turn else 1)) * int(
+            is_long
+        )
         self.scale_ft, self._middle = fits[self.turn_deg]
         cos, sin = math.cos(math.radians(self.turn_deg)), math.sin(math.radians(self.turn_deg))
         self.turn = np.array([[cos, sin], [-sin, cos]])
@@ -147,6 +150,7 @@ class Plan:
             shapely.box(*box),
             lambda xy: ((xy - self._centre) * self.scale_ft + self._middle) @ self.turn.T,
         )
+        self._taken: list[Geometry] = []
         self.labels: list[Geometry] = []
 
     def at(self, xy_ft: Array) -> Array:
@@ -169,10 +173,10 @@ class Plan:
         """Take some of the paper for a label or a symbol, if it is free."""
         if not always and not (
             shapely.box(*self._box).contains(area)
-            and not shapely.intersects(area, self.labels).any()
+            and not shapely.intersects(area, self._taken).any()
         ):
             return False
-        self.labels.append(area)
+        self._taken.append(area)
         return True
 
     def label(
@@ -202,8 +206,15 @@ class Plan:
                 self.paper.write(
                     x, y, words, size_pt, ha="center", va="center", rotation=upright_deg, **style
                 )
+                self.labels.append(area)
                 return area
         return None
+
+    def spare(self, shape: Geometry, thin_in: float = 0.6) -> None:
+        """Keep labels off a shape, if it is so thin that one would hide it."""
+        shown = self.on_paper(shape)
+        if shown.buffer(-thin_in / 2 * self.size).is_empty:
+            self._taken.append(shown)
 
     def callout(self, point: Geometry, words: str, size_pt: float, **style: Any) -> None:
         """Write at a point or, if that is taken, as near as is free with a leader to it."""
@@ -218,7 +229,7 @@ class Plan:
             area
             and (leader := shapely.shortest_line(area, shapely.Point(at))).length > 0.1 * self.size
         ):
-            self.paper.draw(leader - shapely.union_all(self.labels[:-1]), linewidth=0.6)
+            self.paper.draw(leader - shapely.union_all(self.labels), linewidth=0.6)
             self.claim(leader.buffer(0.01), always=True)
 
     def along(self, line: Geometry, shares: Iterable[float]) -> Iterator[tuple[Array, float]]:
@@ -243,7 +254,7 @@ class Plan:
             paper.draw(bar, facecolor="white" if half % 2 else "black", linewidth=0.6)
         for inch in range(length_in + 1):
             paper.write(left + inch, y - 0.07, f"{inch * self.scale_ft:,}", 6.5 * size, ha="center")
-        paper.write(left, y + 0.07, f"Scale 1\" = {self.scale_ft:,}'", 7.5 * size, va="bottom")
+        paper.write(left + length_in, y + 0.07, "feet", 6.5 * size, ha="right", va="bottom")
 
     def frame(self) -> None:
         """Draw the edge of the plan."""

@@ -141,15 +141,11 @@ def _after(name: str, package: Package, tables: list[Block]) -> list[Block]:
             doc.heading(f"Hydrographs at {outlet.name}", level=2),
             doc.figure(plots.outlet_plot(flows, outlet.name)),
         ]
-    for basin in runoff.proposed_basins:
-        parts += [
-            doc.heading(f"A preliminary basin for {basin.outlet}", level=2),
-            doc.text(
-                f"{basin.description} It is not part of this design until it is in the site file:",
-                leads=True,
-            ),
-            {"kind": "code", "text": basin.toml.strip()},
-        ]
+    basins = [basin.description for basin in runoff.proposed_basins]
+    unbuilt = ["No such basin is part of this design. result.json has each one's tables."] * bool(
+        basins
+    )
+    parts += doc.listed("What would pass", basins + unbuilt)
     return parts
 
 

@@ -42,6 +42,7 @@ def draw_sheet(package: Package, number: int) -> Plan:
     scene = package.scene
     paper, box, size = new_sheet(package.sheet)
     key = Key(Plan(paper, box, scene.site | scene.disturbed, size))
+    key.plan.spare(scene.site)
     conditions: tuple[Condition, ...] = ("pre", "post")
     notes = (
         _drainage(key, package, conditions[number]) if number < 2 else _constraints(key, package)
@@ -111,8 +112,12 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
         key.draw("Limits of disturbance", scene.disturbed)
         key.draw("Pond", [*package.ponds.values()])
     key.draw("Site boundary", scene.site.boundary)
-    edges = shapely.union_all([catchment.geometry.boundary for catchment in catchments])
-    key.draw("Drainage divide", shapely.line_merge(edges - scene.site.boundary.buffer(0.1)))
+    divides, drawn = [], scene.site.boundary.buffer(0.1)
+    for catchment in catchments:
+        # Two neighbours' edges, drawn over each other, would fill in each other's dashes.
+        divides.append(shapely.line_merge(catchment.geometry.boundary - drawn))
+        drawn |= catchment.geometry.boundary.buffer(0.1)
+    key.draw("Drainage divide", divides)
     paths = [reach.geometry for catchment in catchments for reach in catchment.flow_path.reaches]
     key.draw("Tc path", paths)
     spots = [shapely.Point(plan.at(shapely.get_coordinates(c.point)[0])) for c in catchments]
@@ -128,7 +133,7 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
     }
     for catchment in (c for c in catchments if c.outlet in areas):
         area = areas[catchment.outlet]
-        lines = [area.name.replace("Outlet", "Area")[:28], f"{area.onsite_acres:,.2f} ac"]
+        lines = [f"Area to {area.name[:24]}", f"{area.onsite_acres:,.2f} ac"]
         lines += [f"CN {area.cn:.1f}, Tc {area.tc_min:.1f} min"] if area.cn and area.tc_min else []
         if area.offsite_acres >= 0.005:
             lines.append(
@@ -147,7 +152,9 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
     _label_contours(plan, interval_ft, existing, "0.35")
     for x, y, *way in package.arrows[condition]:
         at, half = plan.at(np.array([x, y])), np.array(way) @ plan.turn * 0.12 * plan.size
-        if plan.claim(shapely.LineString([at - half, at + half]).buffer(0.06 * plan.size)):
+        shaft = shapely.LineString([at - half, at + half]).buffer(0.06 * plan.size)
+        if not shapely.intersects(shaft, plan.labels).any():
+            plan.labels.append(shaft)
             plan.paper.arrow(at - half, at + half, 0.085 * plan.size, **_ARROW)
     notes = ["Arrows show the way that water flows. A dot is an outlet."] * bool(catchments)
     if not catchments:
@@ -204,6 +211,7 @@ def _constraints(key: Key, package: Package) -> list[str]:
     lines += [
         f"New impervious {sqft:,.0f} sq ft" for sqft in [measured.new_impervious_sqft] if sqft
     ]
+    plan.spare(scene.disturbed, 2)
     plan.callout(middle(scene.disturbed), "\n".join(lines), 7.5, boxed=True)
     for unit in scene.soils:
         group = "no group" if unit.group == UNKNOWN else f"group {unit.group}"

@@ -34,11 +34,16 @@ def draw_title_block(key: Key, package: Package, number: int, notes: list[str], 
 
     def cell(y: float, *texts: tuple[str, float, str]) -> float:
         """Write paragraphs in a cell whose bottom is at a height, and return its top."""
-        y += 0.07 * size
-        for words, size_pt, weight in (each for each in texts[::-1] if each[0]):
-            for line in wrapped(words, room, size_pt * size, weight)[:3][::-1]:
-                paper.write(x, y, line, size_pt * size, va="bottom", weight=weight)
-                y += size_pt * size / 72 * 1.25
+        lines = [
+            (line, size_pt * size, weight)
+            for words, size_pt, weight in texts
+            for line in filter(None, wrapped(words, room, size_pt * size, weight)[:3])
+        ]
+        at = y = y + 0.07 * size + sum(size_pt for _, size_pt, _ in lines) / 72 * 1.25
+        for line, size_pt, weight in lines:
+            paper.write(
+                x, at := at - size_pt / 72 * 1.25, line, size_pt, va="bottom", weight=weight
+            )
         rule(y + 0.06 * size)
         return y + 0.06 * size
 
@@ -63,6 +68,8 @@ def draw_title_block(key: Key, package: Package, number: int, notes: list[str], 
         (f"Heights: feet; datum {datum}", 6.5, "normal"),
     )
     key.plan.compass(x, y + 0.32 * size, int((_STRIP_IN - 0.95) * size))
+    ratio = f"Scale 1\" = {key.plan.scale_ft:,}'"
+    paper.write(x + 0.65 * size, y + 0.32 * size + 0.07, ratio, 7.5 * size, va="bottom")
     rule(y := y + 0.66 * size)
     lines = [line for note in notes for line in wrapped(note, room, 6.5 * size)[:4]]
     if lines:

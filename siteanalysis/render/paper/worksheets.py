@@ -66,7 +66,7 @@ def _findings(name: str, findings: list[Finding]) -> Table:
         word = wording.outcome_word(found) + ", close call" * found.close_call
         notes = [*found.notes, *(f"For the reviewer: {item}" for item in found.for_reviewer)]
         notes += [f"Source: {found.source}."] * (found.value is not None)
-        words = Marked(f"{found.title}. {found.statement}", note=" ".join(notes))
+        words = Marked(wording.titled(found), note=" ".join(notes))
         figures = [_figure(value, found.unit) for value in (found.value, found.threshold)]
         is_notable = word.startswith(("yes", "not met", "undetermined"))
         rows.append(
@@ -122,9 +122,10 @@ def peaks(runoff: Runoff) -> Table:
     note = "\N{BLACK UP-POINTING TRIANGLE} is over the existing peak." * any(
         s.rises for o in runoff.outlets for s in o.storms
     )
-    return Table(
-        "Peak flow in cfs", columns, rows, note + " No detention is modelled." * (not runoff.ponds)
-    )
+    note += " No detention is modelled." * (not runoff.ponds)
+    if any(area.name.endswith(", run-on") for area in runoff.subareas):
+        note += " Run-on that enters a pond is in its outlet's CN, Tc and peaks, before and after."
+    return Table("Peak flow in cfs", columns, rows, note.strip())
 
 
 def _subareas(runoff: Runoff) -> Table:

@@ -27,7 +27,7 @@
   if "note" in value { linebreak(); text(8.5pt, luma(70), value.note) }
 }
 
-#let tabled(part) = block(breakable: part.rows.len() > 8, below: 1.1em, {
+#let tabled(part) = block(breakable: part.breakable, below: 1.1em, {
   if part.title != "" { heading(level: 2, part.title) }
   set text(part.size * 1pt)
   set par(leading: 0.45em)
@@ -52,8 +52,6 @@
     block(sticky: part.leads, text(if part.small { 9pt } else { 1em }, part.text))
   } else if part.kind == "list" {
     list(..part.items)
-  } else if part.kind == "code" {
-    block(breakable: false, fill: luma(244), inset: 7pt, width: 100%, text(9pt, raw(part.text, block: true)))
   } else if part.kind == "table" {
     tabled(part)
   } else if part.kind == "figure" {
