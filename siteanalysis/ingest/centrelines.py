@@ -11,15 +11,23 @@ from siteanalysis.model.layers import Line
 
 _LEAST_SPACING_FT = 5.0
 _SPUR_WIDTHS = 1.5
+_ON_THE_BANK_FT = 10
 
 
-def centrelines(banks: Geometry, number: int) -> list[Line]:
-    """Return the chordal axis of an area (Prasad, 1997), each branch with its usual width."""
+def centrelines(banks: Geometry, number: int, line_ends: Geometry) -> list[Line]:
+    """Return the chordal axis of an area (Prasad, 1997), each branch with its usual width.
+
+    It is joined to each of `line_ends` on the bank, so that a stream goes on through a pond.
+    """
     found = []
     for polygon in parts(banks, 2):
         width_ft = 2 * polygon.area / polygon.length
         even = polygon.simplify(width_ft / 10).segmentize(max(width_ft, _LEAST_SPACING_FT))
-        for line in _pruned(_axis(even), polygon.boundary):
+        axis = _axis(even)
+        vertices = shapely.multipoints(shapely.get_coordinates(axis))
+        ends = parts(line_ends & polygon.buffer(_ON_THE_BANK_FT), 0) if axis else []
+        links = [link for link in shapely.shortest_line(ends, vertices) if link.length > 1]
+        for line in _pruned(axis + links, polygon.boundary, {end.coords[0] for end in ends}):
             middle = shapely.line_interpolate_point(line, np.linspace(0.1, 0.9, 5), normalized=True)
             half_ft = float(np.median(shapely.distance(middle, polygon.boundary)))
             found.append(Line(line.simplify(half_ft / 2), 2 * half_ft or None, number=number))
@@ -47,7 +55,7 @@ def _axis(polygon: Geometry) -> list[Geometry]:
     )
 
 
-def _pruned(lines: list[Geometry], banks: Geometry) -> list[Geometry]:
+def _pruned(lines: list[Geometry], banks: Geometry, kept: set[tuple[float, ...]]) -> list[Geometry]:
     """Drop the short spurs that run into bays and corners, but never a whole fork."""
     while True:
         lines = parts(shapely.line_merge(shapely.MultiLineString(lines)), 1)
@@ -56,7 +64,7 @@ def _pruned(lines: list[Geometry], banks: Geometry) -> list[Geometry]:
         spurs = {}
         for i in np.argsort(-shapely.length(lines)).tolist():
             tip, root = sorted(ends[i], key=meeting.__getitem__)
-            is_leaf = meeting[tip] == 1 and meeting[root] > 2
+            is_leaf = meeting[tip] == 1 and meeting[root] > 2 and tip not in kept
             if is_leaf and lines[i].length < _SPUR_WIDTHS * 2 * banks.distance(shapely.Point(root)):
                 spurs[root] = i
         if not spurs:

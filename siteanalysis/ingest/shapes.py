@@ -19,7 +19,6 @@ from siteanalysis.model.study import LineLayer, TrenchLayer
 
 # A ring that is thinner than this is the edge of a drive, not a loop of one.
 _WIDEST_STRIP_FT = 20
-_ON_THE_BANK_FT = 10
 ShapeKind = Literal["any", "area", "line"]
 WIDTH_FIELDS = ("width_ft", "top_width_ft", "width")
 NAME_FIELDS = (
@@ -129,17 +128,9 @@ def read_streams(file: VectorFile, frame: System) -> list[Line]:
     lines, others = read_lines_and_rest(file, frame)
     if others:
         file.notes.assume(f"The areas in {file.path.name} were taken along their centrelines.")
-    ends = shapely.get_parts([line.geometry.boundary for line in lines])
-    tree = shapely.STRtree(ends)
-    for feature in others:
-        banks = polygon_of(file, feature)
-        middle = centrelines(banks, feature.number)
-        # A line that ends on the bank goes on to the middle.
-        whole = shapely.MultiLineString([line.geometry for line in middle])
-        links = shapely.shortest_line(ends[tree.query(banks, "dwithin", _ON_THE_BANK_FT)], whole)
-        lines += middle + [
-            Line(link, number=feature.number) for link in links if link and link.length > 1
-        ]
+        ends = shapely.union_all([line.geometry.boundary for line in lines])
+        for feature in others:
+            lines += centrelines(polygon_of(file, feature), feature.number, ends)
     return lines
 
 
