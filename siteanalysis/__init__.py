@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from siteanalysis.errors import InputError
 
 if TYPE_CHECKING:
+    from siteanalysis.app.serve import serve_study
     from siteanalysis.model.checks import CheckResult, FetchResult
     from siteanalysis.model.result import RunoffResult, SiteResult, WatershedResult
     from siteanalysis.model.village import ParcelResult, VillageResult
@@ -41,6 +42,7 @@ __all__ = [
     "run_demo",
     "screen_parcel",
     "screen_village",
+    "serve_study",
     "write_report",
 ]
 
@@ -61,6 +63,7 @@ _HOMES = {
     "FetchResult": "model.checks",
     "fetch_data": "workflows.fetch",
     "write_report": "workflows.report",
+    "serve_study": "app.serve",
     "init_study": "workflows.starter",
     "run_demo": "workflows.demo",
 }

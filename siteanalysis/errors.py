@@ -2,11 +2,17 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class InputError(ValueError):
     """An input cannot be used. The message names the file, the cause and the remedy."""
+
+
+class SeveralLayersError(InputError):
+    """A file has these layers, and none was chosen."""
+
+    names: Sequence[str] = ()
 
 
 def printable(text: str) -> str:

@@ -45,11 +45,15 @@ def report(
         str, typer.Option(metavar="letter|11x17|24x36", help="The maps' paper.")
     ] = "11x17",
     date: Date = None,
+    memo_only: Annotated[
+        bool, typer.Option("--memo-only", help="Write only the planner's memo.")
+    ] = False,
 ) -> None:
     """Do what `site` does, and write the submittal package."""
     from siteanalysis.render.terminal import print_report
 
-    print_report(siteanalysis.write_report(site_file, out, sheet=sheet, date=date), out)
+    result = siteanalysis.write_report(site_file, out, sheet=sheet, date=date, memo_only=memo_only)
+    print_report(result, out, memo_only=memo_only)
 
 
 @app.command()
@@ -93,6 +97,20 @@ def village(
             study, out, since=since, scheduler=scheduler, pdf=pdf, date=date, progress=progress
         )
     print_village(result, out, pdf=pdf)
+
+
+@app.command()
+def serve(
+    study: Annotated[Path | None, typer.Argument(metavar="[STUDY.toml]", help=_STUDY_HELP)] = None,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")
+    ] = 8140,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only print the address.")
+    ] = False,
+) -> None:
+    """Open the study in the browser: find a parcel, draw the work, see the permits."""
+    siteanalysis.serve_study(study, port=port, open_browser=not no_browser)
 
 
 @app.command()

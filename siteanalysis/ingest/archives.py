@@ -82,6 +82,14 @@ def _members(archive: Path, listed: list[zipfile.ZipInfo]) -> dict[PurePosixPath
     return found
 
 
+def unpacked_bytes(path: Path) -> int:
+    """Return the size of a file, or of all that is in an archive."""
+    if not is_archive(path):
+        return path.stat().st_size
+    with _opened(path) as (_, members):
+        return sum(member.file_size for member in members.values())
+
+
 def files_in(path: Path) -> list[Path]:
     """Return the files below a folder or in an archive, and in the archives of a folder."""
     archive = path if is_archive(path) else holder(path)

@@ -123,6 +123,11 @@ def describe(place: Geometry) -> str:
     return f"{abs(lat):.4f} {'NS'[lat < 0]}, {abs(lon):.4f} {'EW'[lon < 0]}"
 
 
+def usual_systems(also: System | None) -> list[System]:
+    """Return the systems that people here draw in, after one that is known to be in use."""
+    return [*filter(None, [also]), *(System(CRS(code)) for code in _USUAL_SYSTEMS)]
+
+
 def likely_system(box: Box, near: Geometry | None, also: System | None = None) -> str:
     """Say which system would put these coordinates at a place (Dane County, by default)."""
     near = _DANE_COUNTY_LONLAT if near is None else near
@@ -130,14 +135,12 @@ def likely_system(box: Box, near: Geometry | None, also: System | None = None) -
         return ""
     if shapely.box(box[1], box[0], box[3], box[2]).intersects(near):
         return "Its latitudes and longitudes look swapped: export it again with longitude first."
-    for system in [*filter(None, [also]), *(System(CRS(code)) for code in _USUAL_SYSTEMS)]:
-        place = system.place_of(box)
-        if place is not None and place.intersects(near):
-            code = system.crs.to_string() if system.crs.to_authority() else "..."
-            return (
-                f"Its coordinates fit {system.crs.name}. If that is right, give the layer as "
-                f'{{ path = "...", crs = "{code}" }}.'
-            )
+    if system := next((s for s in usual_systems(also) if near.intersects(s.place_of(box))), None):
+        code = system.crs.to_string() if system.crs.to_authority() else "..."
+        return (
+            f"Its coordinates fit {system.crs.name}. If that is right, give the layer as "
+            f'{{ path = "...", crs = "{code}" }}.'
+        )
     return 'Check the file, or give its true system as { path = "...", crs = "EPSG:..." }.'
 
 

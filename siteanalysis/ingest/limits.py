@@ -16,6 +16,7 @@ LAYER_VERTICES = 50_000_000
 DRAWN_VERTICES = 500_000
 DRAWN_ENTITIES = 100_000
 BLOCK_DEPTH = 20
+UPLOAD_BYTES, UNPACKED_UPLOAD_BYTES = 25 * MIB, 200 * MIB
 
 
 def require_size(path: Path, size_bytes: int, most_bytes: int) -> None:

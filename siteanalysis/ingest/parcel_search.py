@@ -5,9 +5,9 @@ from collections import Counter
 
 from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.ingest.parcel_rows import ParcelTable
-from siteanalysis.ingest.parcels import numbers_like
-from siteanalysis.model.addresses import address_words
-from siteanalysis.model.layers import is_numbered, is_parcel
+from siteanalysis.ingest.parcels import bare_number, numbers_like
+from siteanalysis.model.addresses import SHORT_WORDS, address_words
+from siteanalysis.model.layers import ParcelRow, is_numbered, is_parcel
 
 _MOST_LISTED = 8
 
@@ -44,6 +44,35 @@ def features_for(table: ParcelTable, wanted: str) -> list[int]:
         + did_you_mean(wanted, sorted(choices), most=3)
         + unread * (is_address and not table.addresses)
     )
+
+
+class Suggestions:
+    """The numbered parcels that fit what has been typed so far."""
+
+    def __init__(self, rows: list[ParcelRow]) -> None:
+        self._known = [
+            (row, bare_number(row.parcel_id), address_words(row.address))
+            for row in rows
+            if is_numbered(row.parcel_id)
+        ]
+
+    def ranked(self, typed: str) -> list[ParcelRow]:
+        """Return the best fit first. The last word may be half typed."""
+        number, words = bare_number(typed), address_words(typed.partition(",")[0])
+        whole, last = set(words[:-1]), words[-1] if words else None
+        starts = {short for word, short in SHORT_WORDS.items() if last and word.startswith(last)}
+        ranks: list[list[ParcelRow]] = [[], [], [], [], []]
+        for row, theirs, address in self._known if number else []:
+            fits_so_far = last is not None and whole.issubset(address)
+            if theirs.lstrip("0") == number.lstrip("0"):
+                ranks[0].append(row)
+            elif fits_so_far and last in address:
+                ranks[1 if len(words) == len(address) else 2].append(row)
+            elif fits_so_far and any(w.startswith(str(last)) or w in starts for w in address):
+                ranks[3].append(row)
+            elif number in theirs:
+                ranks[4].append(row)
+        return [row for rank in ranks for row in rank]
 
 
 def _at_address(table: ParcelTable, wanted: str) -> list[int]:

@@ -78,16 +78,20 @@ def read_area(file: VectorFile, frame: System, box: Box | None = None) -> Geomet
 
 def read_footprint(file: VectorFile, layer: LineLayer, frame: System) -> Geometry:
     """Return the ground that a layer of areas, and of lines with a width, covers."""
+    return polygonal(shapely.union_all(footprint_areas(file, layer, frame)))
+
+
+def footprint_areas(file: VectorFile, layer: LineLayer, frame: System) -> list[Geometry]:
+    """Return each area of a footprint."""
     width = file.field(layer.width_field, WIDTH_FIELDS)
     features = (
         drawn_areas(file, frame, width_ft=layer.width_ft)
         if file.is_drawing
         else file.features(frame, [width])
     )
-    areas = [
+    return [
         a for feature in features for a in footprint_shapes(file, feature, width, layer.width_ft)
     ]
-    return polygonal(shapely.union_all(areas))
 
 
 def footprint_shapes(

@@ -1,5 +1,6 @@
 """Reading every layer that a site file names."""
 
+import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from siteanalysis.ingest.shapes import (
 from siteanalysis.ingest.soils import soil_group
 from siteanalysis.ingest.study import StudyReader
 from siteanalysis.ingest.tiles import holds_grids, open_tiles
-from siteanalysis.model.grid import Box, Geometry, Grid, padded
+from siteanalysis.model.grid import REACH_STEP_FT, Box, Geometry, Grid, padded, reach_of
 from siteanalysis.model.layers import (
     UNKNOWN,
     CoverMap,
@@ -37,22 +38,38 @@ from siteanalysis.model.study import CoverLayer, HeightLayer
 _CONTEXT_FT = 1000.0
 
 
+def extent_of(boundary: Geometry | None, parcels: list[Parcel], work: Work) -> Box:
+    """Return the box around which a site's layers are read."""
+    own = shapely.union_all([boundary or work.drawn, *(parcel.geometry for parcel in parcels)])
+    return reach_of(own.bounds, work.drawn.bounds)
+
+
 class SiteReader(StudyReader):
     """Reads one site's layers into the ground frame at its footprint."""
 
     def __init__(self, path: Path, file: SiteFile, notes: Notes) -> None:
         super().__init__(path, file, notes)
+        self._open_drawing(file)
+
+    def redrawn(self, file: SiteFile, notes: Notes) -> "SiteReader":
+        """Return a reader of another proposal on the same layers, with the DEMs still open."""
+        other = copy.copy(self)
+        other._notes, other._reading = notes, replace(self._reading, notes=notes, opened={})
+        other._open_drawing(file)
+        return other
+
+    def _open_drawing(self, file: SiteFile) -> None:
         self._file = file
-        self._drawn = {
+        self.drawn = {
             key: self._open(layer, f"proposal.{key}")
             for key in ("disturbance", "impervious", "drives", "trenches")
             if (layer := getattr(file.proposal, key))
         }
-        if not self._drawn:
+        if not self.drawn:
             raise InputError(
-                f'{path}: no footprint is given. Add disturbance = "..." under [proposal].'
+                f'{self._path}: no footprint is given. Add disturbance = "..." under [proposal].'
             )
-        places = [drawn.place for drawn in self._drawn.values() if drawn.place is not None]
+        places = [drawn.place for drawn in self.drawn.values() if drawn.place is not None]
         if not places:
             raise self._empty_footprint()
         self.frame = ground_frame(shapely.union_all(places) & self.dem.place)
@@ -68,7 +85,7 @@ class SiteReader(StudyReader):
         return next((s for s in systems if "Pseudo-Mercator" not in s.crs.name), self.frame)
 
     def _empty_footprint(self) -> InputError:
-        file = next(iter(self._drawn.values()))
+        file = next(iter(self.drawn.values()))
         return InputError(
             f"{file.path}: the footprint ({file.role}) is empty: it holds no shape with any area. "
             "Draw the limits of disturbance and export them again."
@@ -77,7 +94,7 @@ class SiteReader(StudyReader):
     def read(self) -> SiteLayers:
         """Read everything but the DEM."""
         site, layers = self._file.site, self._file.layers
-        work = self._work()
+        work = self.work()
         parcel_file = layers.parcels and self._open(layers.parcels, "layers.parcels")
         parcels: list[Parcel] = []
         if site.parcel_ids:
@@ -88,7 +105,7 @@ class SiteReader(StudyReader):
                 )
             parcels = find_parcels(parcel_file, layers.parcels, self.frame, site.parcel_ids)
         boundary = self._boundary(parcels, work)
-        extent = shapely.union_all([boundary, work.drawn, *(p.geometry for p in parcels)]).bounds
+        extent = extent_of(boundary, parcels, work)
         box = padded(extent, _CONTEXT_FT)
         neighbours = (
             parcels_within(parcel_file, layers.parcels, self.frame, box)
@@ -129,8 +146,9 @@ class SiteReader(StudyReader):
             },
         )
 
-    def _work(self) -> Work:
-        proposal, drawn, frame = self._file.proposal, self._drawn, self.frame
+    def work(self) -> Work:
+        """Read what the proposal draws."""
+        proposal, drawn, frame = self._file.proposal, self.drawn, self.frame
         disturbance = None
         if proposal.disturbance:
             disturbance = read_footprint(drawn["disturbance"], proposal.disturbance, frame)
@@ -172,7 +190,7 @@ class SiteReader(StudyReader):
             return None
         if not boundary.intersects(work.drawn):
             raise InputError(
-                f"{next(iter(self._drawn.values())).path}: the footprint does not overlap the site "
+                f"{next(iter(self.drawn.values())).path}: the footprint does not overlap the site "
                 f"({name}); it lies {boundary.distance(work.drawn):,.0f} ft away. Correct one of "
                 f"them in {self._path.name}, or, for work on no parcel, name no site."
             )
@@ -191,7 +209,7 @@ class SiteReader(StudyReader):
             return None
         if isinstance(cover, str):
             return CoverMap(elsewhere=cover_name(cover, f"{self._path}: {role}"))
-        box = padded(box, 50)
+        box = padded(box, REACH_STEP_FT + 50)
         if holds_grids(cover.path):
             tiles = open_tiles(HeightLayer(path=cover.path, crs=cover.crs), role, self.dem.place)
             return CoverMap(

@@ -41,6 +41,11 @@ def read_site_file(path: Path, notes: Notes) -> SiteFile:
     """Read a site file, and lay it over the nearest study file at or above its folder."""
     site = validated(SiteFile, read_toml(path, "the site file"), path)
     record_file(notes, "site", path)
+    return in_its_study(site, path, notes)
+
+
+def in_its_study(site: SiteFile, path: Path, notes: Notes) -> SiteFile:
+    """Lay a site over the nearest study file at or above its path."""
     study_path = nearest_study(path.parent)
     if study_path is None or study_path == path.resolve():
         return site

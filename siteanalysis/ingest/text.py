@@ -43,11 +43,16 @@ def read_text(path: Path, role: str, most_bytes: int = limits.PARSED_BYTES) -> s
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_toml(path: Path, role: str) -> dict[str, Any]:
-    """Parse a TOML file. A Windows path may be written with single backslashes."""
+def toml_text(path: Path, role: str) -> str:
+    """Return a TOML file's text. A Windows path may be written with single backslashes."""
     text = read_text(path, role, limits.TOML_BYTES)
     # TOML would take the \t of "gis\trout.shp" for a tab.
-    text = _QUOTED_VALUE.sub(lambda found: _BACKSLASH.sub("/", found[0]), text)
+    return _QUOTED_VALUE.sub(lambda found: _BACKSLASH.sub("/", found[0]), text)
+
+
+def read_toml(path: Path, role: str) -> dict[str, Any]:
+    """Parse a TOML file."""
+    text = toml_text(path, role)
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

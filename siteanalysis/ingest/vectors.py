@@ -18,6 +18,7 @@ from siteanalysis.ingest.crs import (
     located,
     miles_between,
     parse_crs,
+    usual_systems,
 )
 from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.formats.source import InMemory
@@ -44,12 +45,16 @@ class Feature:
 
 @dataclass
 class Reading:
-    """What the vector files of one job share. `dem` is None only if it could not be read."""
+    """What the vector files of one job share. `dem` is None only if it could not be read.
+
+    Where the user will see the shapes on a map, a missing coordinate system `may_be_guessed`.
+    """
 
     dem: Elevation | None
     notes: Notes
     engine: VectorEngine = "pyogrio"
     opened: dict[str, "VectorFile"] = field(default_factory=dict)
+    may_be_guessed: bool = False
 
 
 class VectorFile:
@@ -84,18 +89,18 @@ class VectorFile:
                 f"{path.name} ({role}) holds no features. Check that it was exported whole."
             )
         else:
-            self._locate(self.source.bounds, reading.dem, within_miles, with_strays)
+            self._locate(self.source.bounds, reading, within_miles, with_strays)
         reading.opened[role] = self
 
-    def _locate(
-        self, box: Box, dem: Elevation | None, within_miles: float, with_strays: bool
-    ) -> None:
-        crs = parse_crs(self.source.crs, self.layer.crs, self.path)
+    def _locate(self, box: Box, reading: Reading, within_miles: float, with_strays: bool) -> None:
+        crs, dem = parse_crs(self.source.crs, self.layer.crs, self.path), reading.dem
         if dem is None:
             self.system, self.place = located(self.path, crs, box)
             return
-        if crs is None and self.source.format == "CSV":
-            crs = self._guessed(box, dem)
+        if crs is None and reading.may_be_guessed:
+            crs = self._guessed(box, dem, usual_systems(dem.tiles[0].system))
+        elif crs is None and self.source.format == "CSV":
+            crs = self._guessed(box, dem, [System(CRS(4326)), dem.tiles[0].system])
         if with_strays and crs and not dem.place.intersects(horizontal(crs).place_of(box)):
             box = self._middle_half()
         self.system, self.place = located(self.path, crs, box, dem.place, dem.tiles[0].system)
@@ -107,9 +112,9 @@ class VectorFile:
                 + likely_system(box, dem.place, dem.tiles[0].system)
             )
 
-    def _guessed(self, box: Box, dem: Elevation) -> CRS | None:
-        """Return the DEM's system, or degrees, if that puts a table's points on the DEM."""
-        for system in (System(CRS(4326)), dem.tiles[0].system):
+    def _guessed(self, box: Box, dem: Elevation, systems: list[System]) -> CRS | None:
+        """Return the first system that puts the shapes on the DEM."""
+        for system in systems:
             if dem.place.intersects(system.place_of(box)):
                 self.notes.assume(
                     f"The coordinates in {self.path.name} are {system.name}, which puts them on "

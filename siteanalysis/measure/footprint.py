@@ -9,11 +9,10 @@ import shapely
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import parts, polygonal, strip
 from siteanalysis.model.grid import Geometry
-from siteanalysis.model.layers import Line, Work
+from siteanalysis.model.layers import DRIVE_WIDTH_FT, Line, Work
 from siteanalysis.model.proposal import Proposal
 
 ASK_DRIVE = "How long is the longest new road or drive, 0 if none? (proposal.longest_drive_ft)"
-DRIVE_WIDTH_FT = 12.0
 _NARROWEST_DRIVE_FT = 8.0
 _DRIVE_GAP_FT = 3.0
 # Bounds for a trench of unstated width: the bucket alone, and a full working strip.

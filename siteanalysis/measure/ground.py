@@ -28,22 +28,27 @@ class Ground:
     channels: list[Line]
 
 
-def prepare_ground(dem: Grid, routing: Routing, box: Box, settings: Settings) -> Ground:
-    """Derive slope and channels within a box, from the unconditioned DEM."""
-    near = dem.crop(box)
+def slope_of(dem: Grid, settings: Settings) -> tuple[Grid, Grid]:
+    """Return a DEM with its smallest voids patched, and its slope."""
     # A void too small to hide a steep patch need not leave the slope in doubt.
     most_cells = int(np.ceil(settings.slope_min_patch_sqft / dem.cell_sqft)) - 1
-    near = near.holding(conditioning.patch_voids(near.values, most_cells))
+    patched = conditioning.patch_voids(dem.values, most_cells)
     window = smoothing_cells(dem.cell_ft, settings.slope_smoothing_ft)
-    slope_of = richdem_engine.slope_pct if settings.terrain_engine == "richdem" else slope_pct
+    engine = richdem_engine.slope_pct if settings.terrain_engine == "richdem" else slope_pct
+    return dem.holding(patched), dem.holding(engine(patched, dem.cell_ft, window))
+
+
+def prepare_ground(dem: Grid, routing: Routing, box: Box, settings: Settings) -> Ground:
+    """Derive slope and channels within a box, from the unconditioned DEM."""
+    near, slope = slope_of(dem.crop(box), settings)
     part = dem.window(box)
     derived = derive_channels(
         routing.surface.values[part], routing.directions[part], routing.drained[part], dem.cell_ft
     )
     return Ground(
         dem=near,
-        slope=near.holding(slope_of(near.values, dem.cell_ft, window)),
-        smoothing_cells=window,
+        slope=slope,
+        smoothing_cells=smoothing_cells(dem.cell_ft, settings.slope_smoothing_ft),
         routing=routing,
         channels=[
             Line(shapely.LineString(near.to_feet(piece.col_row)), piece.width_ft)

@@ -6,11 +6,11 @@ import math
 import numpy as np
 import shapely
 
-from siteanalysis.measure.cells import Covered, coverages
+from siteanalysis.measure.cells import Covered, coverages, outline
 from siteanalysis.measure.ground import Ground
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import polygonal, strip
-from siteanalysis.model.grid import Array, Geometry, Grid, padded
+from siteanalysis.model.grid import Array, Box, Geometry, Grid, padded
 from siteanalysis.model.measurements import Steepness
 from siteanalysis.model.study import Settings
 from siteanalysis.terrain.slope import in_overlapped_patch, is_over, steep_patches
@@ -22,6 +22,23 @@ def counted_patches(slope: Grid, limit_pct: float, settings: Settings) -> Array:
     """Return the number of each patch over a limit that is large enough to count, else 0."""
     min_cells = round(settings.slope_min_patch_sqft / slope.cell_sqft, 1)
     return steep_patches(slope.values, limit_pct, min_cells)
+
+
+def steep_ground(slope: Grid, limit_pct: float, settings: Settings) -> Grid:
+    """Mark the cells of the patches that count."""
+    return slope.holding(counted_patches(slope, limit_pct, settings) > 0)
+
+
+def with_whole_patches(box: Box, cell_ft: float, settings: Settings) -> Box:
+    """Return a box wide enough to show whether any patch in this one counts, however thin."""
+    return padded(box, settings.slope_min_patch_sqft / cell_ft + cell_ft)
+
+
+def steep_part(area: Geometry, ground: Ground, limit_pct: float, settings: Settings) -> Geometry:
+    """Return the outline of the steep ground under an area."""
+    slope = ground.slope.crop(with_whole_patches(area.bounds, ground.slope.cell_ft, settings))
+    steep = steep_ground(slope, limit_pct, settings).crop(padded(area.bounds, slope.cell_ft))
+    return polygonal(shapely.make_valid(outline(steep)) & area)
 
 
 def least_overlap_sqft(area_sqft: Array, settings: Settings) -> Array:
@@ -39,11 +56,7 @@ def measure_slope(
     area: Geometry, ground: Ground, limit_pct: float, settings: Settings
 ) -> Steepness:
     """Measure the slope under an area against a limit."""
-    cell_ft = ground.slope.cell_ft
-    # Far enough out to see a whole patch, even one that is a single cell wide.
-    slope = ground.slope.crop(
-        padded(area.bounds, settings.slope_min_patch_sqft / cell_ft + cell_ft)
-    )
+    slope = ground.slope.crop(with_whole_patches(area.bounds, ground.slope.cell_ft, settings))
     covered = coverages(slope, [polygonal(area)])
     cells, sqft = covered.cells, covered.sqft
     under = slope.values.ravel()[cells]

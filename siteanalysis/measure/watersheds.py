@@ -21,6 +21,7 @@ from siteanalysis.terrain.sections import smoothed
 from siteanalysis.terrain.snapping import snap
 
 _STRAY_CELLS = 12
+_SNAP_FT, _SNAP_CELLS = 30.0, 1.5
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class Delineation:
         """The box, in columns and rows, that holds every watershed."""
         cols, rows = (np.flatnonzero(self.labels.max(axis=axis)) for axis in (0, 1))
         return cols[0], rows[0], cols[-1] + 1, rows[-1] + 1
+
+
+def usual_snap_ft(cell_ft: float) -> float:
+    """Return how far a point may move to a flow line, unless the user says."""
+    return round(max(_SNAP_FT, _SNAP_CELLS * cell_ft), 1)
 
 
 def delineate(routing: Routing, outlets: list[Named], snap_ft: float, notes: Notes) -> Delineation:

@@ -40,6 +40,7 @@ class Finding(Record):
     unit: str | None = None
     source: str = "stated"
     close_call: bool = False
+    margin: str | None = Field(None, description="How near the line a measured trigger is.")
     applies: Outcome | None = Field(None, description="For a standard: whether it binds the site.")
     question: str | None = Field(None, description="What would settle an undetermined finding.")
     notes: list[str] = []

@@ -12,11 +12,23 @@ from scipy import ndimage
 Array: TypeAlias = NDArray[Any]
 Geometry: TypeAlias = shapely.Geometry
 Box: TypeAlias = tuple[float, float, float, float]
+REACH_STEP_FT = 100.0
 
 
 def padded(box: Box, margin: float) -> Box:
     """Return a (west, south, east, north) box grown on every side."""
     return (box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin)
+
+
+def reach_of(site: Box, work: Box) -> Box:
+    """Return a site's box, pushed out by each whole step that the work goes beyond it.
+
+    So small changes to a drawing leave the ground that is read for it the same.
+    """
+    outward = np.array([-1, -1, 1, 1])
+    steps = (np.subtract(work, site) * outward).clip(0) // REACH_STEP_FT
+    west, south, east, north = (site + steps * REACH_STEP_FT * outward).tolist()
+    return west, south, east, north
 
 
 def corners(box: Box) -> Array:

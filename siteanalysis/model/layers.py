@@ -12,6 +12,7 @@ from siteanalysis.model.village import ParcelStatus
 SOIL_GROUPS = ("A", "B", "C", "D", "A/D", "B/D", "C/D")
 UNKNOWN = "unknown"
 WATER = "water"
+DRIVE_WIDTH_FT = 12.0
 # What parcel layers put in the number column of ground that is no parcel.
 _NOT_PARCELS = {
     *("ROW", "RIGHTOFWAY", "RR", "RAILROAD", "ROAD", "STREET", "ALLEY"),

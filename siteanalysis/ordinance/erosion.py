@@ -2,9 +2,9 @@
 
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.findings import Finding, outcome_of
-from siteanalysis.model.measurements import Measurements, WorkMeasurements
+from siteanalysis.model.measurements import Measurements, Steepness, WorkMeasurements
 from siteanalysis.model.proposal import Permit, Proposal
-from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.law import Law, Limit
 from siteanalysis.ordinance.logic import (
     amount,
     any_of,
@@ -21,12 +21,6 @@ _PERMIT: Permit = "erosion_control"
 
 def measured_triggers(work: WorkMeasurements, law: Law) -> list[Finding]:
     """Return 140-5A to E, which depend on the size of the work."""
-    steep, slope_notes = work.steep, []
-    if steep.over_limit_sqft.low:
-        area, limit = amount(steep.over_limit_sqft.low, "sq ft"), amount(law.slope_pct.limit, "%")
-        slope_notes.append(f"{area} of the footprint is over {limit}.")
-    if steep.net_slope_pct is not None:
-        slope_notes.append(f"The net slope across it is {amount(steep.net_slope_pct, '%')}.")
     return [
         measured_trigger(
             law.disturbed_area_sqft,
@@ -36,15 +30,7 @@ def measured_triggers(work: WorkMeasurements, law: Law) -> list[Finding]:
             work.disturbed_sqft,
             "sq ft",
         ),
-        measured_trigger(
-            law.slope_pct,
-            "Steep slope",
-            _PERMIT,
-            "The steepest slope disturbed",
-            steep.slope_pct,
-            "%",
-            *slope_notes,
-        ),
+        _steep_slope(work.steep, law.slope_pct),
         measured_trigger(
             law.cut_fill_cuyd, "Cut and fill", _PERMIT, "Cut plus fill", work.cut_fill_cuyd, "cu yd"
         ),
@@ -65,6 +51,21 @@ def measured_triggers(work: WorkMeasurements, law: Law) -> list[Finding]:
             "ft",
         ),
     ]
+
+
+def _steep_slope(steep: Steepness, rule: Limit) -> Finding:
+    notes, margin = [], None
+    if steep.over_limit_sqft.low:
+        area = amount(steep.over_limit_sqft.low, "sq ft")
+        notes.append(f"{area} of the footprint is over {amount(rule.limit, '%')}.")
+        # Nobody can make the ground less steep, but they can keep off it.
+        if steep.over_limit_sqft.is_exact:
+            margin = f"Keeping off {area} of steep ground would be under {rule.section}."
+    if steep.net_slope_pct is not None:
+        notes.append(f"The net slope across it is {amount(steep.net_slope_pct, '%')}.")
+    subject = "The steepest slope disturbed"
+    found = measured_trigger(rule, "Steep slope", _PERMIT, subject, steep.slope_pct, "%", *notes)
+    return found.model_copy(update={"margin": margin})
 
 
 def erosion_triggers(measured: Measurements, proposal: Proposal, law: Law) -> list[Finding]:

@@ -39,15 +39,14 @@ def exemption_findings(
     measured: Measurements, proposal: Proposal, law: Law
 ) -> tuple[list[Finding], Finding | None]:
     """Return a finding for each exemption and any exception to it, and the claimed one."""
-    findings, claimed = [], None
+    findings, claimed, hints = [], None, within_reach(measured, proposal, law)
     for exemption, title in _TITLES.items():
-        is_claimed = exemption == proposal.exemption
-        ruling = _rule_on(exemption, measured, proposal, law)
-        hints = []
-        if not is_claimed:
-            if ruling.holds is not False and (hint := _hint(exemption, proposal)):
-                hints = [f'{hint}, claim this with exemption = "{exemption}".']
-            ruling = _Ruling(False, NOT_CLAIMED)
+        is_claimed, hint = exemption == proposal.exemption, hints.get(exemption)
+        ruling = (
+            _rule_on(exemption, measured, proposal, law)
+            if is_claimed
+            else _Ruling(False, NOT_CLAIMED)
+        )
         section = getattr(law.sections, exemption, law.farm_building_sqft.section)
         findings.append(
             Finding(
@@ -62,11 +61,21 @@ def exemption_findings(
                 unit=None if ruling.threshold is None else "sq ft",
                 close_call=is_close(ruling.value, ruling.threshold or 0),
                 question=ruling.question,
-                notes=hints,
+                notes=[f'{hint}, claim this with exemption = "{exemption}".'] if hint else [],
             )
         )
         claimed = findings[-1] if is_claimed else claimed
     return findings + _exceptions(measured, proposal, law), claimed
+
+
+def within_reach(measured: Measurements, proposal: Proposal, law: Law) -> dict[Exemption, str]:
+    """Return the exemptions that are not claimed but may hold, each with its condition."""
+    return {
+        exemption: hint
+        for exemption in _TITLES
+        if (hint := _hint(exemption, proposal))
+        and _rule_on(exemption, measured, proposal, law).holds is not False
+    }
 
 
 def _hint(exemption: Exemption, proposal: Proposal) -> str | None:

@@ -44,6 +44,23 @@ def is_close(value: float | None, limit: float) -> bool:
     return value is not None and abs(value - limit) <= _CLOSE_CALL * limit
 
 
+def margin(value: Bounds, rule: Limit, unit: str, *, or_equals: bool = False) -> str | None:
+    """Say how much less would not trigger a rule, or how much more still would not."""
+    answer, digits = exceeds(value, rule.limit, unit, or_equals=or_equals), _DIGITS[unit]
+    most = rule.limit - or_equals * 10**-digits
+    if answer:
+        less = amount(round(value.low, digits) - most, unit)
+        if value.is_exact:
+            return f"{less} less would be under {rule.section}."
+        return f"It would take at least {less} less to be under {rule.section}."
+    if answer is None or value.high == 0:
+        return None
+    room = round(most - round(value.high, digits), digits)
+    if room == 0 and value.is_exact:
+        return f"Any more would trigger {rule.section}."
+    return f"{amount(room, unit)} more would still be under {rule.section}." if room > 0 else None
+
+
 def measured_trigger(
     rule: Limit,
     title: str,
@@ -79,6 +96,7 @@ def measured_trigger(
         unit=unit,
         source=value.source,
         close_call=is_close(rounded, rule.limit),
+        margin=margin(value, rule, unit, or_equals=or_equals),
         question=value.question if answer is None else None,
         notes=[*notes, *value.notes],
     )

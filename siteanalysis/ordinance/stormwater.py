@@ -13,6 +13,7 @@ from siteanalysis.ordinance.logic import (
     amount,
     exceeds,
     is_close,
+    margin,
     measured_trigger,
     plat_trigger,
     stated_trigger,
@@ -164,5 +165,6 @@ def _redevelopment(disturbed: Bounds, site: Site, law: Law) -> Finding:
         "threshold": rule.limit,
         "unit": "sq ft",
         "close_call": developed is not False and is_close(disturbed.low, rule.limit),
+        "margin": margin(disturbed, rule, "sq ft") if developed else None,
     }
     return finding.model_copy(update=measures)

@@ -1,5 +1,6 @@
 """A folium map that is one file, needs no network, and shows users' text as text."""
 
+import base64
 import json
 import re
 from dataclasses import dataclass, field
@@ -125,8 +126,9 @@ class LeafletMap:
             row.shapes.append(f"[{shapely.to_geojson(whole).replace('.0', '')},{rest[1:]}")
             row.is_empty = False
 
-    def image(self, row: Row, url: str, canvas: Canvas, opacity: float = 1) -> None:
+    def image(self, row: Row, webp: bytes, canvas: Canvas, opacity: float = 1) -> None:
         """Lay a picture under all of the shapes."""
+        url = "data:image/webp;base64," + base64.b64encode(webp).decode()
         bounds = [list(canvas.south_west), list(canvas.north_east)]
         overlay = folium.raster_layers.ImageOverlay(
             url, bounds, opacity=opacity, pixelated=False, pane="tilePane", z_index=len(self._rows)

@@ -32,7 +32,8 @@ SOIL_COLOURS = {
 }
 MOST_DEPRESSIONS = 100
 _MOST_BYTES = 2_900_000
-_AERIAL = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/MapServer/tile"
+AERIAL_TILES = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/MapServer/tile/{z}/{y}/{x}"
+AERIAL_CREDIT, AERIAL_TOP_ZOOM = "USGS The National Map", 16
 
 
 def small_enough(draw: Callable[[LeafletMap, relief.Canvas], str], dem: Grid, frame: Frame) -> str:
@@ -62,12 +63,12 @@ def middle(area: Geometry) -> Geometry:
 def draw_hillshade(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
     """Draw the hillshade, and offer an aerial photo."""
     shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
-    web_map.image(shade, relief.hillshade_url(dem, canvas), canvas)
+    web_map.image(shade, relief.hillshade(dem, canvas), canvas)
     if aerial:
         photo = web_map.row(
             "USGS aerial photo (online)", shown=False, fillColor="#6B7F5E", fillOpacity=1, weight=0
         )
-        web_map.tiles(photo, _AERIAL + "/{z}/{y}/{x}", "USGS The National Map", 16)
+        web_map.tiles(photo, AERIAL_TILES, AERIAL_CREDIT, AERIAL_TOP_ZOOM)
 
 
 def draw_relief(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:

@@ -11,11 +11,17 @@ from siteanalysis.render.paper.sheets import sheets_pdf
 from siteanalysis.render.paper.worksheets import all_tables
 from siteanalysis.render.site_map import site_map_html
 
-RUNOFF_FILES = ("hydrographs.csv", "swmm.inp")
+_RUNOFF_FILES = ("hydrographs.csv", "swmm.inp")
+PACKAGE_FILES = (
+    *("report.pdf", "sheets.pdf", "memo.pdf", "map.html", "site.gpkg", "site.dxf", "tables.xlsx"),
+    *_RUNOFF_FILES,
+)
 
 
-def package_files(package: Package) -> dict[str, bytes]:
+def package_files(package: Package, *, memo_only: bool) -> dict[str, bytes]:
     """Return each file but result.json, by name. Those of the runoff check need that check."""
+    if memo_only:
+        return {"memo.pdf": site_memo(package)}
     tables, layers = all_tables(package), site_layers(package)
     files = {
         "map.html": site_map_html(package.result, package.scene).encode(),
@@ -28,5 +34,5 @@ def package_files(package: Package) -> dict[str, bytes]:
     }
     if flows := package.flows:
         made = (hydrographs_csv(flows), swmm_input(package.result.name, flows))
-        files |= dict(zip(RUNOFF_FILES, made, strict=True))
+        files |= dict(zip(_RUNOFF_FILES, made, strict=True))
     return files

@@ -1,6 +1,5 @@
 """The terrain as pictures and contours for a web map."""
 
-import base64
 import io
 from dataclasses import dataclass
 
@@ -10,7 +9,7 @@ import shapely
 from PIL import Image, ImageColor
 from scipy import ndimage
 
-from siteanalysis.model.grid import Array, Geometry, Grid, box_of, corners, interpolate
+from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, corners, interpolate
 from siteanalysis.model.scene import Frame
 
 _CONTOUR_INTERVALS_FT = (1, 2, 5, 10, 20, 50, 100, 200, 500)
@@ -29,9 +28,14 @@ class Canvas:
 def canvas_for(dem: Grid, frame: Frame, pixels: int) -> Canvas:
     """Return a canvas over a DEM, with this many pixels on its longer side."""
     box = dem.bounds
-    west, south, east, north = box_of(frame.to_lonlat(corners(box)))
     size = np.subtract(box[2:], box[:2])
     cols, rows = np.maximum(size / size.max() * pixels, 2).astype(int)
+    return canvas_at(box_of(frame.to_lonlat(corners(box))), rows, cols, dem, frame)
+
+
+def canvas_at(degrees: Box, rows: int, cols: int, dem: Grid, frame: Frame) -> Canvas:
+    """Return a canvas between some longitudes and latitudes."""
+    west, south, east, north = degrees
     top, bottom = np.arcsinh(np.tan(np.radians([north, south])))
     # Exact at a few points, and straight between them.
     lons = np.linspace(west, east, 9)
@@ -46,40 +50,56 @@ def canvas_for(dem: Grid, frame: Frame, pixels: int) -> Canvas:
     return Canvas((south, west), (north, east), np.moveaxis(col_row, 0, -1))
 
 
-def _data_url(rgba: Array, **options: object) -> str:
+def _webp(rgba: Array, **options: object) -> bytes:
     stream = io.BytesIO()
     Image.fromarray(rgba).save(stream, "WEBP", method=1, **options)
-    return "data:image/webp;base64," + base64.b64encode(stream.getvalue()).decode()
+    return stream.getvalue()
 
 
-def hillshade_url(dem: Grid, canvas: Canvas) -> str:
-    """Return pale relief lit from the north-west, with gentle ground exaggerated."""
+def clear_picture() -> bytes:
+    """Return a picture of nothing."""
+    return _webp(np.zeros((1, 1, 4), np.uint8), lossless=True)
+
+
+def _facing(dem: Grid) -> Array:
+    """Return each cell's slope toward a light in the north-west."""
     rises = [ndimage.sobel(dem.values, axis, mode="nearest") / 8 for axis in (1, 0)]
     toward_light = (np.array([-1, 1]) @ np.linalg.inv(dem.axes) / np.sqrt(2)).tolist()
-    facing = -(rises[0] * toward_light[0] + rises[1] * toward_light[1])
-    typical = np.percentile(np.abs(np.nan_to_num(facing[::4, ::4])), 90)
-    shade = interpolate(np.tanh(facing / max(2 * float(typical), 0.12)), canvas.col_row)
+    return np.asarray(-(rises[0] * toward_light[0] + rises[1] * toward_light[1]))
+
+
+def _contrast(facing: Array) -> float:
+    return max(2 * float(np.percentile(np.abs(np.nan_to_num(facing[::4, ::4])), 90)), 0.12)
+
+
+def contrast_of(dem: Grid) -> float:
+    """Return the slope that is shaded darkly, so that gentle country shows too."""
+    return _contrast(_facing(dem))
+
+
+def hillshade(dem: Grid, canvas: Canvas, contrast: float | None = None) -> bytes:
+    """Return a picture of pale relief. Pictures that adjoin need the same `contrast`."""
+    facing = _facing(dem)
+    shade = interpolate(np.tanh(facing / (contrast or _contrast(facing))), canvas.col_row)
     lit = np.nan_to_num(shade)
     grey = (226 + np.where(lit > 0, 29 * lit, 95 * lit)).astype(np.uint8)
-    return _data_url(
-        np.dstack([grey, grey, grey - 4, np.isfinite(shade) * np.uint8(255)]), quality=80
-    )
+    return _webp(np.dstack([grey, grey, grey - 4, np.isfinite(shade) * np.uint8(255)]), quality=80)
 
 
-def mask_url(mask: Grid, canvas: Canvas, colour: str) -> str:
-    """Return the marked cells of the DEM in one colour, on a clear ground."""
+def marked(mask: Grid, canvas: Canvas, colour: str) -> bytes:
+    """Return a picture of the marked cells in one colour, on a clear ground."""
     share = np.nan_to_num(interpolate(mask.values.astype(np.float32), canvas.col_row))
     rgba = np.zeros((*share.shape, 4), np.uint8)
     rgba[share >= 0.5] = (*ImageColor.getrgb(colour), 255)
-    return _data_url(rgba, lossless=True, quality=20)
+    return _webp(rgba, lossless=True, quality=20)
 
 
-def classes_url(classes: Grid, canvas: Canvas, colours: list[str]) -> str:
-    """Return cells that are numbered from 1 in their colours, on a clear ground."""
+def classed(classes: Grid, canvas: Canvas, colours: list[str]) -> bytes:
+    """Return a picture of cells that are numbered from 1 in their colours, on a clear ground."""
     at = [canvas.col_row[..., axis] - 0.5 for axis in (1, 0)]
     palette = np.array([(0, 0, 0, 0)] + [(*ImageColor.getrgb(c), 255) for c in colours], np.uint8)
     rgba = palette[ndimage.map_coordinates(classes.values, at, order=0)]
-    return _data_url(rgba, lossless=True, quality=20)
+    return _webp(rgba, lossless=True, quality=20)
 
 
 def contours(

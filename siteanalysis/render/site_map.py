@@ -42,7 +42,7 @@ def site_map_html(result: SiteResult, scene: Scene) -> str:
         steep = web_map.row(
             f"Slope over {scene.steep_pct:g}%", fillColor=ORANGE, fillOpacity=0.55, weight=0
         )
-        web_map.image(steep, relief.mask_url(scene.steep, canvas, ORANGE), canvas, 0.55)
+        web_map.image(steep, relief.marked(scene.steep, canvas, ORANGE), canvas, 0.55)
         _draw_context(web_map, scene, view)
         _draw_soils(web_map, scene)
         _draw_water(web_map, scene, view)

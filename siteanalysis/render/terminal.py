@@ -19,7 +19,9 @@ def _print_verdict(console: Console, result: SiteResult) -> None:
     console.print(plain(result.name + " (invented data)" * result.invented_data, "bold"))
     for permit, name in wording.PERMIT_NAMES.items():
         status = getattr(result.permits, permit)
-        cited = ", ".join(finding.section for finding in wording.reasons(result, permit))
+        cited = ", ".join(
+            finding.section for finding in wording.reasons(result.permits, result.findings, permit)
+        )
         line = plain(f"  {name + ':':<24}")
         line += plain(status.replace("_", " ").upper(), STYLES[status])
         console.print(line + plain(f"  {cited}".rstrip()))
@@ -104,20 +106,19 @@ def print_site(result: SiteResult, folder: Path) -> None:
     _print_ending(console, result, f"{folder / 'map.html'} and result.json")
 
 
-def print_report(result: SiteResult, folder: Path) -> None:
+def print_report(result: SiteResult, folder: Path, *, memo_only: bool) -> None:
     """Print the verdict, and the files of the package."""
     console = new_console()
     _print_verdict(console, result)
     print_list(console, "Warnings", result.warnings)
     files = [
+        "memo.pdf: one page for the planner",
         "report.pdf: the verdict, the calculations and the application's checklist",
         "sheets.pdf: the three map sheets",
-        "memo.pdf: one page for the planner",
         "site.dxf, site.gpkg, tables.xlsx, map.html and result.json",
-        "hydrographs.csv and swmm.inp"
-        + ", which need the runoff check, were not" * (not result.runoff.outlets),
+        *["hydrographs.csv and swmm.inp"] * bool(result.runoff.outlets),
     ]
-    print_list(console, f"Wrote in {folder}", files)
+    print_list(console, f"Wrote in {folder}", [files[0], "result.json"] if memo_only else files)
     print_list(console, "Open questions", result.questions or ["None."])
 
 

@@ -39,19 +39,21 @@ def _page(result: VillageResult, scene: VillageScene, tolerance_ft: float | None
     web_map = LeafletMap(scene.frame, heights.origin, heights.cell_ft / 2)
     canvas = relief.canvas_for(heights, scene.frame, min(_PIXELS, 2 * max(heights.values.shape)))
     with ThreadPoolExecutor(1) as beside:
-        steep_url = beside.submit(relief.mask_url, scene.steep, canvas, colours.ORANGE)
+        steep_picture = beside.submit(relief.marked, scene.steep, canvas, colours.ORANGE)
         groups = sorted({unit.group for unit in scene.around.soils or []})
-        soils_url = beside.submit(_soils_url, scene.around.soils or [], groups, heights, canvas)
+        soils_picture = beside.submit(
+            _soils_picture, scene.around.soils or [], groups, heights, canvas
+        )
         colours.draw_hillshade(web_map, heights, canvas, aerial=not result.invented_data)
     label = f"Slope over {result.thresholds.steep_pct:g}%"
     steep = web_map.row(label, theme="steep", fillColor=colours.ORANGE, fillOpacity=0.7, weight=0)
-    web_map.image(steep, steep_url.result(), canvas, 0.7)
+    web_map.image(steep, steep_picture.result(), canvas, 0.7)
     if groups:
         soils = web_map.row("Soil group", theme="soils")
         for group in groups:
             style = {"fillColor": colours.SOIL_COLOURS[group], "fillOpacity": 0.65, "weight": 0}
             soils.keys.append((style, group))
-        web_map.image(soils, soils_url.result(), canvas, 0.65)
+        web_map.image(soils, soils_picture.result(), canvas, 0.65)
     _draw_water(web_map, result, scene, outlined=tolerance_ft is not None)
     edge = web_map.row("Study boundary", color=colours.INK, weight=2.5, dashArray="12 5 2 5")
     web_map.shape(edge, scene.around.boundary)
@@ -68,9 +70,11 @@ def _page(result: VillageResult, scene: VillageScene, tolerance_ft: float | None
     return web_map.html(result.name, panel, heights.bounds)
 
 
-def _soils_url(soils: list[SoilUnit], groups: list[str], sheet: Grid, canvas: relief.Canvas) -> str:
+def _soils_picture(
+    soils: list[SoilUnit], groups: list[str], sheet: Grid, canvas: relief.Canvas
+) -> bytes:
     if not soils:
-        return ""
+        return b""
     # The first polygon has the ground, so it is burnt last.
     shapes = shapely.transform([unit.geometry for unit in soils[::-1]], sheet.to_cells)
     numbered = [
@@ -80,7 +84,7 @@ def _soils_url(soils: list[SoilUnit], groups: list[str], sheet: Grid, canvas: re
     ]
     burnt = features.rasterize(numbered, sheet.values.shape, dtype="uint8")
     palette = [colours.SOIL_COLOURS[group] for group in groups]
-    return relief.classes_url(sheet.holding(burnt), canvas, palette)
+    return relief.classed(sheet.holding(burnt), canvas, palette)
 
 
 def _draw_water(

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from siteanalysis.model.findings import NOT_CLAIMED, NOT_STATED, RATE_TITLE, Finding
+from siteanalysis.model.findings import NOT_CLAIMED, NOT_STATED, RATE_TITLE, Finding, Permits
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.village import VillageResult
 
@@ -103,12 +103,12 @@ def headlines(result: SiteResult) -> list[str]:
     return [f"{peak}.", f"{_COLD_WORDS[result.cold_water]}."]
 
 
-def reasons(result: SiteResult, permit: str) -> list[Finding]:
+def reasons(permits: Permits, findings: list[Finding], permit: str) -> list[Finding]:
     """Return the findings that explain a permit's status."""
-    status = getattr(result.permits, permit)
+    status = getattr(permits, permit)
     kinds = ("exemption",) if status == "exempt" else ("trigger", "exemption")
     outcome = "undetermined" if status == "undetermined" else "yes"
-    mine = [f for f in result.findings if f.permit in (permit, None) and f.kind in kinds]
+    mine = [f for f in findings if f.permit in (permit, None) and f.kind in kinds]
     found = [f for f in mine if f.outcome == outcome]
     if status == "required":
         return [f for f in found if f.kind == "trigger"]

@@ -16,7 +16,7 @@ from siteanalysis.measure.routing import Router
 from siteanalysis.measure.slopes import counted_patches
 from siteanalysis.measure.stream_network import Waters
 from siteanalysis.model.grid import Array, Box, Grid
-from siteanalysis.model.layers import Surroundings
+from siteanalysis.model.layers import Line, Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Settings
 from siteanalysis.model.village import Thresholds
@@ -79,6 +79,7 @@ def _on_the_dem(task: BlockTask, dem: Grid, notes: Notes) -> Arrays:
             task.areas, covered, ground, (steep, sloping), around, settings
         ),
         "cold": np.empty(0, SHARE),
+        "channels": _points_of(ground.channels, task.core),
     }
     shown = {"heights": (ground.dem.values, np.nan), "steep": (steep > 0, False)}
     if task.waters:
@@ -88,3 +89,10 @@ def _on_the_dem(task: BlockTask, dem: Grid, notes: Notes) -> Arrays:
         values, elsewhere = shown[name]
         found[name] = ground.dem.holding(values).under(sheet, elsewhere)
     return found
+
+
+def _points_of(channels: list[Line], box: Box) -> Array:
+    """Return rows of (line, x, y), which can be kept on disk, of the channels in a box."""
+    lines = shapely.get_parts(shapely.clip_by_rect([line.geometry for line in channels], *box))
+    xy, line = shapely.get_coordinates(lines, return_index=True)
+    return np.column_stack([line, xy])

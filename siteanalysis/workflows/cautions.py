@@ -58,7 +58,7 @@ def note_slope_method(cell_ft: float, settings: Settings, notes: Notes) -> None:
 
 
 def warn_of_terrain(
-    site: Geometry, work: MeasuredWork, ground: Ground, raw: Grid, drainage: Drainage, notes: Notes
+    site: Geometry, work: MeasuredWork, ground: Ground, raw: Grid, notes: Notes
 ) -> None:
     """Note what the DEM cannot show."""
     disturbed, cell_ft = work.footprint.disturbed, ground.dem.cell_ft
@@ -76,6 +76,10 @@ def warn_of_terrain(
             f"The DEM misses {missing_sqft:,.0f} sq ft of the site and work "
             f"({covered:.1%} is covered)."
         )
+
+
+def warn_of_run_on(drainage: Drainage, notes: Notes) -> None:
+    """Note the run-on that was not followed to its divide."""
     if cut_off := [catchment.outlet for catchment in drainage.pre if not catchment.run_on_complete]:
         notes.warn(
             f"The ground that drains to {', '.join(cut_off)} reaches the edge of the DEM that was "

@@ -150,7 +150,7 @@ def judge_proposal(task: ProposalTask) -> Arrays:
 
 def _judged(task: ProposalTask, record: ProposalRecord) -> ProposalRecord:
     layers, file, site, notes = task.layers, task.file, task.site, Notes()
-    view = view_around(site | layers.work.drawn)
+    view = view_around(site, layers.work.drawn)
     router = Router(layers.around.drains, file.settings.terrain_engine)
     window = grow_window(task.dem, task.frame, router, site, view, Surroundings(), traced=False)
     ground = prepare_ground(window.dem, window.flow.routing, view, file.settings)

@@ -38,6 +38,7 @@ def write_report(
     *,
     sheet: str = "11x17",
     date: datetime.date | str | None = None,
+    memo_only: bool = False,
 ) -> SiteResult:
     """Analyze a site, and write its submittal package. The same inputs give the same bytes.
 
@@ -51,6 +52,8 @@ def write_report(
         The paper of the map sheets: "letter", "11x17" or "24x36".
     date
         The date to print, instead of today's.
+    memo_only
+        Write only the planner's memo.pdf, and result.json.
 
     Raises
     ------
@@ -61,12 +64,12 @@ def write_report(
     size = next((size for size in sizes if size == sheet.lower().replace(" ", "")), None)
     if size is None:
         raise InputError(f"The sheet '{sheet}' should be one of: {', '.join(sizes)}.")
-    from siteanalysis.render.package_files import RUNOFF_FILES, package_files
+    from siteanalysis.render.package_files import PACKAGE_FILES, package_files
 
     notes, said = Notes(), Notes()
     found = analyze(Path(site_file), notes)
-    files = package_files(_package(found, day, size))
-    warn_of_stale(Path(out_dir), [name for name in RUNOFF_FILES if name not in files], said)
+    files = package_files(_package(found, day, size), memo_only=memo_only)
+    warn_of_stale(Path(out_dir), [name for name in PACKAGE_FILES if name not in files], said)
     write_outputs(Path(out_dir), found.result, files, notes)
     return found.result.model_copy(update={"warnings": found.result.warnings + said.warnings})
 

@@ -50,6 +50,7 @@ class Screened:
     index: LayerIndex
     region: Region | None
     sheets: dict[str, Grid]
+    channels: list[Geometry]
 
 
 class Screening:
@@ -72,9 +73,18 @@ class Screening:
         self.cell_ft = self.reader.dem.cell_ft(self.reader.frame, self.reader.dem_box)
 
     def screen(
-        self, rows: list[ParcelRow], sites: list[Geometry], runner: Runner, *, mapped: bool
+        self,
+        rows: list[ParcelRow],
+        sites: list[Geometry],
+        runner: Runner,
+        *,
+        mapped: bool,
+        to_draw_on: bool = False,
     ) -> Screened:
-        """Measure the rows' ground, each outline once, and trace the water of some other sites."""
+        """Measure the rows' ground, each outline once, and trace the water of some other sites.
+
+        A map `to_draw_on` needs the channels, roads and buildings too.
+        """
         reader, settings, notes = self.reader, self.study.settings, self.notes
         shapes = [row.geometry for row in rows if row.geometry is not None]
         distinct = {id(shape): shape for shape in [*shapes, *sites]}
@@ -84,8 +94,9 @@ class Screening:
         )
         box = tuple(shapely.total_bounds(areas)) if areas.size else reader.dem_box
         runner.progress("Reading layers", 0, 1)
-        lots = [Parcel(row.parcel_id, row.geometry) for row in rows if sites and row.geometry]
-        around = reader.surroundings(padded(box, WETLAND_SEARCH_FT), lots, {}, for_work=bool(sites))
+        for_work = bool(sites) or to_draw_on
+        lots = [Parcel(row.parcel_id, row.geometry) for row in rows if for_work and row.geometry]
+        around = reader.surroundings(padded(box, WETLAND_SEARCH_FT), lots, {}, for_work=for_work)
         index = LayerIndex(around)
         runner.progress("Reading layers", 1, 1)
         runner.progress("Routing the region", 0, 1)
@@ -93,7 +104,9 @@ class Screening:
         region = route_region(reader, router, around)
         sheets = self._sheets(box, region) if mapped else {}
         runner.progress("Routing the region", 1, 1)
-        surveyor = Surveyor(reader, index, region, sheets, thresholds(self.law), settings)
+        surveyor = Surveyor(
+            reader, index, region, sheets, thresholds(self.law), settings, to_draw_on
+        )
         survey = surveyor.survey(areas, self.cell_ft, runner, notes)
         with ThreadPoolExecutor(1) as beside:
             places = beside.submit(place_values, areas, around, reader.frame)
@@ -114,6 +127,7 @@ class Screening:
             index,
             region,
             sheets,
+            survey.channels,
         )
 
     def _sheets(self, box: Box, region: Region | None) -> dict[str, Grid]:

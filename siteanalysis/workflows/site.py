@@ -10,11 +10,9 @@ from siteanalysis.ingest.site_file import cache_for, read_site_file
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
 from siteanalysis.measure.flow_paths import trace_downstream
-from siteanalysis.measure.footprint import footprint_of
-from siteanalysis.measure.ground import prepare_ground
-from siteanalysis.measure.routing import Router, Routing
+from siteanalysis.measure.routing import Routing
 from siteanalysis.measure.site_flow import flow_over
-from siteanalysis.measure.slopes import counted_patches
+from siteanalysis.measure.slopes import steep_ground
 from siteanalysis.measure.soils import soils_on
 from siteanalysis.model.findings import outcome_of
 from siteanalysis.model.layers import SiteLayers
@@ -28,6 +26,7 @@ from siteanalysis.ordinance.standards import open_questions
 from siteanalysis.workflows import cautions
 from siteanalysis.workflows.outputs import provenance, write_outputs
 from siteanalysis.workflows.permits import measure_site
+from siteanalysis.workflows.prepared_site import prepare_site
 from siteanalysis.workflows.records import (
     measured_values,
     outlet_trace,
@@ -35,7 +34,6 @@ from siteanalysis.workflows.records import (
     ponded_ground,
 )
 from siteanalysis.workflows.site_standards import Checked, MeasuredSite
-from siteanalysis.workflows.window import follow_onward, grow_window, view_around
 
 
 @dataclass(frozen=True)
@@ -85,25 +83,17 @@ def analyze(path: Path, notes: Notes) -> Analysis:
     file = read_site_file(path, notes)
     law = read_law(file.settings.ordinance, notes)
     reader = SiteReader(path, file, notes)
-    layers = reader.read()
-    around, disturbed = layers.around, footprint_of(layers.work).disturbed
-    site = disturbed if layers.boundary is None else layers.boundary
-    view = view_around(site | disturbed)
-    traced = file.site.cold_water is None
-    router = Router(
-        around.drains, file.settings.terrain_engine, notes, cache_for(path.parent).remembered
-    )
-    window = grow_window(reader.dem, reader.frame, router, site, view, around, traced=traced)
-    window = follow_onward(window, reader, router, view, around)
-    ground = prepare_ground(window.dem, window.flow.routing, view, file.settings)
+    prepared = prepare_site(reader, file, cache_for(path.parent), notes)
+    layers, site, view = prepared.layers, prepared.site, prepared.view
+    around, window, ground = layers.around, prepared.window, prepared.ground
     soils = soils_on(site, around.soils or [])
-    cold = window.cold_water(site.area, streams_complete=file.settings.streams_complete)
-    measured, work = measure_site(site, ground, cold, layers, file, law, notes)
+    measured, work = measure_site(site, ground, prepared.cold, layers, file, law, notes)
+    disturbed = work.footprint.disturbed
     drains = replace(around.drains, sewers=around.drains.sewers + layers.proposed_sewers)
     post = None
     if work.grading or layers.proposed_sewers:
         graded = graded_surface(window.dem, work.grading) if work.grading else window.dem
-        post = flow_over(site, replace(router, drains=drains).route(graded))
+        post = flow_over(site, replace(prepared.router, drains=drains).route(graded))
     drainage = measure_drainage(site, window.flow, post, layers, view)
     downstream = [
         trace_downstream(window.routings, catchment.last_cell_xy, window.waters)
@@ -113,7 +103,8 @@ def analyze(path: Path, notes: Notes) -> Analysis:
 
     cautions.warn_of_depressions(depressions, notes)
     cautions.warn_of_place(site, work, layers, notes)
-    cautions.warn_of_terrain(site, work, ground, window.dem, drainage, notes)
+    cautions.warn_of_terrain(site, work, ground, window.dem, notes)
+    cautions.warn_of_run_on(drainage, notes)
     cautions.warn_of_soils(soils if around.soils is not None else [], notes)
     decision = decide(measured, file, law)
     after = (post or window.flow).routing
@@ -159,9 +150,7 @@ def analyze(path: Path, notes: Notes) -> Analysis:
     scene = Scene(
         frame=reader.frame,
         dem=ground.dem,
-        steep=ground.slope.holding(
-            counted_patches(ground.slope, law.slope_pct.limit, settings) > 0
-        ),
+        steep=steep_ground(ground.slope, law.slope_pct.limit, settings),
         steep_pct=law.slope_pct.limit,
         site=site,
         disturbed=disturbed,

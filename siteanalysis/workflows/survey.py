@@ -14,7 +14,7 @@ from siteanalysis.measure.cold_water import Share, fate_shares, judge_cold_water
 from siteanalysis.measure.fates import NO_GROUND
 from siteanalysis.measure.layer_index import LayerIndex
 from siteanalysis.model.bounds import ColdWater
-from siteanalysis.model.grid import Array, Grid, padded
+from siteanalysis.model.grid import Array, Geometry, Grid, padded
 from siteanalysis.model.layers import SoilUnit, Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Settings
@@ -26,12 +26,16 @@ from siteanalysis.workflows.tasks import Arrays, Runner
 
 @dataclass(frozen=True)
 class Survey:
-    """For each area: its `parcels.TERRAIN` and `parcels.WET`, its soils and its cold water."""
+    """For each area: its `parcels.TERRAIN` and `parcels.WET`, its soils and its cold water.
+
+    `channels` are the lines found in the DEM, if they were asked for.
+    """
 
     terrain: Array
     wet: Array
     soils: list[list[tuple[SoilUnit, float]]]
     cold: list[ColdWater]
+    channels: list[Geometry]
 
 
 @dataclass(frozen=True)
@@ -44,17 +48,24 @@ class Surveyor:
     sheets: dict[str, Grid]
     limits: Thresholds
     settings: Settings
+    keeps_channels: bool
 
     def survey(self, areas: Array, cell_ft: float, runner: Runner, notes: Notes) -> Survey:
         """Measure some areas. The order in which blocks finish changes nothing."""
         blocks = lay_blocks(self.reader.dem_box, cell_ft, areas)
         results: dict[int, Arrays] = {}
+        channels: list[Geometry] = []
         tasks = map(self._task, blocks)
         for number, found in runner.run("Measuring blocks", measure_block, tasks, len(blocks)):
             for name in self.sheets.keys() & found.keys():
                 part, values = self.sheets[name].part(blocks[number].core), found[name]
                 np.copyto(
                     part.values, values, where=values != NO_GROUND if name == "fates" else True
+                )
+            points = found.pop("channels", np.empty(0))
+            if self.keeps_channels and points.size:
+                channels += list(
+                    shapely.linestrings(points[:, 1:], indices=points[:, 0].astype(int))
                 )
             results[number] = {k: v for k, v in found.items() if k not in self.sheets}
         terrain, wet = np.zeros(areas.size, parcels.TERRAIN), np.zeros(areas.size, parcels.WET)
@@ -79,7 +90,7 @@ class Surveyor:
             judge_cold_water(shares[number], receivers, sqft, streams_complete=complete)
             for number, sqft in enumerate(shapely.area(areas).tolist())
         ]
-        return Survey(terrain, wet, soils, cold)
+        return Survey(terrain, wet, soils, cold, channels)
 
     def _reach(self, block: Block) -> tuple[float, float, float, float]:
         """Return a box that holds the block's window, as it is read, and all of its areas."""

@@ -16,7 +16,13 @@ from siteanalysis.ingest.tables import validated
 from siteanalysis.ingest.tiles import MOST_CELLS
 from siteanalysis.ingest.vectors import NEARBY_MILES, Reading, VectorFile
 from siteanalysis.measure.routing import Router
-from siteanalysis.measure.watersheds import Delineation, delineate, describe_basins, flow_lines
+from siteanalysis.measure.watersheds import (
+    Delineation,
+    delineate,
+    describe_basins,
+    flow_lines,
+    usual_snap_ft,
+)
 from siteanalysis.model.grid import Box, box_of, corners, padded
 from siteanalysis.model.layers import Drains, Named
 from siteanalysis.model.notes import Notes
@@ -33,7 +39,6 @@ _File = str | PathLike[str]
 # Up to this many cells, routing the whole DEM once is quicker than growing a window on it.
 WHOLE_DEM_CELLS = 45_000_000
 _FIRST_MARGIN_CELLS = 1000
-_SNAP_FT, _SNAP_CELLS = 30.0, 1.5
 _PROFILE_POINTS = 200
 
 
@@ -127,7 +132,7 @@ def _delineate_whole(
     extent = dem.extent(frame)
     around = shapely.GeometryCollection([outlet.geometry for outlet in outlets]).bounds
     cell_ft = dem.cell_ft(frame, around)
-    snap_ft = round(max(_SNAP_FT, _SNAP_CELLS * cell_ft), 1) if snap_ft is None else snap_ft
+    snap_ft = usual_snap_ft(cell_ft) if snap_ft is None else snap_ft
     is_small = shapely.box(*extent).area <= WHOLE_DEM_CELLS * cell_ft**2
     box: Box | None = extent if is_small else padded(around, _FIRST_MARGIN_CELLS * cell_ft)
     while box:

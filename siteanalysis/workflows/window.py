@@ -16,7 +16,7 @@ from siteanalysis.measure.routing import Router, Routing
 from siteanalysis.measure.site_flow import SiteFlow, flow_over
 from siteanalysis.measure.stream_network import Waters, end_stretches
 from siteanalysis.model.bounds import ColdWater
-from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, padded
+from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, padded, reach_of
 from siteanalysis.model.layers import Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.units import FT_PER_MILE
@@ -58,11 +58,11 @@ class Window:
         return judge_cold_water(shares, receivers, site_sqft, streams_complete=streams_complete)
 
 
-def view_around(area: Geometry) -> Box:
+def view_around(site: Geometry, work: Geometry) -> Box:
     """Return the box in which slope and channels are derived for a site, and that its map shows."""
-    west, south, east, north = area.bounds
+    west, south, east, north = box = reach_of(site.bounds, work.bounds)
     least_ft, most_ft = _VIEW_MARGINS_FT
-    return padded(area.bounds, min(max(0.7 * max(east - west, north - south), least_ft), most_ft))
+    return padded(box, min(max(0.7 * max(east - west, north - south), least_ft), most_ft))
 
 
 def read_or_refuse(dem: Elevation, frame: System, box: Box) -> Grid:
@@ -109,14 +109,21 @@ def follow_onward(
     """Add the coarser grids that carry on what leaves the window short of cold water."""
     if not window.leaving.size:
         return window
-    dem, frame, routings = reader.dem, reader.frame, list(window.routings)
-    has_more = open_sides(window.box, dem.extent(frame), window.leaving, window.dem.cell_ft).any()
-    far = padded(view, _DOWNSTREAM_MILES * FT_PER_MILE)
-    for source in filter(None, [dem if has_more else None, reader.regional_dem]):
-        if coarse := source.read(frame, far, _MOST_COARSE_CELLS):
-            routings.append(replace(router, notes=Notes()).route(coarse))
+    routings = window.routings + coarser_routings(window, window.leaving, reader, router, view)
     surfaces = [routing.surface for routing in routings] + window.ends
     return replace(window, routings=routings, waters=waters_on(surfaces, around))
+
+
+def coarser_routings(
+    window: Window, crossings: Array, reader: StudyReader, router: Router, view: Box
+) -> list[Routing]:
+    """Route the ground beyond some points on a window's edge: the DEM's, then the region's."""
+    dem, frame = reader.dem, reader.frame
+    has_more = open_sides(window.box, dem.extent(frame), crossings, window.dem.cell_ft).any()
+    far = padded(view, _DOWNSTREAM_MILES * FT_PER_MILE)
+    sources = filter(None, [dem if has_more else None, reader.regional_dem])
+    grids = (source.read(frame, far, _MOST_COARSE_CELLS) for source in sources)
+    return [replace(router, notes=Notes()).route(grid) for grid in grids if grid]
 
 
 def _around_cold_ends(dem: Elevation, frame: System, view: Box, around: Surroundings) -> list[Grid]:

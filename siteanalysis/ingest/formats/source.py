@@ -8,7 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 import shapely
 
-from siteanalysis.errors import InputError, did_you_mean
+from siteanalysis.errors import InputError, SeveralLayersError, did_you_mean
 from siteanalysis.model.grid import Array, Box, Geometry
 from siteanalysis.model.study import Layer
 
@@ -93,7 +93,9 @@ def one_layer(layer: Layer, names: Sequence[str], usual: Sequence[str] = ()) -> 
     fitting = [name for name in names if name.casefold() in usual] if names[1:] else [*names]
     found = chosen_layers(layer.path, layer.layer, names) or fitting
     if len(found) != 1:
-        raise InputError(f"{layer.path}: it has several layers. {_choose(names)}")
+        error = SeveralLayersError(f"{layer.path}: it has several layers. {_choose(names)}")
+        error.names = names
+        raise error
     return found[0]
 
 

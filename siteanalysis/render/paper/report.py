@@ -45,7 +45,10 @@ def verdicts(result: SiteResult) -> Block:
             "name": wording.PERMIT_NAMES[permit],
             "status": status,
             "word": status.replace("_", " ").capitalize(),
-            "reasons": [f"{f.title} ({f.section})" for f in wording.reasons(result, permit)],
+            "reasons": [
+                f"{f.title} ({f.section})"
+                for f in wording.reasons(result.permits, result.findings, permit)
+            ],
         }
         for permit, status in result.permits
     ]

@@ -1,0 +1,1 @@
+"""The browser app: a thin front over `workflows.counter`."""

@@ -1,0 +1,104 @@
+"""Parcels, findings and traced water, as the page shows them."""
+
+from typing import Any
+
+import shapely
+
+from siteanalysis.app.layers import geojson
+from siteanalysis.app.questions import plainly, to_ask
+from siteanalysis.model.draft import Draft
+from siteanalysis.model.findings import NOT_CLAIMED, Finding
+from siteanalysis.model.layers import ParcelRow, is_numbered
+from siteanalysis.model.units import SQFT_PER_ACRE
+from siteanalysis.model.village import ParcelRecord
+from siteanalysis.render import parcel_words, wording
+from siteanalysis.workflows.counter.live import Judged
+from siteanalysis.workflows.counter.study import OpenStudy
+from siteanalysis.workflows.counter.water import Water
+
+_Json = dict[str, Any]
+
+
+def card(row: ParcelRow, record: ParcelRecord, study: OpenStudy) -> _Json:
+    """Describe a parcel. Only one with a number of its own has an `id`."""
+    headings, facts = parcel_words.headings(study.limits), parcel_words.facts(record, study.limits)
+    triggers = study.triggers(record)
+    return {
+        "id": row.parcel_id if is_numbered(row.parcel_id) else None,
+        "title": parcel_words.title(record),
+        "address": row.address[:200],
+        "facts": [pair for pair in zip(headings, facts, strict=True) if pair[1]],
+        "triggers": [
+            (name, [(t.section, t.statement) for t in triggers if t.permit == permit])
+            for permit, name in wording.PERMIT_NAMES.items()
+        ],
+        "shape": row.geometry and geojson(row.geometry, study.frame),
+    }
+
+
+def card_for(number: str, study: OpenStudy) -> _Json:
+    """Describe a parcel by its number, even if the layer no longer has it."""
+    if found := study.parcel(number):
+        return card(*found, study)
+    facts = [("Note", "The study's parcel layer does not have this number.")]
+    return {"id": number, "title": f"Parcel {number}", "facts": facts, "triggers": []}
+
+
+def _finding(finding: Finding) -> _Json:
+    is_relief = finding.kind in ("exemption", "eligibility") and finding.outcome == "yes"
+    return {
+        "section": finding.section,
+        "title": finding.title,
+        "word": finding.outcome + ", close call" * finding.close_call,
+        "tone": "exempt" if is_relief else finding.outcome,
+        "statement": plainly(finding.statement),
+        "margin": finding.margin,
+        "notes": plainly(" ".join(finding.notes)),
+    }
+
+
+def verdict(judged: Judged, draft: Draft) -> _Json:
+    """Describe the findings, and ask what is still open."""
+    permits = judged.permits
+    shown = [finding for finding in judged.findings if finding.statement != NOT_CLAIMED]
+    return {
+        "permits": [
+            {
+                "name": wording.PERMIT_NAMES[permit],
+                "status": status,
+                "words": status.replace("_", " ").capitalize(),
+                "reasons": [
+                    (finding.section, finding.title)
+                    for finding in wording.reasons(permits, judged.findings, permit)
+                    if status != "undetermined"
+                ],
+            }
+            for permit, status in permits
+        ],
+        "thermal": wording.THERMAL[judged.cold_water] if permits.stormwater == "required" else None,
+        "findings": [
+            (heading, [*map(_finding, group)]) for heading, group in wording.sections(shown)
+        ],
+        "questions": to_ask(judged.questions, set(draft.facts)),
+        "warnings": [*map(plainly, judged.warnings)],
+        "causes": {
+            section: geojson(cause, judged.frame) for section, cause in judged.causes.items()
+        },
+    }
+
+
+def traced(water: Water, study: OpenStudy) -> _Json:
+    """Describe what drains to a point, and where it goes."""
+    basin, way, frame = water.basin, water.downstream, study.frame
+    acres = basin.sqft / SQFT_PER_ACRE
+    size = f"{acres:,.1f} acres" if acres >= 1 else f"{round(basin.sqft, -1):,.0f} sq ft"
+    above = f"About {size} of ground drains to this point."
+    if not basin.complete:
+        above = f"At least {size} of ground drains to this point. It reaches the edge of the data."
+    end = f"{water.receiver.label}, cold water" if water.receiver else wording.ENDINGS[way.ends]
+    return {
+        "words": [above, f"Its water runs {way.geometry.length:,.0f} ft to {end}."],
+        "point": frame.to_lonlat(shapely.get_coordinates(basin.point))[0].tolist(),
+        "watershed": geojson(basin.geometry, frame),
+        "downstream": geojson(way.geometry.simplify(1), frame),
+    }

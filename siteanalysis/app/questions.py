@@ -1,0 +1,188 @@
+"""The facts of a site file, as they are asked at the counter."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from siteanalysis.model.draft import Fact
+
+_KEY = re.compile(r"\b(?:site|proposal)\.\w+")
+_KEYS_IN_BRACKETS = re.compile(
+    r" \([^()]*(?:\b(?:site|proposal|layers|settings)\.\w|\w_\w)[^()]*\)"
+)
+_Choices = list[tuple[Any, str]]
+_YES_NO: _Choices = [(True, "Yes"), (False, "No")]
+_USES: _Choices = [
+    ("one_two_family", "One- or two-family home"),
+    ("multifamily", "Multifamily"),
+    ("commercial", "Commercial"),
+    ("industrial", "Industrial"),
+    ("institutional", "Institutional"),
+    ("agricultural", "Farming"),
+    ("other", "Other"),
+]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A choice or, with no `choices`, a number. `label` names the answer once it is given."""
+
+    label: str
+    question: str
+    choices: _Choices | None = None
+    unit: str = ""
+    help: str = ""
+
+
+QUESTIONS: dict[Fact, Question] = {
+    "proposal.land_use": Question(
+        "Use after the work", "What will the property be used for?", _USES
+    ),
+    "proposal.subdivision_plat": Question(
+        "Subdivision plat", "Does it need a subdivision plat?", _YES_NO
+    ),
+    "proposal.certified_survey_map": Question(
+        "Certified survey map",
+        "Does it need a certified survey map?",
+        _YES_NO,
+        help="That is the usual way to divide a lot without a plat.",
+    ),
+    "proposal.cut_fill_cuyd": Question(
+        "Cut plus fill",
+        "How much earth is dug and filled, added together?",
+        unit="cu yd",
+        help="One foot deep over 1,000 sq ft is 37 cu yd.",
+    ),
+    "proposal.other_earthwork_cuyd": Question(
+        "Other earthwork",
+        "How much topsoil, base course and backfill is moved, besides the grading?",
+        unit="cu yd",
+        help="Count it both out and back.",
+    ),
+    "proposal.new_impervious_sqft": Question(
+        "New roofs and paving",
+        "How much new roof, paving or gravel will there be in all?",
+        unit="sq ft",
+        help="Or draw it. Drives count too.",
+    ),
+    "proposal.longest_drive_ft": Question(
+        "Longest new drive",
+        "How long is the longest new road or drive?",
+        unit="ft",
+        help="Or draw it.",
+    ),
+    "proposal.channel_disturbed_ft": Question(
+        "Ditch disturbed",
+        "How much ditch or waterway does the work touch?",
+        unit="ft",
+        help="The map cannot show every ditch here. Your answer replaces its measurement.",
+    ),
+    "proposal.lots": Question("Lots", "How many lots will there be?"),
+    "proposal.impervious_per_lot_sqft": Question(
+        "Roofs and paving on each lot",
+        "How much roof and paving will each lot have, beyond what is drawn?",
+        unit="sq ft",
+    ),
+    "proposal.street_reconstruction": Question(
+        "Rebuilding a street", "Is the work rebuilding a street?", _YES_NO
+    ),
+    "proposal.exemption": Question(
+        "Exemption",
+        "Is the work one of these? They may be exempt.",
+        [
+            (None, "None of these"),
+            (
+                "dwelling_code",
+                "A home under a dwelling permit (not a drive or detached garage alone)",
+            ),
+            ("farm_building", "A farm building"),
+            ("crops", "Only planting, growing or harvesting"),
+            ("commerce_building", "A building whose erosion control the state regulates"),
+            ("state_project", "A state building or highway project"),
+        ],
+    ),
+    "proposal.building_only": Question(
+        "The building alone", "Is all of the work the building's own excavation?", _YES_NO
+    ),
+    "proposal.local_government": Question(
+        "Local government work",
+        "Is it a municipality's, a school's or a local highway's work?",
+        _YES_NO,
+    ),
+    "proposal.village_requires": Question(
+        "Permit required by determination",
+        "Has a permit been determined to be needed, whatever the size of the work?",
+        [
+            ([], "No"),
+            (["erosion_control"], "Erosion control"),
+            (["stormwater"], "Stormwater"),
+            (["erosion_control", "stormwater"], "Both"),
+        ],
+    ),
+    "site.existing_use": Question(
+        "Use now",
+        "What is the property used for now?",
+        [*_USES, ("undeveloped", "Vacant, with nothing paved")],
+    ),
+    "site.predominantly_developed": Question(
+        "Mostly built on", "Is the entire site mostly built on already?", _YES_NO
+    ),
+    "site.existing_impervious_sqft": Question(
+        "Roofs and paving now",
+        "How much of the property is roof, paving or gravel now?",
+        unit="sq ft",
+    ),
+    "site.impervious_added_since_adoption_sqft": Question(
+        "Added since the ordinance",
+        "How much roof, paving or gravel has been added since the ordinance was adopted?",
+        unit="sq ft",
+        help="Leave out this work.",
+    ),
+    "site.existing_cover": Question(
+        "Ground cover now",
+        "What covers the ground now?",
+        [
+            ("open_space", "Lawn"),
+            ("row_crops", "Row crops"),
+            ("pasture", "Pasture"),
+            ("meadow", "Meadow"),
+            ("brush", "Brush"),
+            ("woods", "Woods"),
+            ("farmstead", "Farmstead"),
+        ],
+    ),
+    "site.drained": Question(
+        "Wet soils drained", "Are its wet soils drained by tile or ditch?", _YES_NO
+    ),
+    "site.cold_water": Question(
+        "Cold water, by the official map",
+        "Does the official map put it in a cold-water watershed?",
+        _YES_NO,
+    ),
+}
+_IN_WORDS = {"proposal.exemption": "the exemption", "building_only = true": "the building alone"}
+
+
+def plainly(sentence: str) -> str:
+    """Take a site file's keys out of a sentence."""
+    sentence = _KEYS_IN_BRACKETS.sub("", sentence)
+    for key, words in _IN_WORDS.items():
+        sentence = sentence.replace(key, words)
+    for fact, question in QUESTIONS.items():
+        table, key = fact.split(".")
+        if "_" in key:
+            sentence = re.sub(rf"\b({table}\.)?{key}\b", f"“{question.label}”", sentence)
+    return sentence
+
+
+def to_ask(questions: list[str], answered: set[Fact]) -> list[str]:
+    """Return the facts that the rules ask for. A question that no fact settles stays in words."""
+    found = []
+    for question in questions:
+        brackets = "".join(_KEYS_IN_BRACKETS.findall(question))
+        keys = [key for key in _KEY.findall(brackets) if key in QUESTIONS and key not in answered]
+        found += keys or [plainly(question)]
+    order = [*QUESTIONS]
+    return sorted(
+        dict.fromkeys(found), key=lambda name: order.index(name) if name in order else len(order)
+    )

@@ -1,0 +1,84 @@
+"""Starting the app, on this machine alone."""
+
+import gc
+import importlib.util
+import os
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+from os import PathLike
+
+from siteanalysis.errors import InputError, printable
+from siteanalysis.render.progress import progress_bars
+
+_LOOPBACK = "127.0.0.1"
+_USUAL_COLLECTION = (2000, 10, 10)
+
+
+def serve_study(
+    study_file: str | PathLike[str] | None = None, *, port: int = 8140, open_browser: bool = True
+) -> None:
+    """Serve a study to this machine's browser, until Ctrl+C.
+
+    Parameters
+    ----------
+    study_file
+        The study. By default, the nearest siteanalysis.toml at or above the current folder.
+    port
+        The port on 127.0.0.1. With 0, any that is free. The address is printed.
+    open_browser
+        Whether to open the page too.
+
+    Raises
+    ------
+    InputError
+        If an input cannot be used, the port is taken, or the `app` extra is not installed.
+    """
+    if not all(map(importlib.util.find_spec, ("starlette", "tomlkit", "uvicorn"))):
+        raise InputError(
+            'The browser app needs the app extra. From the project\'s folder: pip install ".[app]"'
+        )
+    import uvicorn
+
+    from siteanalysis.app.routes import counter_app
+    from siteanalysis.workflows.counter.study import OpenStudy
+
+    with _bound(port) as listener:
+        with progress_bars() as progress:
+            study = OpenStudy(study_file, progress)
+        port = listener.getsockname()[1]
+        config = uvicorn.Config(
+            counter_app(study, port),
+            log_level="warning",
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        # The study lasts as long as the server, and whatever a request leaves should not.
+        gc.freeze()
+        gc.set_threshold(*_USUAL_COLLECTION)
+        listener.listen()
+        address = f"http://{_LOOPBACK}:{port}/"
+        print(f"{printable(study.name)} is open at {address} (Ctrl+C stops it)", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _bound(port: int) -> socket.socket:
+    # Naming the protocol is what makes asyncio send small replies at once.
+    listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    # On Windows this option would let two programs share the port.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name != "nt")
+    try:
+        listener.bind((_LOOPBACK, port))
+    except OSError as error:
+        listener.close()
+        raise InputError(
+            f"Port {port} cannot be used ({error.strerror}). If the app is running already, go to "
+            f"http://{_LOOPBACK}:{port}/. Otherwise choose another with --port."
+        ) from None
+    return listener

@@ -1,0 +1,219 @@
+"""A draft as the files of an ordinary site folder, and such a folder as a draft."""
+
+import hashlib
+import json
+import re
+from collections.abc import MutableMapping
+from pathlib import Path
+from typing import Any
+
+import shapely
+import tomlkit
+
+from siteanalysis.errors import InputError, printable
+from siteanalysis.ingest.crs import System
+from siteanalysis.ingest.shapes import areas_of, footprint_areas, read_lines
+from siteanalysis.ingest.site import SiteReader
+from siteanalysis.ingest.site_file import read_site_file
+from siteanalysis.ingest.tables import validated
+from siteanalysis.ingest.text import read_toml, toml_text
+from siteanalysis.ingest.vectors import VectorFile
+from siteanalysis.model.draft import (
+    FACTS,
+    KINDS,
+    MOST_POINTS,
+    MOST_SHAPES,
+    Draft,
+    DrawingError,
+    Fact,
+    Kind,
+    Shape,
+    Source,
+)
+from siteanalysis.model.geometry import parts
+from siteanalysis.model.grid import Geometry
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.study import Layer, LineLayer, as_choice
+from siteanalysis.workflows.counter.study import OpenStudy
+
+SITE_FILE = "site.toml"
+DRAWN_FILES = {kind: f"drawn_{kind}.geojson" for kind in KINDS}
+_EDITED = {"name", "site.parcel_ids", *(f"proposal.{kind}" for kind in KINDS)}
+_SHAPE_WORDS = {"disturbance": "the disturbed ground", "impervious": "a roof or paving"}
+
+
+def saved_file(study: OpenStudy, folder: str) -> Path | None:
+    """Return the site file of a folder that is directly in the study's `sites`, if it has one."""
+    sites = study.folder / "sites"
+    found = (path for path in sites.glob(f"*/{SITE_FILE}") if path.parent.name == folder)
+    return next((p for p in found if p.resolve().parent.parent == sites.resolve()), None)
+
+
+def base_of(draft: Draft, study: OpenStudy) -> Path | None:
+    """Return the site file that a draft was opened from, if that is still there."""
+    return saved_file(study, draft.source.folder) if draft.source else None
+
+
+def stated_in(path: Path) -> SiteFile:
+    """Return what a site file itself says, without its study."""
+    return validated(SiteFile, read_toml(path, "the site file"), path)
+
+
+def _facts_in(file: SiteFile) -> dict[Fact, Any]:
+    """Return the facts that are stated as values, and not as layers."""
+    found = {}
+    for fact in FACTS:
+        name, key = fact.split(".")
+        table = getattr(file, name)
+        if key in table.model_fields_set and not isinstance(getattr(table, key), Layer):
+            found[fact] = getattr(table, key)
+    return found
+
+
+def stamp_of(path: Path) -> str:
+    """Return what changes whenever a site folder is saved with other contents."""
+    files = [path, *(path.with_name(name) for name in DRAWN_FILES.values())]
+    return hashlib.sha256(b"".join(f.read_bytes() for f in files if f.is_file())).hexdigest()
+
+
+def source_of(path: Path) -> Source:
+    """Describe a saved folder as it is now."""
+    file = stated_in(path)
+    keys = file.model_fields_set - {"site", "proposal"} | {
+        f"{name}.{key}"
+        for name in ("site", "proposal")
+        for key in getattr(file, name).model_fields_set
+    }
+    kept = sorted(keys - _EDITED - set(_facts_in(file)))
+    return Source(folder=path.parent.name, stamp=stamp_of(path), kept=kept)
+
+
+def _put(table: MutableMapping[str, Any], key: str, value: Any) -> None:
+    """Set a key in whatever spelling it has, or with None remove it."""
+    spelt = next((name for name in table if as_choice(name) == key), key)
+    if value is None:
+        table.pop(spelt, None)
+    elif table.get(spelt) != value:
+        table[spelt] = value
+
+
+def site_text(draft: Draft, base: Path | None) -> str:
+    """Return a draft's site file: its base, comments and all, with the draft's keys put in."""
+    document = tomlkit.parse(toml_text(base, "the site file") if base else "")
+    _put(document, "name", printable(draft.name).strip() or None)
+    drawn = {shape.kind for shape in draft.shapes}
+    values: dict[str, Any] = {
+        "site.parcel_ids": draft.parcel_ids or None,
+        **{f"proposal.{kind}": DRAWN_FILES[kind] if kind in drawn else None for kind in KINDS},
+        **dict.fromkeys(_facts_in(stated_in(base)) if base else []),
+        **{fact: draft.facts[fact] for fact in FACTS if fact in draft.facts},
+    }
+    for name, value in values.items():
+        heading, key = name.split(".")
+        spelt = next((each for each in document if as_choice(each) == heading), heading)
+        _put(document.setdefault(spelt, tomlkit.table()), key, value)
+    return tomlkit.dumps(document)
+
+
+def require_few_enough(shapes: list[Shape]) -> None:
+    """Refuse a drawing that the browser could not keep."""
+    if len(shapes) > MOST_SHAPES or sum(len(r) for s in shapes for r in s.rings) > MOST_POINTS:
+        raise InputError(
+            f"That is over {MOST_SHAPES:,} shapes or {MOST_POINTS:,} points, the most that can be "
+            "edited here. Simplify it, or name it in a site file for `siteanalysis site`."
+        )
+
+
+def require_sound(draft: Draft, study: OpenStudy) -> None:
+    """Refuse a shape that does not say plainly which ground it means."""
+    require_few_enough(draft.shapes)
+    for place, shape in enumerate(draft.shapes):
+        drawn = shape.geometry
+        if not study.screening.reader.dem.place.intersects(drawn.envelope):
+            raise DrawingError("A shape is outside the study's area. Move or delete it.", place)
+        feet = study.in_feet(drawn)
+        if (feet.length if shape.kind == "drives" else feet.convex_hull.area) < 1:
+            raise DrawingError("A shape has no size. Draw it again, or delete it.", place)
+        if not drawn.is_valid:
+            at = re.search(r"\[(\S+) (\S+)]", shapely.is_valid_reason(drawn))
+            raise DrawingError(
+                f"The outline of {_SHAPE_WORDS[shape.kind]} crosses itself, at the red ring. "
+                "Drag a corner to untangle it, or undo.",
+                place,
+                at and tuple(map(float, at.groups())),
+            )
+
+
+def write_drawing(draft: Draft, folder: Path) -> None:
+    """Write a draft's shapes, as `site_text` names them."""
+    for kind, name in DRAWN_FILES.items():
+        features = [
+            {
+                "type": "Feature",
+                "properties": {"width_ft": shape.width_ft} if shape.width_ft else {},
+                "geometry": shape.geometry.__geo_interface__,
+            }
+            for shape in draft.shapes
+            if shape.kind == kind
+        ]
+        if features:
+            (folder / name).unlink(missing_ok=True)
+            (folder / name).write_text(
+                json.dumps({"type": "FeatureCollection", "features": features})
+            )
+
+
+def as_shapes(
+    kind: Kind, feet: Geometry, frame: System, width_ft: float | None = None
+) -> list[Shape]:
+    """Return the parts of a geometry as a draft holds them."""
+    degrees = shapely.transform(feet, frame.to_lonlat)
+    if kind == "drives":
+        return [
+            Shape(kind=kind, rings=[[*line.coords]], width_ft=width_ft)
+            for line in parts(degrees, 1)
+        ]
+    return [
+        Shape(kind=kind, rings=[ring.coords[:-1] for ring in shapely.get_rings(polygon)])
+        for polygon in parts(shapely.make_valid(degrees), 2)
+    ]
+
+
+def shapes_in(file: VectorFile, kind: Kind, frame: System) -> list[Shape]:
+    """Read a layer as `site` would, but keep its shapes apart."""
+    if kind == "drives":
+        lines = read_lines(file, frame)
+        return [s for line in lines for s in as_shapes(kind, line.geometry, frame, line.width_ft)]
+    if kind == "disturbance" and isinstance(file.layer, LineLayer):
+        areas = footprint_areas(file, file.layer, frame)
+    else:
+        areas = [feature.geometry for feature in areas_of(file, frame)]
+    return [shape for area in areas for shape in as_shapes(kind, area, frame)]
+
+
+def open_draft(study: OpenStudy, folder: str) -> Draft:
+    """Read a saved folder, whether it was saved from the browser or written by hand."""
+    path = saved_file(study, folder)
+    if path is None:
+        raise InputError(f"There is no saved proposal in sites/{folder}.")
+    notes = Notes()
+    file = read_site_file(path, notes)
+    reader = SiteReader(path, file, notes)
+    shapes = [
+        shape
+        for kind in KINDS
+        if kind in reader.drawn
+        for shape in shapes_in(reader.drawn[kind], kind, reader.frame)
+    ]
+    require_few_enough(shapes)
+    return Draft(
+        name=file.name or folder,
+        parcel_ids=[
+            found[0].parcel_id if (found := study.parcel(number)) else number
+            for number in file.site.parcel_ids
+        ],
+        shapes=shapes,
+        facts=_facts_in(file),
+        source=source_of(path),
+    )

@@ -1,0 +1,110 @@
+"""A study held open: its parcels, already screened, and its ground."""
+
+from os import PathLike
+
+import numpy as np
+import shapely
+
+from siteanalysis.errors import InputError
+from siteanalysis.ingest.parcel_search import Suggestions
+from siteanalysis.ingest.parcels import numbers_like
+from siteanalysis.ingest.site_file import STUDY_FILE
+from siteanalysis.measure.footprint import footprint_of
+from siteanalysis.measure.ground import slope_of
+from siteanalysis.measure.impervious import parcels_under
+from siteanalysis.measure.slopes import steep_ground, with_whole_patches
+from siteanalysis.model.draft import Shape
+from siteanalysis.model.grid import Box, Geometry, Grid, padded
+from siteanalysis.model.layers import Line, ParcelRow, Work, is_numbered
+from siteanalysis.model.village import ParcelRecord, Trigger
+from siteanalysis.ordinance.screening import parcel_triggers, thresholds
+from siteanalysis.workflows.proposals import Placed, place_proposals
+from siteanalysis.workflows.region import watersheds_on
+from siteanalysis.workflows.screening import Screening
+from siteanalysis.workflows.tasks import Progress, runner_for
+
+_MOST_FINE_CELLS = 1_200_000
+
+
+class OpenStudy:
+    """What `village` finds, from the same blocks on disk, kept in memory to be asked about."""
+
+    def __init__(self, study_file: str | PathLike[str] | None, progress: Progress | None) -> None:
+        self.screening = screening = Screening(study_file)
+        if screening.path.name != STUDY_FILE:
+            raise InputError(
+                f"{screening.path}: a saved proposal finds its study only by the name "
+                f"{STUDY_FILE}. Rename the file."
+            )
+        reader = screening.reader
+        self.folder, self.frame, self.law = screening.path.parent, reader.frame, screening.law
+        self.name = screening.study.name or self.folder.name
+        self.settings, self.limits = screening.study.settings, thresholds(screening.law)
+        rows = reader.parcels.rows(self.frame, reader.dem_box)
+        sites = [p.site for p in place_proposals(reader.proposals(), rows) if isinstance(p, Placed)]
+        with runner_for(None, screening.cache, progress) as runner:
+            screened = screening.screen(rows, sites, runner, mapped=True, to_draw_on=True)
+        self.layers, self.sheets, region = screened.index, screened.sheets, screened.region
+        basins = watersheds_on(self.sheets["fates"], region.waters.receivers) if region else []
+        self.watersheds = [shape for _, shape, _ in basins]
+        self.channels = shapely.STRtree(screened.channels)
+        self.outlines = shapely.STRtree([row.geometry for row in rows])
+        self.suggestions = Suggestions(rows)
+        self._parcels = list(zip(rows, screened.records, strict=True))
+        self._numbered = {p[0].parcel_id: p for p in self._parcels if is_numbered(p[0].parcel_id)}
+
+    def in_feet(self, shape: Geometry) -> Geometry:
+        """Convert a shape from longitude and latitude."""
+        return shapely.transform(shape, self.frame.from_lonlat)
+
+    def parcel(self, number: str) -> tuple[ParcelRow, ParcelRecord] | None:
+        """Return the parcel with a number, however that is written."""
+        alike = numbers_like(number, self._numbered.keys())
+        return self._numbered[alike[0]] if len(alike) == 1 else None
+
+    def parcel_at(self, point: Geometry) -> tuple[ParcelRow, ParcelRecord] | None:
+        """Return the smallest parcel under a point, and of stacked ones the first."""
+        under = [self._parcels[i] for i in np.sort(self.outlines.query(point, "intersects"))]
+        return min(under, key=lambda parcel: parcel[1].area_sqft or 0, default=None)
+
+    def numbers_under(self, shapes: list[Shape]) -> list[str]:
+        """Return the parcels that some work lies on, and of stacked ones the first."""
+        if not shapes:
+            return []
+        feet = [(shape, self.in_feet(shape.geometry)) for shape in shapes]
+        areas = shapely.union_all([drawn for _, drawn in feet if drawn.area])
+        drives = [Line(drawn, shape.width_ft) for shape, drawn in feet if not drawn.area]
+        footprint = footprint_of(Work(areas, drives=drives)).disturbed
+        under = parcels_under(footprint, self.layers.within(footprint.bounds).parcels)
+        return [
+            parcel.parcel_id
+            for parcel in under
+            if is_numbered(parcel.parcel_id)
+            and self._numbered[parcel.parcel_id][0].status == "screened"
+        ]
+
+    def triggers(self, parcel: ParcelRecord) -> list[Trigger]:
+        """Return what would need a permit on a parcel."""
+        return parcel_triggers(parcel, self.law, self.settings)
+
+    def heights(self, box: Box, pixel_ft: float) -> Grid | None:
+        """Return heights that are fine enough to draw a box with pixels of this size."""
+        sheet = self.sheets["heights"]
+        if pixel_ft >= sheet.cell_ft and shapely.box(*sheet.bounds).covers(shapely.box(*box)):
+            return sheet.crop(padded(box, 3 * sheet.cell_ft))
+        most_cells = int(2 * shapely.box(*box).area / pixel_ft**2)
+        return self._read(padded(box, 4 * max(pixel_ft, self.screening.cell_ft)), most_cells)
+
+    def steep(self, box: Box) -> Grid | None:
+        """Mark the steep ground in a box: cell by cell, unless the box is too large for that."""
+        cell_ft, sheet = self.screening.cell_ft, self.sheets["steep"]
+        if shapely.box(*box).area > _MOST_FINE_CELLS * cell_ft**2:
+            return sheet.crop(padded(box, sheet.cell_ft))
+        wider = padded(box, self.settings.slope_smoothing_ft + 2 * cell_ft)
+        dem = self._read(with_whole_patches(wider, cell_ft, self.settings), None)
+        if dem is None:
+            return None
+        return steep_ground(slope_of(dem, self.settings)[1], self.limits.steep_pct, self.settings)
+
+    def _read(self, box: Box, most_cells: int | None) -> Grid | None:
+        return self.screening.reader.dem.read(self.frame, box, most_cells)

@@ -1,0 +1,68 @@
+"""What drains to a point, and where its water goes."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import shapely
+
+from siteanalysis.errors import InputError
+from siteanalysis.measure.flow_paths import trace_downstream
+from siteanalysis.measure.routing import Router, Routing
+from siteanalysis.measure.watersheds import delineate, describe_basins, usual_snap_ft
+from siteanalysis.model.bounds import Receiver
+from siteanalysis.model.grid import Geometry
+from siteanalysis.model.layers import Named
+from siteanalysis.model.measurements import Downstream
+from siteanalysis.model.notes import Notes
+from siteanalysis.model.scene import Basin
+from siteanalysis.workflows.counter.study import OpenStudy
+from siteanalysis.workflows.window import coarser_routings, follow_onward, grow_window, view_around
+
+# A coarse grid that finds less than this share of the fine one's watershed has missed the stream.
+_SAME_STREAM = 0.9
+
+
+@dataclass(frozen=True)
+class Water:
+    """The watershed of a point, its way down, and the cold water at the end of that."""
+
+    basin: Basin
+    downstream: Downstream
+    receiver: Receiver | None
+
+
+def follow_water(point: Geometry, study: OpenStudy) -> Water:
+    """Trace both ways from the flow line nearest to a point."""
+    screening, around = study.screening, study.layers.whole
+    reader, spot = screening.reader, point.buffer(usual_snap_ft(screening.cell_ft))
+    router = Router(
+        around.drains, study.settings.terrain_engine, Notes(), screening.cache.remembered
+    )
+    view = view_around(spot, spot)
+    try:
+        window = grow_window(reader.dem, reader.frame, router, spot, view, around, traced=True)
+        basin = _basin(window.flow.routing, point)
+    except InputError:
+        raise InputError("The study has no ground heights there.") from None
+    window = follow_onward(window, reader, router, view, around)
+    downstream = trace_downstream(
+        window.routings, shapely.get_coordinates(basin.point)[0], window.waters
+    )
+    if not basin.complete:
+        edge = window.dem.centres(window.flow.open_ends())
+        for routing in coarser_routings(window, edge, reader, router, view):
+            with suppress(InputError):
+                wider = basin if basin.complete else _basin(routing, basin.point)
+                if wider.sqft >= basin.sqft * (_SAME_STREAM if wider.complete else 1):
+                    basin = replace(wider, point=basin.point)
+    receiver = None
+    if downstream.ends == "cold_water":
+        end = shapely.get_point(downstream.geometry, -1)
+        receiver = min(around.cold_reaches or [], key=lambda r: r.geometry.distance(end)).receiver
+    return Water(basin, downstream, receiver)
+
+
+def _basin(routing: Routing, point: Geometry) -> Basin:
+    snap_ft = usual_snap_ft(routing.surface.cell_ft)
+    found = delineate(routing, [Named("The point", point, "The point")], snap_ft, Notes())
+    return describe_basins(found, Notes())[0]
