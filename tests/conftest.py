@@ -64,6 +64,21 @@ def demo(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def _running_counter(tmp_path_factory):
+    from counter_study import running, write_study
+
+    with running(write_study(tmp_path_factory.mktemp("counter"))) as found:
+        yield found
+
+
+@pytest.fixture
+def counter(_running_counter):
+    """The app, served on loopback, with nothing saved."""
+    shutil.rmtree(_running_counter.folder / "sites", ignore_errors=True)
+    return _running_counter
+
+
+@pytest.fixture(scope="session")
 def browser():
     from playwright.sync_api import sync_playwright
 
@@ -71,7 +86,11 @@ def browser():
     program = next(filter(None, map(shutil.which, names)), None)
     if program is None:
         _skip("Chromium is not on the PATH")
-    quiet = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    quiet = [
+        "--disable-background-networking",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, args=quiet)
 

@@ -17,6 +17,10 @@ from siteanalysis.workflows.counter.study import OpenStudy
 from siteanalysis.workflows.counter.water import Water
 
 _Json = dict[str, Any]
+_NO_LIMITS = (
+    "Only roofs, paving or drives are drawn. Draw the disturbed ground around them too, since "
+    "working room and stockpiles count."
+)
 
 
 def card(row: ParcelRow, record: ParcelRecord, study: OpenStudy) -> _Json:
@@ -60,6 +64,10 @@ def _finding(finding: Finding) -> _Json:
 def verdict(judged: Judged, draft: Draft) -> _Json:
     """Describe the findings, and ask what is still open."""
     permits = judged.permits
+    kinds = {shape.kind for shape in draft.shapes}
+    lacks_limits = (
+        bool(kinds) and "disturbance" not in kinds and permits.erosion_control != "required"
+    )
     shown = [finding for finding in judged.findings if finding.statement != NOT_CLAIMED]
     return {
         "permits": [
@@ -80,7 +88,7 @@ def verdict(judged: Judged, draft: Draft) -> _Json:
             (heading, [*map(_finding, group)]) for heading, group in wording.sections(shown)
         ],
         "questions": to_ask(judged.questions, set(draft.facts)),
-        "warnings": [*map(plainly, judged.warnings)],
+        "warnings": [_NO_LIMITS] * lacks_limits + [*map(plainly, judged.warnings)],
         "causes": {
             section: geojson(cause, judged.frame) for section, cause in judged.causes.items()
         },

@@ -7,7 +7,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from siteanalysis.render.map_layers import AERIAL_TILES
+from siteanalysis.render.palette import AERIAL_TILES
 
 _POLICY = (
     f"default-src 'self'; img-src 'self' data: https://{urlsplit(AERIAL_TILES).netloc}; "

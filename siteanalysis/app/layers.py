@@ -5,12 +5,11 @@ from typing import Any
 
 import shapely
 
-from siteanalysis.model.geometry import parts
+from siteanalysis.model.geometry import middle, parts
 from siteanalysis.model.grid import Box, Geometry, box_of, corners, padded
 from siteanalysis.model.layers import UNKNOWN, SoilUnit
 from siteanalysis.model.scene import Frame
-from siteanalysis.render import map_layers as colours
-from siteanalysis.render import relief
+from siteanalysis.render import palette, relief
 from siteanalysis.workflows.counter.study import OpenStudy
 
 _Json = dict[str, Any]
@@ -22,22 +21,22 @@ _LAYERS: dict[str, tuple[str, _Json]] = {
     "watersheds": (
         "Cold-water watershed",
         {
-            "color": colours.BLUE,
+            "color": palette.BLUE,
             "weight": 2,
             "dashArray": "8 5",
-            "fillColor": colours.SKY,
+            "fillColor": palette.SKY,
             "fillOpacity": 0.13,
         },
     ),
     "soils": ("Soil boundary", {"color": "#3F7A4A", "weight": 1.2, "dashArray": "3 5"}),
-    "floodplain": ("Floodplain", {"weight": 0, "fillColor": colours.BLUE, "fillOpacity": 0.2}),
-    "wetlands": ("Wetland", {"weight": 0, "fillColor": colours.GREEN, "fillOpacity": 0.3}),
+    "floodplain": ("Floodplain", {"weight": 0, "fillColor": palette.BLUE, "fillOpacity": 0.2}),
+    "wetlands": ("Wetland", {"weight": 0, "fillColor": palette.GREEN, "fillOpacity": 0.3}),
     "roads": ("Road", {"color": "#8A8A8A", "weight": 4, "opacity": 0.4}),
     "buildings": ("Building", {"weight": 0, "fillColor": "#8C8C8C", "fillOpacity": 0.7}),
     "parcels": ("Parcel", {"color": "#555555", "weight": 0.9}),
-    "channels": ("Ditch or channel", {"color": colours.BLUE, "weight": 1.6, "opacity": 0.85}),
-    "streams": ("Mapped stream", {"color": colours.BLUE, "weight": 3}),
-    "cold": ("Cold water", {"color": colours.NAVY, "weight": 5}),
+    "channels": ("Ditch or channel", {"color": palette.BLUE, "weight": 1.6, "opacity": 0.85}),
+    "streams": ("Mapped stream", {"color": palette.BLUE, "weight": 3}),
+    "cold": ("Cold water", {"color": palette.NAVY, "weight": 5}),
 }
 
 
@@ -60,17 +59,17 @@ class MapLayers:
         study, around = self._study, self._study.layers.whole
         tiled = {"tileSize": _TILE_PIXELS, "zoomOffset": -1}
         aerial: _Json = {
-            "maxNativeZoom": colours.AERIAL_TOP_ZOOM,
-            "attribution": colours.AERIAL_CREDIT,
+            "maxNativeZoom": palette.AERIAL_TOP_ZOOM,
+            "attribution": palette.AERIAL_CREDIT,
         }
         pictures: list[tuple[str, str, str, float, _Json]] = [
             ("Hillshade", "/page/relief/{z}/{x}/{y}", "#BDBDB8", 1, tiled),
-            *[("Aerial photo (online)", colours.AERIAL_TILES, "#6B7F5E", 1, aerial)]
+            *[("Aerial photo (online)", palette.AERIAL_TILES, "#6B7F5E", 1, aerial)]
             * (not study.settings.invented_data),
             (
                 f"Slope over {study.limits.steep_pct:g}%",
                 "/page/steep/{z}/{x}/{y}",
-                colours.ORANGE,
+                palette.ORANGE,
                 0.4,
                 tiled,
             ),
@@ -121,7 +120,7 @@ class MapLayers:
             return relief.clear_picture()
         canvas = relief.canvas_at(degrees, _TILE_PIXELS, _TILE_PIXELS, grid, study.frame)
         if name == "steep":
-            return relief.marked(grid, canvas, colours.ORANGE)
+            return relief.marked(grid, canvas, palette.ORANGE)
         return relief.hillshade(grid, canvas, self._contrast)
 
     def view(self, degrees: Box, pixels: int) -> dict[str, list[_Json]]:
@@ -144,7 +143,7 @@ class MapLayers:
             found = piece([unit.geometry])
             shown = shapely.make_valid(unit.geometry) & shapely.box(*padded(seen, -40 * pixel_ft))
             if found and is_close and shown.area > (90 * pixel_ft) ** 2:
-                at = shapely.get_coordinates(colours.middle(shown.simplify(5 * pixel_ft)))
+                at = shapely.get_coordinates(middle(shown.simplify(5 * pixel_ft)))
                 words = "No soil group" if unit.group == UNKNOWN else f"Soil {unit.group}"
                 found[0] |= {"label": words, "at": study.frame.to_lonlat(at)[0].tolist()}
             return found

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 
 import numpy as np
 import shapely
+import uvicorn
 from pydantic import Field, TypeAdapter, ValidationError
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -246,8 +247,8 @@ def _own_files() -> list[Route]:
     ]
 
 
-def counter_app(study: OpenStudy, port: int) -> Starlette:
-    """Return the app for a study that is served on this port."""
+def counter_server(study: OpenStudy, port: int) -> uvicorn.Server:
+    """Return the server of a study, to be run on a socket with this port."""
     counter = Counter(study)
     by_method: dict[str, list[Callable[[Asked], Any]]] = {
         "GET": [
@@ -284,4 +285,14 @@ def counter_app(study: OpenStudy, port: int) -> Starlette:
     routes.append(
         Route("/page/{name}/{zoom:int}/{column:int}/{row:int}", _endpoint(counter.tile, study))
     )
-    return Starlette(routes=routes + _own_files(), middleware=[Middleware(Guard, port=port)])
+    app = Starlette(routes=routes + _own_files(), middleware=[Middleware(Guard, port=port)])
+    return uvicorn.Server(
+        uvicorn.Config(
+            app,
+            log_level="error",
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+    )

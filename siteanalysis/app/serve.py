@@ -39,23 +39,14 @@ def serve_study(
         raise InputError(
             'The browser app needs the app extra. From the project\'s folder: pip install ".[app]"'
         )
-    import uvicorn
-
-    from siteanalysis.app.routes import counter_app
+    from siteanalysis.app.routes import counter_server
     from siteanalysis.workflows.counter.study import OpenStudy
 
-    with _bound(port) as listener:
+    with on_loopback(port) as listener:
         with progress_bars() as progress:
             study = OpenStudy(study_file, progress)
         port = listener.getsockname()[1]
-        config = uvicorn.Config(
-            counter_app(study, port),
-            log_level="warning",
-            lifespan="off",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=2,
-        )
+        server = counter_server(study, port)
         # The study lasts as long as the server, and whatever a request leaves should not.
         gc.freeze()
         gc.set_threshold(*_USUAL_COLLECTION)
@@ -65,10 +56,11 @@ def serve_study(
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            server.run([listener])
 
 
-def _bound(port: int) -> socket.socket:
+def on_loopback(port: int) -> socket.socket:
+    """Return a socket that holds a port, and that no other machine can reach."""
     # Naming the protocol is what makes asyncio send small replies at once.
     listener = socket.socket(socket.AF_INET, socket.SOCK_STREAM, socket.IPPROTO_TCP)
     # On Windows this option would let two programs share the port.

@@ -38,6 +38,8 @@ Fact = Literal[
 ]
 FACTS: tuple[Fact, ...] = get_args(Fact)
 MOST_SHAPES, MOST_POINTS = 1000, 20_000
+# With no dot in it, a choice cannot be taken for the name of a file.
+_Choice = Annotated[str, Field(pattern=r"^[^.]{1,200}$")]
 _Point = tuple[Annotated[float, Field(ge=-180, le=180)], Annotated[float, Field(ge=-90, le=90)]]
 
 
@@ -83,5 +85,5 @@ class Draft(_Part):
     name: Annotated[str, Field(max_length=1000)] = ""
     parcel_ids: list[str] = []
     shapes: list[Shape] = []
-    facts: dict[Fact, bool | int | float | str | list[str] | None] = {}
+    facts: dict[Fact, bool | int | float | _Choice | list[_Choice] | None] = {}
     source: Source | None = None

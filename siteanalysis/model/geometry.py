@@ -55,3 +55,9 @@ def edges_of(areas: Array) -> tuple[Array, Array]:
 def nearly_closes(line: Geometry) -> bool:
     """Tell whether a line all but meets itself, and so is an outline whatever its pen's width."""
     return bool(shapely.minimum_bounding_radius(line.boundary or line.centroid) < line.length / 20)
+
+
+def middle(area: Geometry) -> Geometry:
+    """Return the roomiest place for a label."""
+    largest = max(parts(area, 2), key=lambda part: part.area)
+    return shapely.get_point(shapely.maximum_inscribed_circle(largest), 0)

@@ -1,39 +1,20 @@
-"""The colours and layers that every web map shares."""
+"""The layers that every web map shares."""
 
 from collections.abc import Callable
 
 import shapely
 
-from siteanalysis.model.geometry import parts
 from siteanalysis.model.grid import Geometry, Grid
-from siteanalysis.model.layers import UNKNOWN, Drains
+from siteanalysis.model.layers import Drains
 from siteanalysis.model.measurements import Depression, Downstream
 from siteanalysis.model.scene import Frame
 from siteanalysis.render import relief
 from siteanalysis.render.leaflet import LeafletMap
+from siteanalysis.render.palette import AERIAL_CREDIT, AERIAL_TILES, AERIAL_TOP_ZOOM, BLUE, INK, SKY
 from siteanalysis.render.wording import DEPRESSIONS, ENDINGS
 
-# From Okabe and Ito's and Paul Tol's colour-blind-safe sets. A line style or a letter repeats
-# what each colour says.
-ORANGE, VERMILION, BLUE, SKY = "#E69F00", "#D55E00", "#0072B2", "#56B4E9"
-PURPLE, GREEN, INDIGO, INK = "#AA3377", "#009E73", "#332288", "#1B1B1B"
-YELLOW, NAVY = "#F0E442", "#003A66"
-COLD_COLOURS = {"yes": SKY, "no": "#FFFFFF", "undetermined": YELLOW}
-# ColorBrewer's YlGn, which darkens as the soil sheds more water, and Blues for the wet dual groups.
-SOIL_COLOURS = {
-    "A": "#FFFFB2",
-    "B": "#ADDD8E",
-    "C": "#41AB5D",
-    "D": "#005A32",
-    "A/D": "#C6DBEF",
-    "B/D": "#6BAED6",
-    "C/D": "#2171B5",
-    UNKNOWN: "#888888",
-}
 MOST_DEPRESSIONS = 100
 _MOST_BYTES = 2_900_000
-AERIAL_TILES = "https://basemap.nationalmap.gov/arcgis/rest/services/USGSImageryOnly/MapServer/tile/{z}/{y}/{x}"
-AERIAL_CREDIT, AERIAL_TOP_ZOOM = "USGS The National Map", 16
 
 
 def small_enough(draw: Callable[[LeafletMap, relief.Canvas], str], dem: Grid, frame: Frame) -> str:
@@ -52,12 +33,6 @@ def small_enough(draw: Callable[[LeafletMap, relief.Canvas], str], dem: Grid, fr
 def within(shapes: list[Geometry | None], view: Geometry) -> Geometry:
     """Return the parts of shapes that are in view."""
     return shapely.GeometryCollection([shape & view for shape in shapes if shape is not None])
-
-
-def middle(area: Geometry) -> Geometry:
-    """Return the roomiest place for a label."""
-    largest = max(parts(area, 2), key=lambda part: part.area)
-    return shapely.get_point(shapely.maximum_inscribed_circle(largest), 0)
 
 
 def draw_hillshade(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:

@@ -2,7 +2,7 @@
 
 import shapely
 
-from siteanalysis.model.geometry import parts
+from siteanalysis.model.geometry import middle, parts
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import UNKNOWN
 from siteanalysis.model.result import SiteResult
@@ -10,6 +10,13 @@ from siteanalysis.model.scene import Scene
 from siteanalysis.render import relief, wording
 from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
 from siteanalysis.render.map_layers import (
+    draw_drains,
+    draw_outlets,
+    draw_relief,
+    small_enough,
+    within,
+)
+from siteanalysis.render.palette import (
     BLUE,
     GREEN,
     INDIGO,
@@ -20,12 +27,6 @@ from siteanalysis.render.map_layers import (
     SKY,
     SOIL_COLOURS,
     VERMILION,
-    draw_drains,
-    draw_outlets,
-    draw_relief,
-    middle,
-    small_enough,
-    within,
 )
 from siteanalysis.render.runoff_tables import ALARM, runoff_tables
 

@@ -14,7 +14,7 @@ from siteanalysis.model.village import (
     ProposalRecord,
     VillageResult,
 )
-from siteanalysis.render import map_layers as colours
+from siteanalysis.render import palette
 from siteanalysis.render.geopackage import Columns, geopackage, table_of
 from siteanalysis.render.qgis_styles import Style
 from siteanalysis.render.spreadsheet import csv_bytes
@@ -22,30 +22,30 @@ from siteanalysis.render.village_map import village_map_html
 
 _GROUP_COLUMNS = {g: f"hsg_{g.replace('/', '').lower()}_sqft" for g in (*SOIL_GROUPS, UNKNOWN)}
 _PERMIT_COLOURS = {
-    "required": colours.VERMILION,
-    "undetermined": colours.YELLOW,
-    "not_required": colours.SKY,
-    "exempt": colours.GREEN,
+    "required": palette.VERMILION,
+    "undetermined": palette.YELLOW,
+    "not_required": palette.SKY,
+    "exempt": palette.GREEN,
 }
-_STEEP_COLOURS = {"yes": colours.ORANGE, "no": "#FFFFFF", "undetermined": colours.YELLOW}
+_STEEP_COLOURS = {"yes": palette.ORANGE, "no": "#FFFFFF", "undetermined": palette.YELLOW}
 _STYLES = {
     "cold_water_watersheds": [
         Style(
             "Watersheds",
             "fill",
-            colours.SKY,
+            palette.SKY,
             opacity=0.2,
-            outline=colours.NAVY,
+            outline=palette.NAVY,
             width_mm=0.6,
             label="name",
         )
     ],
     "parcels": [
-        Style("Cold water", "fill", column="cold_water", colours=colours.COLD_COLOURS, opacity=0.6),
+        Style("Cold water", "fill", column="cold_water", colours=palette.COLD_COLOURS, opacity=0.6),
         Style("Steep slopes", "fill", column="steep_slope", colours=_STEEP_COLOURS, opacity=0.6),
-        Style("Soil group", "fill", column="soil_group", colours=colours.SOIL_COLOURS, opacity=0.7),
+        Style("Soil group", "fill", column="soil_group", colours=palette.SOIL_COLOURS, opacity=0.7),
     ],
-    "cold_water_streams": [Style("Cold water", "line", colours.NAVY, width_mm=1.0)],
+    "cold_water_streams": [Style("Cold water", "line", palette.NAVY, width_mm=1.0)],
     "proposals": [
         Style(permit, "fill", column=permit, colours=_PERMIT_COLOURS, width_mm=0.4, label="name")
         for permit in ("erosion_control", "stormwater")

@@ -10,12 +10,12 @@ from rasterio import features
 
 from siteanalysis.model.addresses import SHORT_WORDS
 from siteanalysis.model.bounds import Receiver
+from siteanalysis.model.geometry import middle
 from siteanalysis.model.grid import Array, Grid, corners
 from siteanalysis.model.layers import SoilUnit
 from siteanalysis.model.scene import VillageScene
 from siteanalysis.model.village import VillageResult
-from siteanalysis.render import map_layers as colours
-from siteanalysis.render import parcel_words, relief, wording
+from siteanalysis.render import map_layers, palette, parcel_words, relief, wording
 from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
 
 MOST_OUTLINED = 15_000
@@ -39,26 +39,26 @@ def _page(result: VillageResult, scene: VillageScene, tolerance_ft: float | None
     web_map = LeafletMap(scene.frame, heights.origin, heights.cell_ft / 2)
     canvas = relief.canvas_for(heights, scene.frame, min(_PIXELS, 2 * max(heights.values.shape)))
     with ThreadPoolExecutor(1) as beside:
-        steep_picture = beside.submit(relief.marked, scene.steep, canvas, colours.ORANGE)
+        steep_picture = beside.submit(relief.marked, scene.steep, canvas, palette.ORANGE)
         groups = sorted({unit.group for unit in scene.around.soils or []})
         soils_picture = beside.submit(
             _soils_picture, scene.around.soils or [], groups, heights, canvas
         )
-        colours.draw_hillshade(web_map, heights, canvas, aerial=not result.invented_data)
+        map_layers.draw_hillshade(web_map, heights, canvas, aerial=not result.invented_data)
     label = f"Slope over {result.thresholds.steep_pct:g}%"
-    steep = web_map.row(label, theme="steep", fillColor=colours.ORANGE, fillOpacity=0.7, weight=0)
+    steep = web_map.row(label, theme="steep", fillColor=palette.ORANGE, fillOpacity=0.7, weight=0)
     web_map.image(steep, steep_picture.result(), canvas, 0.7)
     if groups:
         soils = web_map.row("Soil group", theme="soils")
         for group in groups:
-            style = {"fillColor": colours.SOIL_COLOURS[group], "fillOpacity": 0.65, "weight": 0}
+            style = {"fillColor": palette.SOIL_COLOURS[group], "fillOpacity": 0.65, "weight": 0}
             soils.keys.append((style, group))
         web_map.image(soils, soils_picture.result(), canvas, 0.65)
     _draw_water(web_map, result, scene, outlined=tolerance_ft is not None)
-    edge = web_map.row("Study boundary", color=colours.INK, weight=2.5, dashArray="12 5 2 5")
+    edge = web_map.row("Study boundary", color=palette.INK, weight=2.5, dashArray="12 5 2 5")
     web_map.shape(edge, scene.around.boundary)
     work = web_map.row(
-        "Proposal", color=colours.VERMILION, weight=2.5, fillColor="url(#hatch)", fillOpacity=1
+        "Proposal", color=palette.VERMILION, weight=2.5, fillColor="url(#hatch)", fillOpacity=1
     )
     for shape, proposal in zip(scene.proposals, result.proposals, strict=True):
         permits = [f"{wording.PERMIT_NAMES[p]}: {s.replace('_', ' ')}" for p, s in proposal.permits]
@@ -83,8 +83,8 @@ def _soils_picture(
         if shape.area
     ]
     burnt = features.rasterize(numbered, sheet.values.shape, dtype="uint8")
-    palette = [colours.SOIL_COLOURS[group] for group in groups]
-    return relief.classed(sheet.holding(burnt), canvas, palette)
+    shades = [palette.SOIL_COLOURS[group] for group in groups]
+    return relief.classed(sheet.holding(burnt), canvas, shades)
 
 
 def _draw_water(
@@ -97,26 +97,28 @@ def _draw_water(
         answers = web_map.row("Parcel drains to cold water", theme="cold")
         answers.is_empty = False
         for answer, words in _COLD_KEYS.items():
-            style = {"fillColor": colours.COLD_COLOURS[answer], "fillOpacity": 0.55, "weight": 1}
+            style = {"fillColor": palette.COLD_COLOURS[answer], "fillOpacity": 0.55, "weight": 1}
             answers.keys.append((style | {"color": "#444444"}, words))
     basins = web_map.row(
         "Cold-water watershed",
         theme="cold",
-        color=colours.BLUE,
+        color=palette.BLUE,
         weight=2.5,
         dashArray="8 5",
-        fillColor=colours.SKY,
+        fillColor=palette.SKY,
         fillOpacity=0.1 if outlined else 0.35,
     )
     for shape, basin in zip(scene.watersheds, result.watersheds, strict=True):
         web_map.shape(basins, shape)
         name = basin.name or "Unnamed cold water"
-        place = colours.middle(shape.simplify(shape.length / 2000))
+        place = middle(shape.simplify(shape.length / 2000))
         web_map.label(basins, place, "area", *filter(None, [name, basin.water_class]))
-    streams = web_map.row("Other mapped stream", color=colours.BLUE, weight=1.6)
-    web_map.shape(streams, colours.within([line.geometry for line in around.streams or []], view))
-    cold = web_map.row("Cold water", color=colours.NAVY, weight=4.5)
-    web_map.shape(cold, colours.within(list(around.cold_water.geoms), view))
+    streams = web_map.row("Other mapped stream", color=palette.BLUE, weight=1.6)
+    web_map.shape(
+        streams, map_layers.within([line.geometry for line in around.streams or []], view)
+    )
+    cold = web_map.row("Cold water", color=palette.NAVY, weight=4.5)
+    web_map.shape(cold, map_layers.within(list(around.cold_water.geoms), view))
 
 
 def _parcel_data(
@@ -152,7 +154,7 @@ def _parcel_data(
         "bounds": scene.frame.to_lonlat(corners(scene.heights.bounds))[:, ::-1].round(6).tolist(),
         "headings": headings,
         "words": [*words],
-        "fills": [colours.COLD_COLOURS[answer] for answer in answers],
+        "fills": [palette.COLD_COLOURS[answer] for answer in answers],
         "thermal": [wording.THERMAL[answer] for answer in answers],
         "short": SHORT_WORDS,
         "rows": rows,

@@ -5,25 +5,21 @@ from typing import Any
 import numpy as np
 import shapely
 
+from siteanalysis.model.geometry import middle
 from siteanalysis.model.result import Watershed, WatershedResult
 from siteanalysis.model.scene import WatershedScene
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.render import relief, wording
 from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
 from siteanalysis.render.map_layers import (
-    BLUE,
-    INDIGO,
     MOST_DEPRESSIONS,
-    ORANGE,
-    PURPLE,
-    VERMILION,
     draw_drains,
     draw_outlets,
     draw_relief,
-    middle,
     small_enough,
     within,
 )
+from siteanalysis.render.palette import BLUE, INDIGO, ORANGE, PURPLE, VERMILION
 
 _REACH_STYLES: dict[str, dict[str, Any]] = {
     "sheet": {"color": ORANGE, "weight": 5, "dashArray": "none"},

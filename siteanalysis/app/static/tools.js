@@ -36,7 +36,7 @@ function preview(ring) {
 }
 
 function render() {
-  document.querySelectorAll("[data-tool]").forEach((button) => (button.ariaPressed = button.dataset.tool === tool));
+  document.querySelectorAll("button[data-tool]").forEach((button) => (button.ariaPressed = button.dataset.tool === tool));
   $("#map").dataset.tool = tool;
   $("#hint").hidden = tool === "choose";
   $("#hint p").textContent = !points.length ? FIRST_HINTS[tool]

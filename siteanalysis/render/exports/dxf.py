@@ -10,10 +10,10 @@ from ezdxf.enums import TextEntityAlignment
 from PIL import ImageColor
 
 from siteanalysis.errors import printable
-from siteanalysis.model.geometry import parts
+from siteanalysis.model.geometry import middle, parts
 from siteanalysis.model.package import Package
 from siteanalysis.render.exports.layers import Export
-from siteanalysis.render.map_layers import INK, middle
+from siteanalysis.render.palette import INK
 
 
 def _literal(words: str) -> str:

@@ -9,8 +9,7 @@ from siteanalysis.model.geometry import parts, polygonal
 from siteanalysis.model.grid import Geometry, Grid
 from siteanalysis.model.package import Package
 from siteanalysis.model.result import DrainageArea
-from siteanalysis.render import map_layers as colours
-from siteanalysis.render import relief
+from siteanalysis.render import palette, relief
 from siteanalysis.render.geopackage import geopackage, table_of
 from siteanalysis.render.qgis_styles import Style
 
@@ -74,24 +73,24 @@ def site_layers(package: Package) -> list[Export]:
         Export(
             "soils",
             "V-SOIL",
-            _fill("#888888", 0.35, column="group", colours=colours.SOIL_COLOURS),
+            _fill("#888888", 0.35, column="group", colours=palette.SOIL_COLOURS),
             soils,
         ),
         Export(
             "floodplain",
             "V-FLOD",
-            _fill(colours.SKY, 0.2),
+            _fill(palette.SKY, 0.2),
             _areas(around.floodplain and around.floodplain & view),
         ),
         Export(
             "wetlands",
             "V-WETL",
-            _fill(colours.GREEN, 0.25),
+            _fill(palette.GREEN, 0.25),
             _areas(around.wetlands and around.wetlands & view),
         ),
         Export("woodland", "V-WOOD", _fill("#5E8F6A", 0.2), _areas(package.woodland)),
-        Export("steep_slopes", "V-SLOP-STEP", _fill(colours.ORANGE, 0.5), _areas(package.steep)),
-        Export("run_on", "C-DRAN-RUNON", _fill(colours.INDIGO, 0.1), _areas(scene.drainage.run_on)),
+        Export("steep_slopes", "V-SLOP-STEP", _fill(palette.ORANGE, 0.5), _areas(package.steep)),
+        Export("run_on", "C-DRAN-RUNON", _fill(palette.INDIGO, 0.1), _areas(scene.drainage.run_on)),
         Export(
             "contours",
             "V-TOPO",
@@ -101,35 +100,35 @@ def site_layers(package: Package) -> list[Export]:
         Export(
             "proposed_contours",
             "C-TOPO",
-            _line(colours.INK, 0.3, "height_ft"),
+            _line(palette.INK, 0.3, "height_ft"),
             _contours(package.graded, scene.disturbed, interval_ft),
         ),
         Export(
             "channels",
             "V-CHAN",
-            _line(colours.BLUE, 0.3),
+            _line(palette.BLUE, 0.3),
             _lines([c.geometry for c in scene.channels], view),
         ),
         Export(
             "streams",
             "V-STRM",
-            _line(colours.NAVY, 0.7),
+            _line(palette.NAVY, 0.7),
             _lines([s.geometry for s in [*(around.streams or []), *around.cold_streams]], view),
         ),
         Export("impervious", "C-IMPV", _fill("#333333", 0.6), _areas(scene.impervious)),
         Export(
             "disturbance",
             "C-LIMT",
-            _fill(colours.VERMILION, 0.1, width_mm=0.6),
+            _fill(palette.VERMILION, 0.1, width_mm=0.6),
             _areas(scene.disturbed),
         ),
         Export(
             "ponds",
             "C-POND",
-            _fill(colours.BLUE, 0.4, label="name"),
+            _fill(palette.BLUE, 0.4, label="name"),
             [(shape, {"name": name}) for name, shape in package.ponds.items()],
         ),
-        Export("site", "V-PROP", _fill(colours.INK, 0, width_mm=0.8), _areas(scene.site)),
+        Export("site", "V-PROP", _fill(palette.INK, 0, width_mm=0.8), _areas(scene.site)),
     ]
     records: dict[tuple[str, str], DrainageArea] = {
         (area.name, area.condition): area for area in result.drainage_areas
@@ -161,10 +160,10 @@ def site_layers(package: Package) -> list[Export]:
             Export(
                 f"{word}_drainage_areas",
                 f"C-DRAN-{code}",
-                _fill(colours.INDIGO, 0, width_mm=0.6, label="name"),
+                _fill(palette.INDIGO, 0, width_mm=0.6, label="name"),
                 areas,
             ),
-            Export(f"{word}_tc_paths", f"C-DRAN-{code}-TC", _line(colours.PURPLE, 0.5), paths),
+            Export(f"{word}_tc_paths", f"C-DRAN-{code}-TC", _line(palette.PURPLE, 0.5), paths),
         ]
     points = {c.outlet: c.point for c in scene.drainage.pre + scene.drainage.post}
     outlets: _Rows = [(point, {"name": name}) for name, point in points.items()]
@@ -172,7 +171,7 @@ def site_layers(package: Package) -> list[Export]:
         Export(
             "outlets",
             "C-DRAN-OTLT",
-            Style("Default", "marker", colours.INDIGO, label="name"),
+            Style("Default", "marker", palette.INDIGO, label="name"),
             outlets,
         )
     )

@@ -5,10 +5,10 @@ from datetime import date
 import shapely
 
 from siteanalysis.model.bounds import Receiver
+from siteanalysis.model.geometry import middle
 from siteanalysis.model.scene import VillageScene
 from siteanalysis.model.village import VillageResult
 from siteanalysis.render import wording
-from siteanalysis.render.map_layers import middle
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper.document import Block, Table
 from siteanalysis.render.paper.plan import Paper, Plan, drawing_style, svg_of

@@ -53,7 +53,7 @@ def svg_of(figure: Figure) -> bytes:
 @cache
 def width_in(words: str, size_pt: float, weight: str = "normal") -> float:
     """Return how wide one line of text is."""
-    font = FontProperties("DejaVu Sans", weight=weight, size=size_pt)
+    font = FontProperties(family="DejaVu Sans", weight=weight, size=size_pt)
     return float(text_to_path.get_text_width_height_descent(words, font, False)[0]) / 72
 
 

@@ -8,13 +8,12 @@ import numpy as np
 import shapely
 from matplotlib.backends.backend_pdf import PdfPages
 
-from siteanalysis.model.geometry import parts, segments_of
+from siteanalysis.model.geometry import middle, parts, segments_of
 from siteanalysis.model.grid import Geometry, Grid, padded
 from siteanalysis.model.layers import UNKNOWN
 from siteanalysis.model.package import Package
 from siteanalysis.model.runoff_result import Condition
 from siteanalysis.render import relief
-from siteanalysis.render.map_layers import middle
 from siteanalysis.render.paper.plan import Plan, drawing_style
 from siteanalysis.render.paper.symbols import Key
 from siteanalysis.render.paper.title_block import TITLES, draw_title_block, new_sheet

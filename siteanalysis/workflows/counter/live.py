@@ -26,7 +26,7 @@ from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.scene import Frame
 from siteanalysis.model.units import FT_PER_MILE
-from siteanalysis.ordinance.decision import decide
+from siteanalysis.ordinance.decision import decide, is_needed
 from siteanalysis.ordinance.exemptions import within_reach
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.standards import open_questions
@@ -191,7 +191,8 @@ def _judged(
     cautions.warn_of_terrain(site, work, ground, prepared.window.dem, notes)
     decision = decide(measured, file, law)
     may_be_exempt = "proposal.exemption" not in draft.facts and any(
-        permits != decision.permits for permits in _if_exempt(prepared, measured, work, file, law)
+        _needs(permits) != _needs(decision.permits)
+        for permits in _if_exempt(prepared, measured, work, file, law)
     )
     return Judged(
         decision.permits,
@@ -203,6 +204,10 @@ def _judged(
         | _causes(prepared, measured, work, file, law),
         frame,
     )
+
+
+def _needs(permits: Permits) -> list[bool | None]:
+    return [is_needed(status) for _, status in permits]
 
 
 def _if_exempt(
