@@ -45,8 +45,8 @@ parcels.drop(columns="geometry").join(groups, on="PARCELID").to_csv(f"{out}/parc
 _REGION = """
 import sys, time
 from siteanalysis.measure.routing import Router
-from siteanalysis.workflows.region import route_region, watersheds_on
-from siteanalysis.workflows.screening import Screening
+from siteanalysis.workflows.batch.region import route_region, watersheds_on
+from siteanalysis.workflows.batch.screening import Screening
 screening = Screening(sys.argv[1])
 reader = screening.reader
 region = route_region(reader, Router(), reader.surroundings(reader.dem_box, [], {}))

@@ -25,3 +25,11 @@ def did_you_mean(word: str, choices: Iterable[str], *, most: int = 1) -> str:
     by_folded = {choice.casefold(): choice for choice in choices}
     near = difflib.get_close_matches(word.casefold(), by_folded, n=most)
     return f" Did you mean {' or '.join(repr(by_folded[n]) for n in near)}?" if near else ""
+
+
+def missing_extra(what: str, extra: str, packages: str) -> InputError:
+    """Return the error for something whose optional packages are not installed."""
+    return InputError(
+        f'{what} needs the {extra} extra. Run `pip install ".[{extra}]"` in the project\'s folder, '
+        f"or `pip install {packages}` anywhere."
+    )

@@ -113,7 +113,8 @@ def test_examples_6_1_and_6_2():
 
 
 def test_examples_6_3_and_6_4():
-    assert round(42 * graphical.outflow_ratio(0.18, "type_ii")) == 33
+    # Example 6-3 reads the figure backward: Vs/Vr of 0.18 lets out 33 of 42 cfs.
+    assert round(graphical.storage_ratio(33 / 42, "type_ii"), 2) == 0.18
     # The book reads 0.475 off its figure, which is drawn to 0.005.
     assert graphical.storage_ratio(82 / 468, "type_ii") == pytest.approx(0.475, abs=0.0025)
 

@@ -13,7 +13,7 @@ from builders import Village, ditch, line, rectangle
 
 from siteanalysis import InputError
 from siteanalysis.measure import blocks
-from siteanalysis.workflows import survey
+from siteanalysis.workflows.batch import survey
 
 FILES = ("parcels.csv", "village.gpkg", "map.html", "result.json")
 

@@ -25,13 +25,12 @@ _NO_LIMITS = (
 
 def card(row: ParcelRow, record: ParcelRecord, study: OpenStudy) -> _Json:
     """Describe a parcel. Only one with a number of its own has an `id`."""
-    headings, facts = parcel_words.headings(study.limits), parcel_words.facts(record, study.limits)
     triggers = study.triggers(record)
     return {
         "id": row.parcel_id if is_numbered(row.parcel_id) else None,
         "title": parcel_words.title(record),
         "address": row.address[:200],
-        "facts": [pair for pair in zip(headings, facts, strict=True) if pair[1]],
+        "facts": parcel_words.card(record, study.limits),
         "triggers": [
             (name, [(t.section, t.statement) for t in triggers if t.permit == permit])
             for permit, name in wording.PERMIT_NAMES.items()

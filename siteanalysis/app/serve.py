@@ -9,9 +9,10 @@ import webbrowser
 from contextlib import suppress
 from os import PathLike
 
-from siteanalysis.errors import InputError, printable
+from siteanalysis.errors import InputError, missing_extra, printable
 from siteanalysis.render.progress import progress_bars
 
+_PACKAGES = ("starlette", "tomlkit", "uvicorn")
 _LOOPBACK = "127.0.0.1"
 _USUAL_COLLECTION = (2000, 10, 10)
 
@@ -35,10 +36,8 @@ def serve_study(
     InputError
         If an input cannot be used, the port is taken, or the `app` extra is not installed.
     """
-    if not all(map(importlib.util.find_spec, ("starlette", "tomlkit", "uvicorn"))):
-        raise InputError(
-            'The browser app needs the app extra. From the project\'s folder: pip install ".[app]"'
-        )
+    if not all(map(importlib.util.find_spec, _PACKAGES)):
+        raise missing_extra("The browser app", "app", " ".join(_PACKAGES))
     from siteanalysis.app.routes import counter_server
     from siteanalysis.workflows.counter.study import OpenStudy
 

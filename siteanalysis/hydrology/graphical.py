@@ -74,12 +74,3 @@ def storage_ratio(outflow_over_inflow: float, distribution: str) -> float:
     if not 0.1 <= outflow_over_inflow <= 0.8:
         raise OutsideLimitsError(f"qo/qi is {outflow_over_inflow:.2f}, outside 0.1 to 0.8")
     return sum(c * outflow_over_inflow**n for n, c in enumerate(cubic))
-
-
-def outflow_ratio(storage_over_runoff: float, distribution: str) -> float:
-    """Return qo/qi for a given Vs/Vr: figure 6-1 read the other way."""
-    ratios = np.linspace(0.8, 0.1, 701)
-    storages = [storage_ratio(round(ratio, 3), distribution) for ratio in ratios]
-    if not storages[0] <= storage_over_runoff <= storages[-1]:
-        raise OutsideLimitsError(f"Vs/Vr is {storage_over_runoff:.2f}, off figure 6-1")
-    return float(np.interp(storage_over_runoff, storages, ratios))

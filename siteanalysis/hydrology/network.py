@@ -11,7 +11,7 @@ from siteanalysis.hydrology.rainfall import Rainfall, Series
 from siteanalysis.hydrology.reaches import lagged
 from siteanalysis.hydrology.runoff import weighted_cn
 from siteanalysis.model.design import Pond, Reach
-from siteanalysis.model.runoff_result import Condition, TravelTime
+from siteanalysis.model.runoff_result import AreaKind, Condition, TravelTime
 
 # Long enough for a pond below another to have peaked.
 _ROUTED_TAIL_H = 24
@@ -30,6 +30,7 @@ class Area:
     impervious_acres: float = 0
     pond_swamp_pct: float = 0
     travel: tuple[TravelTime, ...] = ()
+    kind: AreaKind = "own"
 
     @property
     def acres(self) -> float:

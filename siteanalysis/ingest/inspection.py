@@ -17,7 +17,7 @@ from siteanalysis.ingest.parcel_rows import ParcelTable
 from siteanalysis.ingest.parcels import find_parcels
 from siteanalysis.ingest.proposals import read_proposals
 from siteanalysis.ingest.soils import read_soils, with_overrides
-from siteanalysis.ingest.study import reach_miles
+from siteanalysis.ingest.study import CONTEXT_FT, reach_miles
 from siteanalysis.ingest.tiles import Tile, holds_grids, open_tiles
 from siteanalysis.ingest.vectors import Reading, VectorFile
 from siteanalysis.model.checks import CheckedInput
@@ -37,7 +37,6 @@ from siteanalysis.model.study import (
 
 _LINES = ("culverts", "storm_sewers", "drives", "trenches")
 _MOST_SAMPLED_CELLS = 1_000_000
-_CONTEXT_FT = 1000.0
 
 
 class Inspector:
@@ -98,7 +97,7 @@ class Inspector:
     def _box(self, place: Geometry | None) -> Box:
         """Return the box in which a job would read a layer."""
         if self.focus:
-            return padded(self.focus.bounds, _CONTEXT_FT)
+            return padded(self.focus.bounds, CONTEXT_FT)
         dem, frame = self._reading.dem, self._frame_at(place)
         xy = frame.from_lonlat(
             shapely.get_coordinates(dem.place if dem else place or shapely.Point(0, 0))

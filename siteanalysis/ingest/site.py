@@ -20,7 +20,7 @@ from siteanalysis.ingest.shapes import (
     read_outlets,
 )
 from siteanalysis.ingest.soils import soil_group
-from siteanalysis.ingest.study import StudyReader
+from siteanalysis.ingest.study import CONTEXT_FT, StudyReader
 from siteanalysis.ingest.tiles import holds_grids, open_tiles
 from siteanalysis.model.grid import REACH_STEP_FT, Box, Geometry, Grid, padded, reach_of
 from siteanalysis.model.layers import (
@@ -32,10 +32,8 @@ from siteanalysis.model.layers import (
     Work,
 )
 from siteanalysis.model.notes import Notes
-from siteanalysis.model.proposal import Proposal, Site, SiteFile
+from siteanalysis.model.proposal import DRAWN_KEYS, Proposal, Site, SiteFile
 from siteanalysis.model.study import CoverLayer, HeightLayer
-
-_CONTEXT_FT = 1000.0
 
 
 def extent_of(boundary: Geometry | None, parcels: list[Parcel], work: Work) -> Box:
@@ -62,7 +60,7 @@ class SiteReader(StudyReader):
         self._file = file
         self.drawn = {
             key: self._open(layer, f"proposal.{key}")
-            for key in ("disturbance", "impervious", "drives", "trenches")
+            for key in DRAWN_KEYS
             if (layer := getattr(file.proposal, key))
         }
         if not self.drawn:
@@ -106,7 +104,7 @@ class SiteReader(StudyReader):
             parcels = find_parcels(parcel_file, layers.parcels, self.frame, site.parcel_ids)
         boundary = self._boundary(parcels, work)
         extent = extent_of(boundary, parcels, work)
-        box = padded(extent, _CONTEXT_FT)
+        box = padded(extent, CONTEXT_FT)
         neighbours = (
             parcels_within(parcel_file, layers.parcels, self.frame, box)
             if layers.parcels and parcel_file

@@ -17,6 +17,8 @@ from siteanalysis.model.layers import Drains, Line, Named, Parcel, Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Layer, Study
 
+# How far around a site its layers are read.
+CONTEXT_FT = 1000.0
 # Streams, roads and the like need not cross the DEM, and a boundary may be anywhere.
 _NEARBY = (
     *("streams", "cold_water", "roads", "wetlands", "floodplain", "buildings", "soil_overrides"),

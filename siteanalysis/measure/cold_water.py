@@ -14,7 +14,7 @@ SHARE = np.dtype([("area", "i8"), ("fate", "i8"), ("sqft", "f8"), ("flow_ft", "f
 Share = tuple[int, int, float, float]
 _SLIVER_FRACTION = 0.01
 _SLIVER_SQFT = 1000.0
-_STATE_IT = "Or state it from the Village's map (site.cold_water)."
+_STATE_IT = "Or state it from the official map (site.cold_water)."
 
 
 def fate_shares(fates: Fates, covered: Covered) -> Array:

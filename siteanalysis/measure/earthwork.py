@@ -7,6 +7,7 @@ import numpy as np
 
 from siteanalysis.errors import InputError
 from siteanalysis.measure.cells import coverage
+from siteanalysis.measure.footprint import ASK_LIMITS
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.grid import Geometry, Grid
 from siteanalysis.model.layers import Work
@@ -85,18 +86,17 @@ def cut_and_fill(work: Work, grading: Grading | None, proposal: Proposal) -> Bou
     outside = [f"The surface also moves {outside_cuyd:,.1f} cu yd outside the footprint."] * (
         outside_cuyd > 0
     )
-    ask_limits = "Does the footprint show all of the work? (proposal.disturbance)"
     if (stated := proposal.cut_fill_cuyd) is not None:
         if stated >= low - 0.05:
             return Bounds(
-                stated, max(stated, low + outside_cuyd), "stated", ask_limits, tuple(outside)
+                stated, max(stated, low + outside_cuyd), "stated", ASK_LIMITS, tuple(outside)
             )
         notes.append(f"That is more than the stated {stated:,.1f} cu yd.")
-        return Bounds(low, low + outside_cuyd, source, ask_limits, (*notes, *outside))
+        return Bounds(low, low + outside_cuyd, source, ASK_LIMITS, (*notes, *outside))
     only_trenches = sized and all(map(all, sized)) and work.drawn.area == 0 and not work.drives
     if not (grading or only_trenches):
         return Bounds(low, math.inf, source if low else "not stated", _ASK_TOTAL, tuple(notes))
-    high, question = low + outside_cuyd, ask_limits
+    high, question = low + outside_cuyd, ASK_LIMITS
     if grading and grading.covered_fraction < 0.999:
         notes.append(f"The surfaces cover {grading.covered_fraction:.1%} of the footprint.")
         # A thin rim with no surface is allowed the mean depth; more is simply unknown.

@@ -12,6 +12,7 @@ from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import DRIVE_WIDTH_FT, Line, Work
 from siteanalysis.model.proposal import Proposal
 
+ASK_LIMITS = "Does the footprint show all of the work? (proposal.disturbance)"
 ASK_DRIVE = "How long is the longest new road or drive, 0 if none? (proposal.longest_drive_ft)"
 _NARROWEST_DRIVE_FT = 8.0
 _DRIVE_GAP_FT = 3.0
@@ -63,7 +64,7 @@ def disturbed_area(
 ) -> Bounds:
     """Return the disturbed area. `regraded_sqft` is ground outside it that the grading moves."""
     sqft, paved_sqft = footprint.disturbed.area, proposal.new_impervious_sqft or 0
-    question = "Does the footprint show all of the work? (proposal.disturbance)"
+    question = ASK_LIMITS
     if paved_sqft > sqft + 1:
         note = f"Only {sqft:,.0f} sq ft is drawn, but all new impervious surface is disturbance."
         return Bounds(paved_sqft, math.inf, "stated", question, (note,))

@@ -6,7 +6,7 @@ import shapely
 
 from siteanalysis.hydrology.covers import LAWN
 from siteanalysis.measure.ground import Ground
-from siteanalysis.measure.work import Limits, MeasuredWork, measure_work
+from siteanalysis.measure.work import MeasuredWork, measure_work
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import parts, polygonal
 from siteanalysis.model.grid import Geometry
@@ -15,6 +15,7 @@ from siteanalysis.model.measurements import Steepness, WorkMeasurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, SiteFile
 from siteanalysis.model.units import CUFT_PER_CUYD
+from siteanalysis.model.village import Thresholds
 
 _SLIVER_SQFT = 10.0
 # A level drive, as long as is allowed, into ground as steep as is allowed averages 7.5 ft of cut.
@@ -47,7 +48,7 @@ def measure_other_work(
     ground: Ground,
     layers: SiteLayers,
     file: SiteFile,
-    limits: Limits,
+    limits: Thresholds,
 ) -> WorkMeasurements | None:
     """Measure the drives and trenches of exempt work, or what lies off an exempt home's lot."""
     proposal = file.proposal

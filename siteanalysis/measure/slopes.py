@@ -15,6 +15,7 @@ from siteanalysis.model.measurements import Steepness
 from siteanalysis.model.study import Settings
 from siteanalysis.terrain.slope import in_overlapped_patch, is_over, steep_patches
 
+ASK_DEM = "Can you supply a DEM that covers the whole site and footprint? (layers.dem)"
 _BANK_SHARE = 0.9
 
 
@@ -79,7 +80,7 @@ def measure_slope(
         notes.append("The only steep ground here is the bank of a ditch or channel.")
     if unseen_sqft > least_sqft[0]:
         notes.append(f"The DEM covers only {1 - unseen_sqft / area.area:.0%} of this ground.")
-        question = "Can you supply a DEM that covers the whole site and footprint? (layers.dem)"
+        question = ASK_DEM
     else:
         unseen_sqft = 0
     return Steepness(

@@ -16,6 +16,7 @@ from siteanalysis.model.layers import SiteLayers, Work
 from siteanalysis.model.measurements import WorkMeasurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.village import Thresholds
 
 _NEAR_WATER_FT = 300.0
 
@@ -30,21 +31,13 @@ class MeasuredWork:
     grading: Grading | None
 
 
-@dataclass(frozen=True)
-class Limits:
-    """The ordinance's figures that measuring has to know."""
-
-    steep_pct: float
-    channel_ft: float
-
-
 def measure_work(
     work: Work,
     site: Geometry,
     ground: Ground,
     layers: SiteLayers,
     file: SiteFile,
-    limits: Limits,
+    limits: Thresholds,
     notes: Notes,
 ) -> MeasuredWork:
     """Measure everything that a permit trigger asks of a piece of work."""

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from siteanalysis.model.findings import Record
+from siteanalysis.model.shown import Shown
 
 
 class CheckedInput(Record):
@@ -24,7 +25,7 @@ class CheckedInput(Record):
     fields: list[str] = Field([], description="The columns that are read.")
 
 
-class CheckResult(Record):
+class CheckResult(Shown):
     """Every input of a file, and every problem. With no problem, its job can read them."""
 
     format: Literal[1] = 1
@@ -43,7 +44,7 @@ class Fetched(Record):
     message: str
 
 
-class FetchResult(Record):
+class FetchResult(Shown):
     """Every layer's outcome, and the study file that names those which are there."""
 
     format: Literal[1] = 1

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from siteanalysis.model.study import (
+    CHOICE,
     Amount,
     FilePath,
     Layer,
@@ -14,11 +15,9 @@ from siteanalysis.model.study import (
     Positive,
     Storms,
     Table,
-    as_choice,
     as_list,
 )
 
-_Choice = BeforeValidator(as_choice)
 _Names = Annotated[list[str], BeforeValidator(as_list)]
 _Percent = Annotated[Amount, Field(le=100)]
 CurveNumber = Annotated[Number, Field(ge=1, le=100)]
@@ -55,7 +54,7 @@ class Device(Table):
 
     kind: Annotated[
         Literal["orifice", "slot", "riser", "grate", "weir", "v_notch", "spillway", "culvert"],
-        _Choice,
+        CHOICE,
     ]
     invert_ft: _Elevation
     name: str | None = None
@@ -146,7 +145,7 @@ class Pond(Node):
 class Reach(Node):
     """One [[reach]]: a ditch, or a pipe or culvert."""
 
-    kind: Annotated[Literal["ditch", "pipe"], _Choice]
+    kind: Annotated[Literal["ditch", "pipe"], CHOICE]
     length_ft: _Size
     slope_pct: Annotated[_Size, Field(le=100)]
     manning_n: _Roughness
@@ -154,8 +153,8 @@ class Reach(Node):
     side_slope: Annotated[_Size, Field(le=100)] | None = None
     depth_ft: _Size | None = None
     diameter_in: _Size | None = None
-    role: Annotated[Literal["site_outlet", "ultimate_outlet"], _Choice] | None = None
-    lining: Annotated[Lining, _Choice] | None = None
+    role: Annotated[Literal["site_outlet", "ultimate_outlet"], CHOICE] | None = None
+    lining: Annotated[Lining, CHOICE] | None = None
     erosion_resistant: bool = False
     permissible_fps: Positive | None = None
     other_flow_cfs: Amount = 0
@@ -194,7 +193,7 @@ class Stage(Table):
     """One step of the construction schedule."""
 
     start: date
-    cover: Annotated[str, _Choice]
+    cover: Annotated[str, CHOICE]
 
 
 class SoilLossPlan(Table):
@@ -206,7 +205,7 @@ class SoilLossPlan(Table):
     slope_pct: Annotated[Amount, Field(le=200)] | None = None
     length_ft: _Size | None = None
     r: Positive | None = None
-    cover_factors: dict[Annotated[str, _Choice], Annotated[Amount, Field(le=1.5)]] = {}
+    cover_factors: dict[Annotated[str, CHOICE], Annotated[Amount, Field(le=1.5)]] = {}
     erosivity: FilePath | None = None
 
     @model_validator(mode="after")
@@ -261,7 +260,7 @@ _SEGMENTS = {
 class Segment(Table):
     """One stretch of a subarea's longest flow path."""
 
-    kind: Annotated[Literal["sheet", "shallow", "channel"], _Choice]
+    kind: Annotated[Literal["sheet", "shallow", "channel"], CHOICE]
     length_ft: _Size
     slope_pct: _Size
     manning_n: _Roughness | None = None
@@ -280,11 +279,11 @@ class Subarea(Table):
     """One [[subarea]] of a runoff model."""
 
     name: str
-    condition: Annotated[Literal["pre", "post"], _Choice]
+    condition: Annotated[Literal["pre", "post"], CHOICE]
     cover: list[CoverPart]
     tc_min: _Minutes | None = None
     tc: list[Segment] = []
-    weighting: Annotated[Literal["cn", "runoff"], _Choice] = "cn"
+    weighting: Annotated[Literal["cn", "runoff"], CHOICE] = "cn"
     to: str | None = None
     undisturbed: bool = False
     pond_swamp_pct: _Percent = 0
@@ -301,7 +300,7 @@ class Subarea(Table):
 class ModelSettings(Table):
     """A runoff model's [settings] table."""
 
-    standards: Annotated[Literal["new", "redevelopment"], _Choice] = "new"
+    standards: Annotated[Literal["new", "redevelopment"], CHOICE] = "new"
     oily: bool | None = None
     cold_water: bool | None = None
     round_cn: bool = True

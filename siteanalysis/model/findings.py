@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 Outcome = Literal["yes", "no", "undetermined"]
 PermitStatus = Literal["required", "not_required", "exempt", "undetermined"]
+# The decimals to which a quantity in each unit is rounded, before it is compared or shown.
+DIGITS = {"sq ft": 0, "ft": 1, "cu yd": 1, "%": 1}
 NOT_STATED = "This has not been stated."
 RATE_TITLE = "Runoff rate"
 NOT_CLAIMED = "Not claimed."

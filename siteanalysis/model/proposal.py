@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from siteanalysis.model.design import Design
 from siteanalysis.model.study import (
+    CHOICE,
     Amount,
     CoverLayer,
     HeightLayer,
@@ -14,7 +15,6 @@ from siteanalysis.model.study import (
     Study,
     Table,
     TrenchLayer,
-    as_choice,
     as_list,
     name_or_file,
 )
@@ -30,7 +30,8 @@ LandUse = Literal[
 ]
 Exemption = Literal["crops", "farm_building", "dwelling_code", "commerce_building", "state_project"]
 Permit = Literal["erosion_control", "stormwater"]
-_Choice = BeforeValidator(as_choice)
+# The keys of [proposal] whose shapes make up the footprint.
+DRAWN_KEYS = ("disturbance", "impervious", "drives", "trenches")
 
 
 def _quoted(value: Any) -> Any:
@@ -52,7 +53,7 @@ class Site(Table):
         list[Annotated[str, BeforeValidator(_quoted)]], BeforeValidator(as_list)
     ] = []
     boundary: Layer | None = None
-    existing_use: Annotated[Literal[LandUse, "undeveloped"], _Choice] | None = None
+    existing_use: Annotated[Literal[LandUse, "undeveloped"], CHOICE] | None = None
     predominantly_developed: bool | None = None
     existing_cover: Cover | None = None
     cover_at_adoption: Cover | None = None
@@ -83,18 +84,18 @@ class Proposal(Table):
     cut_fill_cuyd: Amount | None = None
     other_earthwork_cuyd: Amount | None = None
     channel_disturbed_ft: Amount | None = None
-    land_use: Annotated[LandUse, _Choice] | None = None
+    land_use: Annotated[LandUse, CHOICE] | None = None
     subdivision_plat: bool | None = None
     certified_survey_map: bool | None = None
     lots: Annotated[int, Field(ge=0, strict=True)] | None = None
     impervious_per_lot_sqft: Amount | None = None
     street_reconstruction: bool = False
     cover: Cover = "open_space"
-    compaction: Annotated[Literal["heavy", "light", "restored"], _Choice] | None = None
-    exemption: Annotated[Exemption, _Choice] | None = None
+    compaction: Annotated[Literal["heavy", "light", "restored"], CHOICE] | None = None
+    exemption: Annotated[Exemption, CHOICE] | None = None
     building_only: bool | None = None
     local_government: bool | None = None
-    village_requires: Annotated[list[Annotated[Permit, _Choice]], BeforeValidator(as_list)] = []
+    village_requires: Annotated[list[Annotated[Permit, CHOICE]], BeforeValidator(as_list)] = []
 
 
 class SiteFile(Study, Design):

@@ -6,6 +6,7 @@ from pydantic import Field
 
 from siteanalysis.model.findings import Finding, Outcome, Permits, Record
 from siteanalysis.model.runoff_result import Condition, FlowKind, Runoff, SoilLoss, TravelTime
+from siteanalysis.model.shown import Shown
 
 Ending = Literal["cold_water", "stream_to_cold_water", "closed_depression", "edge_of_data"]
 DepressionKind = Literal["likely_culvert", "depression", "closed"]
@@ -115,7 +116,7 @@ class Provenance(Record):
     inputs: list[InputFile]
 
 
-class SiteResult(Record):
+class SiteResult(Shown):
     """Permit findings, measurements and the runoff check for one proposal."""
 
     format: Literal[1] = 1
@@ -138,7 +139,7 @@ class SiteResult(Record):
     provenance: Provenance
 
 
-class RunoffResult(Record):
+class RunoffResult(Shown):
     """The hydrology and the standards for a typed model."""
 
     format: Literal[1] = 1
@@ -173,7 +174,7 @@ class Watershed(OutletTrace):
     profile_ft: list[tuple[float, float]] = Field(description="Distance and height, downhill.")
 
 
-class WatershedResult(Record):
+class WatershedResult(Shown):
     """The watersheds of some outlets."""
 
     format: Literal[1] = 1

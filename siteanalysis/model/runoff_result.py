@@ -8,7 +8,14 @@ from pydantic import Field
 from siteanalysis.model.findings import Outcome, Record
 
 Condition = Literal["pre", "post"]
+# A subarea as given, the share of one that goes around a pond or reach, or water from off the site.
+AreaKind = Literal["own", "bypass", "run_on"]
 FlowKind = Literal["sheet", "shallow", "channel", "pipe"]
+
+
+def distribution_words(name: str) -> str:
+    """Write the name of a rainfall distribution, or of the file that holds one."""
+    return name if "." in name else "NRCS " + name.upper().replace("TYPE_", "Type ")
 
 
 class TravelTime(Record):
@@ -76,6 +83,7 @@ class SubareaRunoff(Record):
 
     name: str
     condition: Condition
+    kind: AreaKind
     acres: float
     developed_acres: float
     impervious_acres: float

@@ -57,14 +57,15 @@ def _beside_its_file(path: Path, info: ValidationInfo) -> Path:
     return folder / os.path.expanduser(str(path).replace("\\", "/"))  # noqa: PTH111
 
 
+CHOICE = BeforeValidator(as_choice)
 Number = Annotated[float, BeforeValidator(_as_number), Field(allow_inf_nan=False)]
 Amount = Annotated[Number, Field(ge=0)]
 Positive = Annotated[Amount, Field(gt=0)]
 FilePath = Annotated[Path, AfterValidator(_beside_its_file)]
 HeightUnit = Annotated[Literal["ft", "m"], BeforeValidator(height_unit)]
-Engine = Annotated[Literal["numba", "richdem"], BeforeValidator(as_choice)]
-VectorEngine = Annotated[Literal["pyogrio", "fiona"], BeforeValidator(as_choice)]
-Distribution = Annotated[Literal["type_ii", "mse3", "mse4", "type_ia"], BeforeValidator(as_choice)]
+Engine = Annotated[Literal["numba", "richdem"], CHOICE]
+VectorEngine = Annotated[Literal["pyogrio", "fiona"], CHOICE]
+Distribution = Annotated[Literal["type_ii", "mse3", "mse4", "type_ia"], CHOICE]
 RainDepths = dict[Annotated[int, Field(gt=0)], Annotated[Positive, Field(le=50)]]
 
 
@@ -201,7 +202,7 @@ class Storms(Table):
         ]
         | None
     ) = None
-    interpolation: Annotated[Literal["linear", "smooth"], BeforeValidator(as_choice)] = "linear"
+    interpolation: Annotated[Literal["linear", "smooth"], CHOICE] = "linear"
     graphical: bool = False
     depths_in: RainDepths = {}
 

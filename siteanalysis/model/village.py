@@ -7,6 +7,7 @@ from pydantic import Field
 from siteanalysis.model.findings import Finding, Outcome, Permits, Record
 from siteanalysis.model.proposal import Permit
 from siteanalysis.model.result import Provenance
+from siteanalysis.model.shown import Shown
 
 ParcelStatus = Literal["screened", "same_ground", "no_number", "not_a_parcel", "failed"]
 
@@ -97,7 +98,7 @@ class Trigger(Record):
 
 
 class Thresholds(Record):
-    """The ordinance's figures behind a parcel's columns."""
+    """The ordinance's figures that measuring needs, and that a parcel's columns stand on."""
 
     steep_pct: float
     channel_ft: float
@@ -105,7 +106,7 @@ class Thresholds(Record):
     checklist_pct: float
 
 
-class VillageResult(Record):
+class VillageResult(Shown):
     """Every parcel's screening, and the cold-water watersheds.
 
     result.json leaves out `parcels`, which parcels.csv holds.
@@ -128,7 +129,7 @@ class VillageResult(Record):
     provenance: Provenance
 
 
-class ParcelResult(Record):
+class ParcelResult(Shown):
     """What would trigger a permit on one parcel, before there is a plan."""
 
     format: Literal[1] = 1

@@ -1,12 +1,11 @@
 """Three-valued logic, in which None is "not known", and the two plain kinds of trigger."""
 
 from siteanalysis.model.bounds import Bounds
-from siteanalysis.model.findings import NOT_STATED, Finding, outcome_of
+from siteanalysis.model.findings import DIGITS, NOT_STATED, Finding, outcome_of
 from siteanalysis.model.proposal import Permit
 from siteanalysis.ordinance.law import Limit
 
 ASK_PLAT = "Does the development need a subdivision plat? (proposal.subdivision_plat)"
-_DIGITS = {"sq ft": 0, "ft": 1, "cu yd": 1, "%": 1}
 _CLOSE_CALL = 0.02
 
 
@@ -27,13 +26,13 @@ def negated(answer: bool | None) -> bool | None:
 
 def amount(value: float, unit: str) -> str:
     """Write a quantity as it is compared."""
-    number = f"{value:,.{_DIGITS[unit]}f}".removesuffix(".0")
+    number = f"{value:,.{DIGITS[unit]}f}".removesuffix(".0")
     return f"{number}%" if unit == "%" else f"{number} {unit}"
 
 
 def exceeds(value: Bounds, limit: float, unit: str, *, or_equals: bool = False) -> bool | None:
     """Compare after rounding. Unknown only if the limit lies between the bounds."""
-    low, high = round(value.low, _DIGITS[unit]), round(value.high, _DIGITS[unit])
+    low, high = round(value.low, DIGITS[unit]), round(value.high, DIGITS[unit])
     if low > limit or (or_equals and low == limit):
         return True
     return None if high > limit or (or_equals and high == limit) else False
@@ -46,7 +45,7 @@ def is_close(value: float | None, limit: float) -> bool:
 
 def margin(value: Bounds, rule: Limit, unit: str, *, or_equals: bool = False) -> str | None:
     """Say how much less would not trigger a rule, or how much more still would not."""
-    answer, digits = exceeds(value, rule.limit, unit, or_equals=or_equals), _DIGITS[unit]
+    answer, digits = exceeds(value, rule.limit, unit, or_equals=or_equals), DIGITS[unit]
     most = rule.limit - or_equals * 10**-digits
     if answer:
         less = amount(round(value.low, digits) - most, unit)
@@ -83,7 +82,7 @@ def measured_trigger(
         over, under = ("reaching", "under") if or_equals else ("over", "not over")
         statement = f"{subject} is {bound}{amount(shown or 0, unit)}, "
         statement += f"{over if answer else under} the limit of {limit}."
-    rounded = None if value.measured is None else round(value.measured, _DIGITS[unit])
+    rounded = None if value.measured is None else round(value.measured, DIGITS[unit])
     return Finding(
         section=rule.section,
         title=title,

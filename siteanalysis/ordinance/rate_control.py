@@ -55,22 +55,12 @@ def peaks_rise(runoff: Runoff, law: Law) -> tuple[bool | None, str | None]:
         return None, f"Can the {years}-year storm be run too? (storms.depths_in)"
     for _, storm in _checks(runoff, law):
         if storm.rain_in < _LEAST_DEPTH_SHARE * law.rate_control.depths_in[storm.years]:
-            return (
-                None,
-                (
-                    f"Is {storm.rain_in:g} in right for the {storm.years}-year "
-                    "storm? (storms.depths_in)"
-                ),
-            )
+            depth = f"{storm.rain_in:g} in right for the {storm.years}-year storm"
+            return None, f"Is {depth}? (storms.depths_in)"
     for pond in runoff.ponds:
         if any(storm.drawdown_h is None for storm in pond.storms):
-            return (
-                None,
-                (
-                    f"How does {pond.name} empty between storms? (its "
-                    "outlets, infiltration or start_ft)"
-                ),
-            )
+            keys = "its outlets, infiltration or start_ft"
+            return None, f"How does {pond.name} empty between storms? ({keys})"
     return False, None
 
 

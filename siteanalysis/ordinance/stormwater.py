@@ -23,7 +23,7 @@ _PERMIT: Permit = "stormwater"
 _REDEVELOPED_USES = ("commercial", "industrial", "institutional", "multifamily")
 _ASK_USE = "What will the property be used for? (proposal.land_use)"
 ASK_HISTORY = (
-    "How much impervious surface has been added to the property since the chapter was adopted? "
+    "How much impervious surface has been added to the property since the ordinance was adopted? "
     "(site.impervious_added_since_adoption_sqft)"
 )
 

@@ -11,23 +11,16 @@ import folium
 import numpy as np
 import shapely
 from branca.element import Element, Figure
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from siteanalysis.errors import printable
 from siteanalysis.model.geometry import parts
 from siteanalysis.model.grid import Array, Box, Geometry
 from siteanalysis.model.scene import Frame
 from siteanalysis.render.relief import Canvas
+from siteanalysis.render.templates import TEMPLATES
 
 # Of more pieces than this, those too small to see are left out.
 _CROWD = 50
-TEMPLATES = Environment(
-    loader=PackageLoader("siteanalysis.render"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 
 
 def as_text(words: str) -> str:

@@ -8,7 +8,7 @@ from siteanalysis.render.exports.workbook import hydrographs_csv, workbook
 from siteanalysis.render.paper.memo import site_memo
 from siteanalysis.render.paper.report import report_pdf
 from siteanalysis.render.paper.sheets import sheets_pdf
-from siteanalysis.render.paper.worksheets import all_tables
+from siteanalysis.render.paper.tables import all_tables
 from siteanalysis.render.site_map import site_map_html
 
 _RUNOFF_FILES = ("hydrographs.csv", "swmm.inp")

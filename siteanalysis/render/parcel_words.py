@@ -13,6 +13,11 @@ def title(parcel: ParcelRecord) -> str:
     return number if parcel.parcel_id else "Parcel with no number"
 
 
+def full_title(parcel: ParcelRecord) -> str:
+    """Return a parcel's title with its address."""
+    return ", ".join(filter(None, [title(parcel), parcel.address[:60]]))
+
+
 def _share(fraction: float) -> str:
     """Write a share so that only all is 100% and only none is 0%."""
     return "under 1%" if 0 < fraction < 0.01 else f"{min(fraction, 0.99 + (fraction > 0.998)):.0%}"
@@ -109,6 +114,11 @@ def facts(parcel: ParcelRecord, limits: Thresholds) -> list[str]:
         _water(parcel),
         _remarks(parcel),
     ]
+
+
+def card(parcel: ParcelRecord, limits: Thresholds) -> list[tuple[str, str]]:
+    """Return each heading that has words, with them."""
+    return [pair for pair in zip(headings(limits), facts(parcel, limits), strict=True) if pair[1]]
 
 
 def short_headings(limits: Thresholds) -> list[str]:

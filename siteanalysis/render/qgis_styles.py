@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from PIL import ImageColor
 
-from siteanalysis.render.leaflet import TEMPLATES
+from siteanalysis.render.templates import TEMPLATES
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from siteanalysis.model.layers import UNKNOWN
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.scene import Scene
 from siteanalysis.render import relief, wording
-from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
+from siteanalysis.render.leaflet import LeafletMap
 from siteanalysis.render.map_layers import (
     draw_drains,
     draw_outlets,
@@ -29,6 +29,7 @@ from siteanalysis.render.palette import (
     VERMILION,
 )
 from siteanalysis.render.runoff_tables import ALARM, runoff_tables
+from siteanalysis.render.templates import TEMPLATES
 
 
 def site_map_html(result: SiteResult, scene: Scene) -> str:

@@ -16,7 +16,8 @@ from siteanalysis.model.layers import SoilUnit
 from siteanalysis.model.scene import VillageScene
 from siteanalysis.model.village import VillageResult
 from siteanalysis.render import map_layers, palette, parcel_words, relief, wording
-from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
+from siteanalysis.render.leaflet import LeafletMap
+from siteanalysis.render.templates import TEMPLATES
 
 MOST_OUTLINED = 15_000
 _MOST_BYTES = 9_500_000

@@ -18,17 +18,13 @@ _MOST_LISTED = 20
 def print_parcel(result: ParcelResult, folder: Path | None) -> None:
     """Print what is on a parcel, and then what would need a permit there."""
     console, parcel = new_console(), result.parcel
-    name = ", ".join(filter(None, [parcel_words.title(parcel), parcel.address]))
+    name = parcel_words.full_title(parcel)
     console.print(plain(name + " (invented data)" * result.invented_data, "bold"))
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
     table.add_column(overflow="fold")
-    limits = result.thresholds
-    for heading, words in zip(
-        parcel_words.headings(limits), parcel_words.facts(parcel, limits), strict=True
-    ):
-        if words:
-            table.add_row(plain(f"  {heading}"), plain(words))
+    for heading, words in parcel_words.card(parcel, result.thresholds):
+        table.add_row(plain(f"  {heading}"), plain(words))
     console.print(table)
     for permit, name in wording.PERMIT_NAMES.items():
         table = Table.grid(padding=(0, 2))
@@ -60,7 +56,7 @@ def print_village(result: VillageResult, folder: Path, *, pdf: bool) -> None:
     if result.watersheds:
         table = ruled_table("Cold-water watershed", "Acres", "Parcels")
         for basin in result.watersheds:
-            acres = "at least " * (not basin.complete) + f"{basin.acres:,.1f}"
+            acres = wording.acres(basin.acres, basin.complete)
             name = Receiver(basin.name, basin.water_class).label
             table.add_row(plain(name), acres, f"{basin.parcels:,}")
         console.print("", table)

@@ -10,7 +10,7 @@ from siteanalysis.model.result import Watershed, WatershedResult
 from siteanalysis.model.scene import WatershedScene
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.render import relief, wording
-from siteanalysis.render.leaflet import TEMPLATES, LeafletMap
+from siteanalysis.render.leaflet import LeafletMap
 from siteanalysis.render.map_layers import (
     MOST_DEPRESSIONS,
     draw_drains,
@@ -20,6 +20,7 @@ from siteanalysis.render.map_layers import (
     within,
 )
 from siteanalysis.render.palette import BLUE, INDIGO, ORANGE, PURPLE, VERMILION
+from siteanalysis.render.templates import TEMPLATES
 
 _REACH_STYLES: dict[str, dict[str, Any]] = {
     "sheet": {"color": ORANGE, "weight": 5, "dashArray": "none"},

@@ -67,6 +67,11 @@ def answer_counts(result: VillageResult) -> list[tuple[str, list[int]]]:
     ]
 
 
+def acres(size: float, is_complete: bool) -> str:
+    """Write a watershed's acres. One that the data cuts off may be larger."""
+    return "at least " * (not is_complete) + f"{size:,.1f}"
+
+
 def titled(finding: Finding) -> str:
     """Return a finding's sentence, after its title where it would not be clear alone."""
     needs_title = finding.kind != "trigger" or finding.statement == NOT_STATED
@@ -77,11 +82,6 @@ def cover_words(cover: str) -> str:
     """Write a TR-55 cover's name as words."""
     fractions = re.sub(r"(\d)_(\d)", r"\1/\2", cover.replace("/", ", "))
     return fractions.replace("_", " ").capitalize()
-
-
-def distribution(name: str) -> str:
-    """Write the name of a rainfall distribution, or of the file that holds one."""
-    return name if "." in name else "NRCS " + name.upper().replace("TYPE_", "Type ")
 
 
 def sizes(stated: dict[str, Any]) -> str:

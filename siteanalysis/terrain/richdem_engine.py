@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from scipy import ndimage
 
-from siteanalysis.errors import InputError
+from siteanalysis.errors import missing_extra
 from siteanalysis.model.grid import Array
 from siteanalysis.terrain import slope
 
@@ -26,9 +26,8 @@ def _richdem() -> Iterator[Any]:
     try:
         import richdem
     except ImportError:
-        raise InputError(
-            'terrain_engine = "richdem" needs RichDEM, which has wheels up to Python 3.13. '
-            'Install it with `pip install richdem2`, or use "numba".'
+        raise missing_extra(
+            'terrain_engine = "richdem" (up to Python 3.13)', "richdem", "richdem2"
         ) from None
     with _STREAMS:
         sys.stdout.flush()

@@ -19,12 +19,11 @@ from siteanalysis.ingest.text import read_toml
 from siteanalysis.model.checks import CheckResult
 from siteanalysis.model.design import RunoffModel
 from siteanalysis.model.notes import Notes
-from siteanalysis.model.proposal import SiteFile
+from siteanalysis.model.proposal import DRAWN_KEYS, SiteFile
 from siteanalysis.model.study import Layer, Study, as_choice
 from siteanalysis.workflows.runoff import analyze_runoff
 
 _Model = TypeVar("_Model", bound=BaseModel)
-_DRAWN = ("disturbance", "impervious", "drives", "trenches")
 
 
 def check_file(file: str | PathLike[str]) -> CheckResult:
@@ -90,7 +89,7 @@ def _inspect_layers(
         inspector.open_dem(file.layers.dem)
     elif is_sound:
         inspector.problems.append(f'{path}: no DEM is given. Add dem = "..." under [layers].')
-    if is_site and is_sound and not any(getattr(file.proposal, key) for key in _DRAWN):
+    if is_site and is_sound and not any(getattr(file.proposal, key) for key in DRAWN_KEYS):
         inspector.problems.append(
             f'{path}: no footprint is given. Add disturbance = "..." under [proposal].'
         )

@@ -28,8 +28,8 @@ from siteanalysis.sources import arcgis, coverage, elevation, soil_data
 from siteanalysis.sources.manifest import Manifest
 from siteanalysis.sources.services import Service, Services, read_services, require_layer
 from siteanalysis.sources.web import Download, ServiceError, Web
+from siteanalysis.workflows.batch.tasks import Progress
 from siteanalysis.workflows.starter import packaged_text
-from siteanalysis.workflows.tasks import Progress
 
 _File = str | PathLike[str]
 # For each kind of service: its probe, its download, its file's suffix, and what it counts.

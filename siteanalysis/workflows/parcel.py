@@ -9,11 +9,12 @@ from siteanalysis.ingest.parcel_search import features_for
 from siteanalysis.measure.cells import outline
 from siteanalysis.model.grid import padded
 from siteanalysis.model.scene import VillageScene
+from siteanalysis.model.shown import is_notebook, keep_for_map
 from siteanalysis.model.village import ParcelResult
 from siteanalysis.ordinance.screening import parcel_triggers, thresholds
-from siteanalysis.workflows.outputs import dated, write_outputs
-from siteanalysis.workflows.screening import Screening
-from siteanalysis.workflows.tasks import runner_for
+from siteanalysis.workflows.batch.screening import Screening
+from siteanalysis.workflows.batch.tasks import runner_for
+from siteanalysis.workflows.steps.outputs import dated, write_outputs
 
 _NEIGHBOURS_FT = 300.0
 
@@ -58,7 +59,7 @@ def screen_parcel(
     rows = table.rows(frame, reader.dem_box, sorted(near.union(numbers)))
     row = next(row for row in rows if numbers[0] in row.numbers)
     with runner_for(None, screening.cache, None) as runner:
-        screened = screening.screen([row], [], runner, mapped=out_dir is not None)
+        screened = screening.screen([row], [], runner)
     [record] = screened.records
     result = ParcelResult(
         invented_data=settings.invented_data,
@@ -69,15 +70,16 @@ def screen_parcel(
         notices=screening.notices(),
         provenance=screening.provenance(),
     )
+    sheets, lots = screened.sheets, [row.geometry, *(each.geometry for each in rows)]
+    scene = VillageScene(
+        frame, sheets["heights"], sheets["steep"], lots, [], [], screened.index.whole
+    )
+    steep = outline(scene.steep)
+    if is_notebook():
+        keep_for_map(result, scene, steep)
     if out_dir is not None:
         from siteanalysis.render.paper.memo import parcel_memo
 
-        sheets, lots = screened.sheets, [row.geometry, *(each.geometry for each in rows)]
-        scene = VillageScene(
-            frame, sheets["heights"], sheets["steep"], lots, [], [], screened.index.whole
-        )
-        memo = parcel_memo(
-            result, scene, outline(scene.steep), day, screening.law.sections.review_letter
-        )
+        memo = parcel_memo(result, scene, steep, day, screening.law.sections.review_letter)
         write_outputs(Path(out_dir), result, {"memo.pdf": memo}, screening.notes)
     return result

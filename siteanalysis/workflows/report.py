@@ -19,9 +19,9 @@ from siteanalysis.model.package import Drawing, Flows, Package, Rating, SheetSiz
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.units import FT_PER_M
 from siteanalysis.ordinance.submittal import submittal_items
-from siteanalysis.workflows.design_storms import DesignStorms
-from siteanalysis.workflows.outputs import dated, warn_of_stale, write_outputs
+from siteanalysis.workflows.design.design_storms import DesignStorms
 from siteanalysis.workflows.site import Analysis, analyze
+from siteanalysis.workflows.steps.outputs import dated, warn_of_stale, write_outputs
 
 _LAYER_NAMES = {
     "soils": "soil survey",

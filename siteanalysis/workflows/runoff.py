@@ -24,12 +24,12 @@ from siteanalysis.ordinance.standards import (
     open_questions,
     standard_findings,
 )
-from siteanalysis.workflows.basins import Brief, propose_basins
-from siteanalysis.workflows.design_storms import DesignStorms, warn_if_interpolation_matters
-from siteanalysis.workflows.outputs import provenance, write_outputs
-from siteanalysis.workflows.soil_loss import soil_loss
-from siteanalysis.workflows.subareas import worked_area
-from siteanalysis.workflows.wiring import wire
+from siteanalysis.workflows.design.basins import Brief, propose_basins
+from siteanalysis.workflows.design.design_storms import DesignStorms, warn_if_interpolation_matters
+from siteanalysis.workflows.design.soil_loss import soil_loss
+from siteanalysis.workflows.design.subareas import worked_area
+from siteanalysis.workflows.design.wiring import wire
+from siteanalysis.workflows.steps.outputs import provenance, write_outputs
 
 _LEAST_AREA_SHARE = 0.9
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from siteanalysis.ingest.law import read_law
 from siteanalysis.ingest.site import SiteReader
 from siteanalysis.ingest.site_file import cache_for, read_site_file
+from siteanalysis.measure.cells import outline
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
 from siteanalysis.measure.flow_paths import trace_downstream
@@ -20,20 +21,21 @@ from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.result import SiteResult
 from siteanalysis.model.scene import Scene
+from siteanalysis.model.shown import is_notebook, keep_for_map
 from siteanalysis.ordinance.decision import decide, notices
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.standards import open_questions
-from siteanalysis.workflows import cautions
-from siteanalysis.workflows.outputs import provenance, write_outputs
-from siteanalysis.workflows.permits import measure_site
-from siteanalysis.workflows.prepared_site import prepare_site
-from siteanalysis.workflows.records import (
+from siteanalysis.workflows.design.site_standards import Checked, MeasuredSite
+from siteanalysis.workflows.steps import cautions
+from siteanalysis.workflows.steps.outputs import provenance, write_outputs
+from siteanalysis.workflows.steps.permits import measure_site
+from siteanalysis.workflows.steps.prepared_site import prepare_site
+from siteanalysis.workflows.steps.records import (
     measured_values,
     outlet_trace,
     parcel_ids,
     ponded_ground,
 )
-from siteanalysis.workflows.site_standards import Checked, MeasuredSite
 
 
 @dataclass(frozen=True)
@@ -165,4 +167,6 @@ def analyze(path: Path, notes: Notes) -> Analysis:
         drains=drains,
         around=around,
     )
+    if is_notebook():
+        keep_for_map(result, scene, outline(scene.steep))
     return Analysis(result, scene, file, law, reader, layers, checked, window.flow.routing, after)

@@ -9,15 +9,16 @@ from siteanalysis.model.bounds import Receiver
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.scene import VillageScene
+from siteanalysis.model.shown import is_notebook, keep_for_map
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.model.village import ColdWatershed, ParcelRecord, VillageResult
 from siteanalysis.ordinance.screening import parcel_triggers, thresholds
-from siteanalysis.workflows.changes import changes_since, read_earlier
-from siteanalysis.workflows.outputs import dated, warn_of_stale, write_outputs
-from siteanalysis.workflows.proposals import Placed, judge_proposals, place_proposals
-from siteanalysis.workflows.region import watersheds_on
-from siteanalysis.workflows.screening import Screening
-from siteanalysis.workflows.tasks import Progress, runner_for
+from siteanalysis.workflows.batch.changes import changes_since, read_earlier
+from siteanalysis.workflows.batch.proposals import Placed, judge_proposals, place_proposals
+from siteanalysis.workflows.batch.region import watersheds_on
+from siteanalysis.workflows.batch.screening import Screening
+from siteanalysis.workflows.batch.tasks import Progress, runner_for
+from siteanalysis.workflows.steps.outputs import dated, warn_of_stale, write_outputs
 
 _COUNTED = ("cold_water", "steep_slope", "long_channel", "simplified_checklist")
 
@@ -63,7 +64,7 @@ def screen_village(
         rows = reader.parcels.rows(reader.frame, reader.dem_box)
         proposals = place_proposals(reader.proposals(), rows)
         placed = [each for each in proposals if isinstance(each, Placed)]
-        screened = screening.screen(rows, [each.site for each in placed], runner, mapped=True)
+        screened = screening.screen(rows, [each.site for each in placed], runner)
         judged = iter(judge_proposals(placed, screening, screened, runner))
     runner.progress("Drawing the map", 0, 1)
     records, sheets, region = screened.records, screened.sheets, screened.region
@@ -92,18 +93,20 @@ def screen_village(
         notices=screening.notices(),
         provenance=screening.provenance(),
     )
+    scene = VillageScene(
+        frame=reader.frame,
+        heights=sheets["heights"],
+        steep=sheets["steep"],
+        parcels=[row.geometry for row in rows],
+        watersheds=[shape for _, shape, _ in basins],
+        proposals=[each.footprint if isinstance(each, Placed) else None for each in proposals],
+        around=screened.index.whole,
+    )
+    if is_notebook():
+        keep_for_map(result, scene)
     if out_dir is not None:
         from siteanalysis.render.village_files import village_files
 
-        scene = VillageScene(
-            frame=reader.frame,
-            heights=sheets["heights"],
-            steep=sheets["steep"],
-            parcels=[row.geometry for row in rows],
-            watersheds=[shape for _, shape, _ in basins],
-            proposals=[each.footprint if isinstance(each, Placed) else None for each in proposals],
-            around=screened.index.whole,
-        )
         files = village_files(result, scene, reader.frame.crs)
         if pdf:
             from siteanalysis.render.paper.office import cold_water_pdf

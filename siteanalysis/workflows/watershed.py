@@ -28,12 +28,13 @@ from siteanalysis.model.layers import Drains, Named
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.result import PathSegment, Watershed, WatershedResult
 from siteanalysis.model.scene import Basin, WatershedScene
+from siteanalysis.model.shown import is_notebook, keep_for_map
 from siteanalysis.model.study import HeightLayer, Layer, WatershedOptions
 from siteanalysis.model.units import SQFT_PER_ACRE
-from siteanalysis.workflows.cautions import warn_of_depressions
-from siteanalysis.workflows.outputs import provenance, write_outputs
-from siteanalysis.workflows.records import outlet_trace, ponded_ground
-from siteanalysis.workflows.window import grown, open_sides, read_or_refuse
+from siteanalysis.workflows.steps.cautions import warn_of_depressions
+from siteanalysis.workflows.steps.outputs import provenance, write_outputs
+from siteanalysis.workflows.steps.records import outlet_trace, ponded_ground
+from siteanalysis.workflows.steps.window import grown, open_sides, read_or_refuse
 
 _File = str | PathLike[str]
 # Up to this many cells, routing the whole DEM once is quicker than growing a window on it.
@@ -108,6 +109,8 @@ def delineate_watersheds(
         warnings=notes.warnings,
         provenance=provenance(notes, frame.name, settings),
     )
+    if is_notebook():
+        keep_for_map(result, scene)
     if out_dir is not None:
         from siteanalysis.render.geopackage import geopackage, watershed_layers
         from siteanalysis.render.watershed_map import watershed_map_html

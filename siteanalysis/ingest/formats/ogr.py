@@ -19,7 +19,7 @@ import pyogrio
 import shapely
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from siteanalysis.errors import InputError
+from siteanalysis.errors import InputError, missing_extra
 from siteanalysis.ingest import limits
 from siteanalysis.ingest.archives import on_disk, scratch_for
 from siteanalysis.ingest.formats.source import Rows, one_layer
@@ -219,9 +219,8 @@ class Fiona(Pyogrio):
         try:
             import fiona
         except ImportError:
-            raise InputError(
-                'vector_engine = "fiona" needs fiona, which has wheels up to Python 3.13. From '
-                'the project\'s folder: pip install ".[fiona]". Or use "pyogrio".'
+            raise missing_extra(
+                'vector_engine = "fiona" (up to Python 3.13)', "fiona", "fiona"
             ) from None
         self._fiona = fiona
         super().__init__(layer, usual)

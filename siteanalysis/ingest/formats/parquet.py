@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from siteanalysis.errors import InputError
+from siteanalysis.errors import InputError, missing_extra
 from siteanalysis.ingest.archives import on_disk
 from siteanalysis.ingest.formats.source import InMemory
 
@@ -15,10 +15,7 @@ def read_parquet(path: Path) -> InMemory:
         with on_disk(path).open("rb") as stream:
             table = geopandas.read_parquet(stream)
     except ImportError:
-        raise InputError(
-            f"{path}: GeoParquet needs pyarrow. From the project's folder: "
-            'pip install ".[parquet]"'
-        ) from None
+        raise missing_extra(f"{path}: GeoParquet", "parquet", "pyarrow") from None
     except Exception as error:  # Arrow, JSON, PROJ and GEOS each have their own.
         cause = str(error).strip().split("\n")[0][:200].rstrip(".")
         raise InputError(

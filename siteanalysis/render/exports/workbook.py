@@ -13,7 +13,7 @@ from siteanalysis.model.grid import Array
 from siteanalysis.model.package import Flows, Package
 from siteanalysis.render.paper.document import Marked, Table
 from siteanalysis.render.paper.report import CHECKLIST_COLUMNS, checklist_rows
-from siteanalysis.render.paper.worksheets import Tables
+from siteanalysis.render.paper.tables import Tables
 from siteanalysis.render.spreadsheet import csv_bytes
 
 _WIDEST = 70

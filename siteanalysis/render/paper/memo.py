@@ -8,33 +8,12 @@ from siteanalysis.model.scene import VillageScene
 from siteanalysis.model.village import ParcelResult
 from siteanalysis.render import parcel_words, wording
 from siteanalysis.render.paper import document as doc
+from siteanalysis.render.paper import small_maps
 from siteanalysis.render.paper.document import Block, Marked, Table
-from siteanalysis.render.paper.plan import Paper, Plan, drawing_style, svg_of
+from siteanalysis.render.paper.plan import svg_of
 from siteanalysis.render.paper.report import site_line, verdicts
-from siteanalysis.render.paper.sheets import draw_context
-from siteanalysis.render.paper.symbols import Key
 
 _KIND = "Screening memo"
-_MAP_IN, _LEGEND_ROW_IN = 3.2, 0.16
-_LEGEND_ROWS = 6
-
-
-def _key(focus: Geometry) -> Key:
-    legend_in = _LEGEND_ROWS * _LEGEND_ROW_IN
-    paper = Paper(_MAP_IN + 0.04, _MAP_IN + legend_in)
-    plan = Plan(
-        paper, (0.02, legend_in + 0.6, _MAP_IN + 0.02, _MAP_IN + legend_in - 0.02), focus, 0.78
-    )
-    return Key(plan)
-
-
-def _finished(key: Key) -> Block:
-    top = _LEGEND_ROWS * _LEGEND_ROW_IN
-    key.plan.frame()
-    key.plan.compass(0.1, top + 0.3, 2)
-    for row, words in enumerate([*key.shown][::-1][: 2 * _LEGEND_ROWS]):
-        key.swatch(words, 0.03 + row % 2 * _MAP_IN / 2.1, top - (row // 2 + 0.5) * _LEGEND_ROW_IN)
-    return doc.figure(svg_of(key.plan.paper.figure))
 
 
 def _closing(notices: list[str], section: str) -> Block:
@@ -48,15 +27,7 @@ def _closing(notices: list[str], section: str) -> Block:
 def site_memo(package: Package) -> bytes:
     """Return the memo on a proposal."""
     result, scene = package.result, package.scene
-    with drawing_style():
-        key = _key(scene.site | scene.disturbed)
-        key.draw("Wetland", scene.around.wetlands)
-        key.draw("Floodplain", scene.around.floodplain)
-        draw_context(key, package, proposed=True)
-        key.draw("Steep slope", package.steep, f"Slope over {scene.steep_pct:g}%")
-        key.draw("Limits of disturbance", scene.disturbed)
-        key.draw("Site boundary", scene.site.boundary)
-        figure = _finished(key)
+    figure = doc.figure(small_maps.site_map(scene, package.steep, svg_of))
     telling = [
         f
         for f in result.findings
@@ -67,7 +38,7 @@ def site_memo(package: Package) -> bytes:
     rows = [
         [
             f.section,
-            wording.titled(f),
+            Marked(wording.titled(f), note=f.margin or "") if f.answer else wording.titled(f),
             Marked(f.outcome, bold=f.outcome != "no"),
         ]
         for f in telling
@@ -104,21 +75,10 @@ def parcel_memo(
     result: ParcelResult, scene: VillageScene, steep: Geometry, day: date, section: str
 ) -> bytes:
     """Return the memo on the first of a scene's parcels."""
-    parcel, limits, around = result.parcel, result.thresholds, scene.around
-    own, *others = filter(None, scene.parcels)
-    with drawing_style():
-        key = _key(own)
-        key.draw("Wetland", around.wetlands)
-        key.draw("Floodplain", around.floodplain)
-        key.draw("Steep slope", steep, f"Slope over {limits.steep_pct:g}%")
-        key.draw("Other lot line", [lot.boundary for lot in others])
-        key.draw("Mapped stream", [line.geometry for line in around.streams or []])
-        key.draw("Cold water", around.cold_water)
-        key.draw("Site boundary", own.boundary, "The parcel")
-        figure = _finished(key)
-    pairs = zip(parcel_words.headings(limits), parcel_words.facts(parcel, limits), strict=True)
-    facts = [[Marked(name, bold=True), words] for name, words in pairs if words]
-    name = ", ".join(filter(None, [parcel_words.title(parcel), parcel.address[:60]]))
+    parcel, limits = result.parcel, result.thresholds
+    figure = doc.figure(small_maps.parcel_map(scene, steep, limits.steep_pct, svg_of))
+    facts = [[Marked(name, bold=True), words] for name, words in parcel_words.card(parcel, limits)]
+    name = parcel_words.full_title(parcel)
     parts = [
         doc.title(name, f"Before there is a plan. {result.provenance.ordinance}."),
         doc.beside(

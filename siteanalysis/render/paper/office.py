@@ -5,55 +5,15 @@ from datetime import date
 import shapely
 
 from siteanalysis.model.bounds import Receiver
-from siteanalysis.model.geometry import middle
 from siteanalysis.model.scene import VillageScene
 from siteanalysis.model.village import VillageResult
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
-from siteanalysis.render.paper.document import Block, Table
-from siteanalysis.render.paper.plan import Paper, Plan, drawing_style, svg_of
-from siteanalysis.render.paper.symbols import Key
+from siteanalysis.render.paper.document import Table
+from siteanalysis.render.paper.plan import svg_of
+from siteanalysis.render.paper.small_maps import cold_water_map
 
 _MOST_LISTED = 15_000
-_WIDTH_IN, _MAP_IN, _HEIGHT_IN = 9.3, 7.0, 5.9
-_ANSWERS = {"yes": "Drains to cold water", "no": "Does not", "undetermined": "Undetermined"}
-
-
-def _map(
-    result: VillageResult, scene: VillageScene, focus: shapely.Geometry, *, with_parcels: bool
-) -> Block:
-    with drawing_style():
-        plan = Plan(Paper(_WIDTH_IN, _HEIGHT_IN), (0.02, 0.02, _MAP_IN, _HEIGHT_IN - 0.02), focus)
-        key, around = Key(plan), scene.around
-        for answer, name in _ANSWERS.items() if with_parcels else ():
-            pairs = zip(scene.parcels, result.parcels, strict=True)
-            key.draw(
-                name,
-                [
-                    shape
-                    for shape, row in pairs
-                    if row.cold_water == answer and row.status != "same_ground"
-                ],
-            )
-        key.draw(
-            "Cold-water watershed",
-            [shape.boundary if with_parcels else shape for shape in scene.watersheds],
-            **{} if with_parcels else {"facecolor": "#CFE3F3"},
-        )
-        key.draw("Mapped stream", [line.geometry for line in around.streams or []], linewidth=0.7)
-        key.draw("Cold water", around.cold_water)
-        key.draw("Site boundary", around.boundary and around.boundary.boundary, "Study boundary")
-        for shape, basin in zip(scene.watersheds, result.watersheds, strict=True):
-            if (shown := shape & plan.view).area > plan.view.area / 400:
-                words = "\n".join(
-                    filter(None, [(basin.name or "Unnamed")[:30], basin.water_class[:30]])
-                )
-                plan.callout(middle(shown.simplify(plan.scale_ft / 50)), words, 7, boxed=True)
-        plan.frame()
-        for row, words in enumerate(key.shown):
-            key.swatch(words, _MAP_IN + 0.2, _HEIGHT_IN - 0.15 - 0.22 * row)
-        plan.compass(_MAP_IN + 0.2, 0.35, 1)
-        return doc.figure(svg_of(plan.paper.figure))
 
 
 def cold_water_pdf(result: VillageResult, scene: VillageScene, day: date, section: str) -> bytes:
@@ -67,14 +27,18 @@ def cold_water_pdf(result: VillageResult, scene: VillageScene, day: date, sectio
     )
     parts = [
         doc.one_page(
-            [doc.title(name, below), _map(result, scene, focus, with_parcels=lots)], wide=True
+            [
+                doc.title(name, below),
+                doc.figure(cold_water_map(result, scene, focus, svg_of, with_parcels=lots)),
+            ],
+            wide=True,
         )
         for name, focus, lots in views
     ]
     basins = [
         [
             Receiver(b.name, b.water_class).label,
-            "at least " * (not b.complete) + f"{b.acres:,.1f}",
+            wording.acres(b.acres, b.complete),
             b.parcels,
         ]
         for b in result.watersheds

@@ -50,6 +50,13 @@ def svg_of(figure: Figure) -> bytes:
     return stream.getvalue()
 
 
+def png_of(figure: Figure) -> bytes:
+    """Return a figure as a picture about 1,000 pixels wide."""
+    stream = io.BytesIO()
+    figure.savefig(stream, format="png", dpi=1000 / figure.get_figwidth())
+    return stream.getvalue()
+
+
 @cache
 def width_in(words: str, size_pt: float, weight: str = "normal") -> float:
     """Return how wide one line of text is."""

@@ -2,16 +2,18 @@
 
 from siteanalysis.model.package import Package
 from siteanalysis.model.result import SiteResult
+from siteanalysis.model.runoff_result import distribution_words
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper import plots
 from siteanalysis.render.paper.document import Block, Table
-from siteanalysis.render.paper.worksheets import Tables, peaks
+from siteanalysis.render.paper.tables import Tables
+from siteanalysis.render.paper.worksheets import peaks
 
 # Where each part that the checklist names is: on a sheet, or under a heading.
 _PLACES = {
-    **dict.fromkeys(["existing"], "Sheet 1"),
+    "existing": "Sheet 1",
     **dict.fromkeys(["proposed", "grading", "pond_outlines"], "Sheet 2"),
     **dict.fromkeys(["constraints", "impervious", "lots", "water"], "Sheet 3"),
     **dict.fromkeys(["peaks", "detention"], "Peak flows"),
@@ -134,7 +136,7 @@ def _after(name: str, package: Package, tables: list[Block]) -> list[Block]:
     if not flows:
         return [doc.text(f"The runoff check could not be made. {runoff.question or ''}")]
     method = (
-        f"NRCS unit hydrograph; 24-hour storms on the {wording.distribution(runoff.distribution)} "
+        f"NRCS unit hydrograph; 24-hour storms on the {distribution_words(runoff.distribution)} "
         f"distribution, interpolated {_HOW[runoff.interpolation]}. "
         "Each outlet is compared for the site's own area."
     )

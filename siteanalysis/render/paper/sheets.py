@@ -13,6 +13,7 @@ from siteanalysis.model.grid import Geometry, Grid, padded
 from siteanalysis.model.layers import UNKNOWN
 from siteanalysis.model.package import Package
 from siteanalysis.model.runoff_result import Condition
+from siteanalysis.model.scene import Scene
 from siteanalysis.render import relief
 from siteanalysis.render.paper.plan import Plan, drawing_style
 from siteanalysis.render.paper.symbols import Key
@@ -50,9 +51,9 @@ def draw_sheet(package: Package, number: int) -> Plan:
     return key.plan
 
 
-def draw_context(key: Key, package: Package, *, proposed: bool) -> None:
+def draw_context(key: Key, scene: Scene, *, proposed: bool) -> None:
     """Draw the lots, roads, paving and water that every sheet has."""
-    scene, around = package.scene, package.scene.around
+    around = scene.around
     key.draw("Existing impervious", scene.existing_impervious)
     if proposed:
         key.draw("Proposed impervious", scene.impervious)
@@ -86,7 +87,7 @@ def _contours(
 def _label_contours(plan: Plan, interval_ft: int, lines: dict[int, Geometry], colour: str) -> None:
     """Label the heavy lines first, and the others too where there are few."""
     for height in sorted(lines, key=lambda height: height % (5 * interval_ft) > 0):
-        if height % (5 * interval_ft) and len(lines) > 16:
+        if height % (5 * interval_ft) and sum(map(bool, lines.values())) > 16:
             continue
         for line in parts(plan.on_paper(lines[height]), 1):
             count = int(line.length / (6 * plan.size)) + (line.length > 0.8 * plan.size)
@@ -99,7 +100,7 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
     scene, plan, is_post = package.scene, key.plan, condition == "post"
     catchments = scene.drainage.post if is_post else scene.drainage.pre
     key.draw("Off-site run-on", scene.drainage.run_on)
-    draw_context(key, package, proposed=is_post)
+    draw_context(key, scene, proposed=is_post)
     graded = package.graded if is_post else None
     interval_ft, existing = _contours(key, scene.dem, "Existing contour" if graded else "Contour")
     proposed = (
@@ -187,7 +188,7 @@ def _constraints(key: Key, package: Package) -> list[str]:
     key.draw("Floodplain", around.floodplain)
     key.draw("Woodland", package.woodland)
     key.draw("Wetland", around.wetlands)
-    draw_context(key, package, proposed=True)
+    draw_context(key, scene, proposed=True)
     key.draw("Steep slope", package.steep, f"Slope over {scene.steep_pct:g}%")
     interval_ft, contours = _contours(key, scene.dem, "Contour")
     edges = shapely.union_all([unit.geometry.boundary for unit in around.soils or []])

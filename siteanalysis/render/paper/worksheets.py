@@ -1,22 +1,14 @@
-"""The package's tables. Their figures are the result's, set out so that each can be checked."""
+"""The runoff tables: the summary of peaks, and TR-55's worksheets."""
 
 from typing import Any
 
-import numpy as np
-
-from siteanalysis.model.design import Pond, Reach
-from siteanalysis.model.findings import Finding
-from siteanalysis.model.package import Flows, Package
-from siteanalysis.model.result import DrainageArea, SiteResult
-from siteanalysis.model.runoff_result import PondRunoff, Runoff, SoilLoss, TravelTime
-from siteanalysis.model.units import SQFT_PER_ACRE
+from siteanalysis.model.package import Flows
+from siteanalysis.model.result import DrainageArea
+from siteanalysis.model.runoff_result import Runoff, TravelTime
 from siteanalysis.render import wording
-from siteanalysis.render.paper.document import Marked, Table, long_date
+from siteanalysis.render.paper.document import Marked, Table
 
-Tables = dict[str, list[Table]]
 CONDITIONS = {"pre": "existing", "post": "developed"}
-_DIGITS = {"sq ft": 0, "ft": 1, "cu yd": 1, "%": 1}
-_MOST_STAGES = 14
 # TR-55 worksheet 3's lines for each kind of flow: its number, its name, and what to show.
 _TRAVEL_LINES = {
     "Sheet flow": ("sheet", [(2, "n"), (3, "L"), (4, "P2"), (5, "s"), (6, "Tt")]),
@@ -36,51 +28,6 @@ _TRAVEL_VALUES = {
     "V": ("Velocity, V (ft/s)", 2),
     "Tt": ("Travel time, Tt (h)", 3),
 }
-
-
-def all_tables(package: Package) -> Tables:
-    """Return the tables of each part of the report. A part with nothing to show has none."""
-    result, flows, runoff = package.result, package.flows, package.result.runoff
-    worked = [area for area in result.drainage_areas if area.covers and flows]
-    return {
-        "Findings": [_findings(*group) for group in wording.sections(result.findings)],
-        "Peak flows": [peaks(runoff), _subareas(runoff)] if runoff.outlets else [],
-        "Curve numbers": [_curve_number(area, runoff) for area in worked],
-        "Travel times": [_travel_time(area, flows) for area in worked if flows],
-        "Ponds": [t for pond in runoff.ponds if flows for t in _pond(pond, flows)],
-        "Ditches and pipes": _reaches(runoff, flows) if runoff.reaches and flows else [],
-        "Sediment": [_sediment(runoff.ponds)] if runoff.ponds else [],
-        "Soil loss": _soil_loss(result.soil_loss) if result.soil_loss else [],
-        "Soils": [_soils(result)],
-    }
-
-
-def _figure(value: float | None, unit: str | None) -> Marked:
-    exact = value is not None and float(value).is_integer()
-    return Marked("" if value is None else value, digits=0 if exact else _DIGITS.get(unit or "", 2))
-
-
-def _findings(name: str, findings: list[Finding]) -> Table:
-    rows = []
-    for found in findings:
-        word = wording.outcome_word(found) + ", close call" * found.close_call
-        notes = [*found.notes, *(f"For the reviewer: {item}" for item in found.for_reviewer)]
-        notes += [f"Source: {found.source}."] * (found.value is not None)
-        words = Marked(wording.titled(found), note=" ".join(notes))
-        figures = [_figure(value, found.unit) for value in (found.value, found.threshold)]
-        is_notable = word.startswith(("yes", "not met", "undetermined"))
-        rows.append(
-            [found.section, words, *figures, found.unit or "", Marked(word, bold=is_notable)]
-        )
-    columns = [
-        ("Section", None),
-        ("Finding", None),
-        ("Value", 1),
-        ("Limit", 1),
-        ("Unit", None),
-        ("Answer", None),
-    ]
-    return Table(name, columns, rows, widths=[0, 5.5, 0, 0, 0, 1.25])
 
 
 def peaks(runoff: Runoff) -> Table:
@@ -123,12 +70,13 @@ def peaks(runoff: Runoff) -> Table:
         s.rises for o in runoff.outlets for s in o.storms
     )
     note += " No detention is modelled." * (not runoff.ponds)
-    if any(area.name.endswith(", run-on") for area in runoff.subareas):
+    if any(area.kind == "run_on" for area in runoff.subareas):
         note += " Run-on that enters a pond is in its outlet's CN, Tc and peaks, before and after."
     return Table("Peak flow in cfs", columns, rows, note.strip())
 
 
-def _subareas(runoff: Runoff) -> Table:
+def subareas(runoff: Runoff) -> Table:
+    """Return each subarea as it was routed."""
     storms = runoff.subareas[0].storms
     columns = [
         ("Subarea", None),
@@ -154,7 +102,7 @@ def _subareas(runoff: Runoff) -> Table:
     return Table("Subareas as routed", columns, rows, widths=[1.3, 0, 1, *[0] * (len(columns) - 3)])
 
 
-def _curve_number(area: DrainageArea, runoff: Runoff) -> Table:
+def curve_number(area: DrainageArea, runoff: Runoff) -> Table:
     """Return TR-55 worksheet 2."""
     rows: list[list[Any]] = [
         [
@@ -203,7 +151,7 @@ def _curve_number(area: DrainageArea, runoff: Runoff) -> Table:
     return Table(f"{area.name}, {CONDITIONS[area.condition]}", columns, rows, note, [0, 1, 0, 0, 0])
 
 
-def _travel_time(area: DrainageArea, flows: Flows) -> Table:
+def travel_time(area: DrainageArea, flows: Flows) -> Table:
     """Return TR-55 worksheet 3, with a column for each segment of a kind."""
 
     def values(segment: TravelTime) -> dict[str, float | None]:
@@ -241,222 +189,3 @@ def _travel_time(area: DrainageArea, flows: Flows) -> Table:
     )
     columns = [("Line", None), *((f"Segment {n + 1}", 1) for n in range(width))]
     return Table(f"{area.name}, {CONDITIONS[area.condition]}", columns, rows, note)
-
-
-def _pond(pond: PondRunoff, flows: Flows) -> list[Table]:
-    design, rating = flows.nodes[pond.name], flows.ratings[pond.name]
-    assert isinstance(design, Pond)
-    given = [stage for stage, _ in design.stage_area]
-    even = np.arange(
-        np.ceil(given[0]), given[-1], np.ceil((given[-1] - given[0]) / _MOST_STAGES * 2) / 2
-    )
-    marks = [given[0], given[-1], *(max(device.invert_ft, given[0]) for device in design.outlet)]
-    stages = np.unique(
-        np.round([*marks, *even, *given[: _MOST_STAGES * (len(given) <= _MOST_STAGES)]], 2)
-    )
-    curves = (rating.area_sqft, rating.storage_cuft / SQFT_PER_ACRE, rating.outflow_cfs)
-    table = np.column_stack(
-        [stages, *(np.interp(stages, rating.stage_ft, curve) for curve in curves)]
-    )
-    devices = [
-        [
-            device.kind.replace("_", " "),
-            device.invert_ft,
-            wording.sizes(device.model_dump(exclude_unset=True)),
-        ]
-        for device in design.outlet
-    ]
-    routed = [
-        [
-            f"{s.years}-year",
-            s.inflow_cfs,
-            s.outflow_cfs,
-            s.peak_stage_ft,
-            s.peak_storage_acft,
-            Marked(s.freeboard_ft, alarm=s.freeboard_ft < 0),
-            s.drawdown_h,
-        ]
-        for s in pond.storms
-    ]
-    soaks = f" It soaks away {design.infiltration_in_per_h:g} in/h." * bool(
-        design.infiltration_in_per_h
-    )
-    return [
-        Table(
-            f"{pond.name}: outlets",
-            [("Device", None), ("Invert, ft", 2), ("Sizes", None)],
-            devices or [["None", "", ""]],
-            widths=[1, 0, 4],
-        ),
-        Table(
-            f"{pond.name}: stage, storage and discharge",
-            [("Stage, ft", 2), ("Area, sq ft", 0), ("Storage, ac-ft", 3), ("Outflow, cfs", 2)],
-            table.tolist(),
-            widths=[1] * 4,
-        ),
-        Table(
-            f"{pond.name}: routing",
-            [
-                ("Storm", None),
-                ("Inflow, cfs", 2),
-                ("Outflow, cfs", 2),
-                ("Peak stage, ft", 2),
-                ("Storage, ac-ft", 3),
-                ("Freeboard, ft", 2),
-                ("Drawdown, h", 1),
-            ],
-            routed,
-            f"Each storm starts with the water at {pond.start_ft:g} ft, and storage is "
-            f"above that.{soaks}",
-        ),
-    ]
-
-
-def _reaches(runoff: Runoff, flows: Flows) -> list[Table]:
-    tables = []
-    for reach in runoff.reaches:
-        design = flows.nodes[reach.name]
-        assert isinstance(design, Reach)
-        most_fps = reach.permissible_fps
-        rows = [
-            [
-                f"{s.years}-year",
-                Marked(s.discharge_cfs, alarm=s.discharge_cfs > reach.capacity_cfs),
-                reach.capacity_cfs,
-                s.depth_ft,
-                Marked(s.velocity_fps, alarm=s.velocity_fps > (most_fps or np.inf)),
-                most_fps,
-            ]
-            for s in reach.storms
-        ]
-        columns = [
-            ("Storm", None),
-            ("Discharge, cfs", 2),
-            ("Capacity, cfs", 2),
-            ("Depth, ft", 2),
-            ("Velocity, ft/s", 2),
-            ("Permissible, ft/s", 2),
-        ]
-        tables.append(
-            Table(
-                f"{reach.name} ({design.kind})",
-                columns,
-                rows,
-                wording.sizes(design.model_dump(exclude_unset=True)),
-            )
-        )
-    return tables
-
-
-def _sediment(ponds: list[PondRunoff]) -> Table:
-    rows = [
-        [
-            p.name,
-            p.pool_sqft,
-            p.one_year_outflow_cfs,
-            p.one_year_outflow_cfs / p.pool_sqft if p.pool_sqft else None,
-            p.settles_microns,
-        ]
-        for p in ponds
-    ]
-    columns = [
-        ("Pond", None),
-        ("Pool A, sq ft", 0),
-        ("1-yr outflow Q, cfs", 3),
-        ("Q/A, ft/s", 7),
-        ("Retains, microns", 1),
-    ]
-    note = (
-        "A particle is retained if it settles faster than Q/A. A pond with no "
-        "permanent pool gets no credit unless it soaks the storm away."
-    )
-    return Table("Settling in the one-year storm", columns, rows, note)
-
-
-def _soil_loss(loss: SoilLoss) -> list[Table]:
-    factors = [
-        [loss.r, loss.k, loss.slope_pct, loss.length_ft, loss.ls, loss.bare_year_tons_per_acre]
-    ]
-    columns = [
-        ("R", 0),
-        ("K", 2),
-        ("Slope, %", 1),
-        ("Length, ft", 0),
-        ("LS", 3),
-        ("A bare year, t/ac", 1),
-    ]
-    unplanned = "No schedule was given ([soil_loss]), so only a bare year's loss is known." * (
-        not loss.periods
-    )
-    tables = [Table("USLE factors", columns, factors, unplanned, [1] * 6)]
-    rows: list[list[Any]] = [
-        [
-            p.cover.replace("_", " "),
-            long_date(p.start),
-            long_date(p.end),
-            p.c,
-            p.erosivity_pct,
-            p.tons_per_acre,
-        ]
-        for p in loss.periods
-    ]
-    if rows:
-        rows.append(
-            [
-                Marked("Worst 12 months", bold=True),
-                long_date(loss.worst_year_start) if loss.worst_year_start else "",
-                "",
-                "",
-                "",
-                Marked(loss.worst_year_tons_per_acre, bold=True),
-            ]
-        )
-        names = [
-            ("Cover", None),
-            ("From", None),
-            ("To", None),
-            ("C", 2),
-            ("Share of R, %", 1),
-            ("Loss, t/ac", 2),
-        ]
-        tables.append(
-            Table(
-                "Schedule",
-                names,
-                rows,
-                "Loss = R \N{MULTIPLICATION SIGN} its share \N{MULTIPLICATION SIGN} K "
-                "\N{MULTIPLICATION SIGN} LS \N{MULTIPLICATION SIGN} C.",
-            )
-        )
-    return tables
-
-
-def _soils(result: SiteResult) -> Table:
-    rows = [
-        [
-            " ".join(filter(None, [u.symbol or u.mukey, u.name])) or "Unnamed",
-            u.group,
-            u.area_sqft,
-            u.k,
-            u.bedrock_ft,
-            u.water_table_ft,
-            u.hydric_pct,
-        ]
-        for u in result.measurements.soil_units
-    ]
-    columns = [
-        ("Map unit", None),
-        ("Group", None),
-        ("Sq ft", 0),
-        ("K", 2),
-        ("Bedrock, ft", 1),
-        ("Water table, ft", 1),
-        ("Hydric, %", 0),
-    ]
-    return Table(
-        "Soils on the site",
-        columns,
-        rows,
-        "Depths are the survey's shallowest. A dash is none recorded, which is not the "
-        "same as none there.",
-    )

@@ -17,7 +17,7 @@ from siteanalysis.ingest.site_file import in_its_study
 from siteanalysis.ingest.tables import validated
 from siteanalysis.measure.other_work import measure_other_work
 from siteanalysis.measure.slopes import steep_part
-from siteanalysis.measure.work import Limits, MeasuredWork
+from siteanalysis.measure.work import MeasuredWork
 from siteanalysis.model.draft import FACTS, KINDS, Draft, DrawingError, Shape
 from siteanalysis.model.findings import Finding, Outcome, Permits, outcome_of
 from siteanalysis.model.grid import Geometry
@@ -29,8 +29,8 @@ from siteanalysis.model.units import FT_PER_MILE
 from siteanalysis.ordinance.decision import decide, is_needed
 from siteanalysis.ordinance.exemptions import within_reach
 from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.screening import thresholds
 from siteanalysis.ordinance.standards import open_questions
-from siteanalysis.workflows import cautions
 from siteanalysis.workflows.counter.site_folder import (
     DRAWN_FILES,
     SITE_FILE,
@@ -42,8 +42,9 @@ from siteanalysis.workflows.counter.site_folder import (
     write_drawing,
 )
 from siteanalysis.workflows.counter.study import OpenStudy
-from siteanalysis.workflows.permits import measure_site
-from siteanalysis.workflows.prepared_site import PreparedSite, prepare_site
+from siteanalysis.workflows.steps import cautions
+from siteanalysis.workflows.steps.permits import measure_site
+from siteanalysis.workflows.steps.prepared_site import PreparedSite, prepare_site
 
 _MOST_REMEMBERED = 4
 _WIDEST_MILES = 2
@@ -214,7 +215,7 @@ def _if_exempt(
     prepared: PreparedSite, measured: Measurements, work: MeasuredWork, file: SiteFile, law: Law
 ) -> list[Permits]:
     """Return the verdict under each exemption that the work might claim."""
-    found, limits = [], Limits(law.slope_pct.limit, law.channel_ft.limit)
+    found, limits = [], thresholds(law)
     for exemption in within_reach(measured, file.proposal, law):
         proposal = file.proposal.model_copy(update={"exemption": exemption})
         claimed = file.model_copy(update={"proposal": proposal})

@@ -18,10 +18,10 @@ from siteanalysis.model.grid import Box, Geometry, Grid, padded
 from siteanalysis.model.layers import Line, ParcelRow, Work, is_numbered
 from siteanalysis.model.village import ParcelRecord, Trigger
 from siteanalysis.ordinance.screening import parcel_triggers, thresholds
-from siteanalysis.workflows.proposals import Placed, place_proposals
-from siteanalysis.workflows.region import watersheds_on
-from siteanalysis.workflows.screening import Screening
-from siteanalysis.workflows.tasks import Progress, runner_for
+from siteanalysis.workflows.batch.proposals import Placed, place_proposals
+from siteanalysis.workflows.batch.region import watersheds_on
+from siteanalysis.workflows.batch.screening import Screening
+from siteanalysis.workflows.batch.tasks import Progress, runner_for
 
 _MOST_FINE_CELLS = 1_200_000
 
@@ -43,7 +43,7 @@ class OpenStudy:
         rows = reader.parcels.rows(self.frame, reader.dem_box)
         sites = [p.site for p in place_proposals(reader.proposals(), rows) if isinstance(p, Placed)]
         with runner_for(None, screening.cache, progress) as runner:
-            screened = screening.screen(rows, sites, runner, mapped=True, to_draw_on=True)
+            screened = screening.screen(rows, sites, runner, to_draw_on=True)
         self.layers, self.sheets, region = screened.index, screened.sheets, screened.region
         basins = watersheds_on(self.sheets["fates"], region.waters.receivers) if region else []
         self.watersheds = [shape for _, shape, _ in basins]

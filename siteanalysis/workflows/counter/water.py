@@ -16,7 +16,12 @@ from siteanalysis.model.measurements import Downstream
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.scene import Basin
 from siteanalysis.workflows.counter.study import OpenStudy
-from siteanalysis.workflows.window import coarser_routings, follow_onward, grow_window, view_around
+from siteanalysis.workflows.steps.window import (
+    coarser_routings,
+    follow_onward,
+    grow_window,
+    view_around,
+)
 
 # A coarse grid that finds less than this share of the fine one's watershed has missed the stream.
 _SAME_STREAM = 0.9

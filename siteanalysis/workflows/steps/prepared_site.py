@@ -12,7 +12,7 @@ from siteanalysis.model.grid import Box, Geometry
 from siteanalysis.model.layers import SiteLayers, Work
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
-from siteanalysis.workflows.window import Window, follow_onward, grow_window, view_around
+from siteanalysis.workflows.steps.window import Window, follow_onward, grow_window, view_around
 
 
 @dataclass(frozen=True)

@@ -67,8 +67,8 @@ def wire(areas: list[Area], given: Sequence[Pond | Reach], path: Path) -> Networ
                 bound_for.setdefault(node.name, area.to)
             post[name] = _share(area, 1 - fraction, name, node.name)
             if fraction:
-                post[f"{name}, bypass"] = _share(area, fraction, f"{name}, bypass", area.to)
-                around[f"{name}, bypass"] = node.name
+                bypass = _share(area, fraction, f"{name}, bypass", area.to)
+                post[bypass.name], around[bypass.name] = replace(bypass, kind="bypass"), node.name
         nodes[node.name] = node
     for _ in given:
         for node in given:

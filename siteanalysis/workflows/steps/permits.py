@@ -10,7 +10,7 @@ from siteanalysis.measure.impervious import (
 )
 from siteanalysis.measure.other_work import measure_other_work
 from siteanalysis.measure.slopes import measure_slope
-from siteanalysis.measure.work import Limits, MeasuredWork, measure_work, risk_flags
+from siteanalysis.measure.work import MeasuredWork, measure_work, risk_flags
 from siteanalysis.model.bounds import ColdWater
 from siteanalysis.model.grid import Geometry
 from siteanalysis.model.layers import SiteLayers
@@ -18,6 +18,7 @@ from siteanalysis.model.measurements import Measurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import SiteFile
 from siteanalysis.ordinance.law import Law
+from siteanalysis.ordinance.screening import thresholds
 
 
 def measure_site(
@@ -30,7 +31,7 @@ def measure_site(
     notes: Notes,
 ) -> tuple[Measurements, MeasuredWork]:
     """Measure all that the permit rules ask. A stated answer on cold water wins over `cold`."""
-    limits = Limits(law.slope_pct.limit, law.channel_ft.limit)
+    limits = thresholds(law)
     work = measure_work(layers.work, site, ground, layers, file, limits, notes)
     disturbed = work.footprint.disturbed
     whole = property_of(layers, site, disturbed, file.site, work.figures.new_impervious_sqft)

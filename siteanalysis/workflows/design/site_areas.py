@@ -11,6 +11,7 @@ from siteanalysis.hydrology.runoff import weighted_cn
 from siteanalysis.hydrology.travel_time import LEAST_TC_MIN, timed
 from siteanalysis.measure.cover import Overlay, area_of, spread
 from siteanalysis.measure.impervious import ASK_LOTS
+from siteanalysis.measure.slopes import ASK_DEM
 from siteanalysis.model.layers import UNKNOWN
 from siteanalysis.model.measurements import Catchment, Drainage, Measurements, Patch
 from siteanalysis.model.notes import Notes
@@ -23,11 +24,13 @@ from siteanalysis.model.runoff_result import (
 from siteanalysis.model.units import SQFT_PER_ACRE
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.stormwater import ASK_HISTORY, history_sqft
-from siteanalysis.workflows.curve_numbers import Reading, Surface, worksheet
+from siteanalysis.workflows.design.curve_numbers import Reading, Surface, worksheet
 
 _LEAST_DEM_COVERAGE = 0.95
 _SLIVER_FRACTION = 0.01
-_ASK_EARLIER_COVER = "What covered the land when the chapter was adopted? (site.cover_at_adoption)"
+_ASK_EARLIER_COVER = (
+    "What covered the land when the ordinance was adopted? (site.cover_at_adoption)"
+)
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ class SiteAreas:
         )
         new = self.measured.work.new_impervious_sqft
         if self.drainage.covered_fraction < _LEAST_DEM_COVERAGE:
-            return "Can you supply a DEM that covers the whole site and footprint? (layers.dem)"
+            return ASK_DEM
         if self.file.layers.soils is None:
             return "Can you supply the soil survey, for the runoff check? (layers.soils)"
         if uncovered_sqft > _SLIVER_FRACTION * self.measured.site_sqft:

@@ -20,7 +20,7 @@ from siteanalysis.model.layers import Line, Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Settings
 from siteanalysis.model.village import Thresholds
-from siteanalysis.workflows.tasks import Arrays
+from siteanalysis.workflows.batch.tasks import Arrays
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from siteanalysis.model.result import DrainageArea
 from siteanalysis.model.runoff_result import Condition, ReachRunoff, Runoff
 from siteanalysis.ordinance.rate_control import greatest_rise_cfs, overtopped
 from siteanalysis.ordinance.stormwater import ASK_HISTORY
-from siteanalysis.workflows.design_storms import DesignStorms
-from siteanalysis.workflows.site_areas import SiteAreas, Variant
-from siteanalysis.workflows.wiring import wire
+from siteanalysis.workflows.design.design_storms import DesignStorms
+from siteanalysis.workflows.design.site_areas import SiteAreas, Variant
+from siteanalysis.workflows.design.wiring import wire
 
 _ASK_SOIL = "What hydrologic group is the soil that has none? (site.soil_groups, or layers.soils)"
 _LEAST_RUN_ON_ACRES = 0.01
@@ -102,7 +102,7 @@ def _with_left_out(reach: ReachRunoff, network: Network, variant: Variant) -> Re
     routed = sum(
         area.acres
         for area in network.areas
-        if area.name.endswith(", run-on") and reach.name in network.way(area.to)
+        if area.kind == "run_on" and reach.name in network.way(area.to)
     )
     return reach.model_copy(update={"run_on_left_out_acres": round(max(found - routed, 0), 2)})
 
@@ -131,5 +131,6 @@ def _run_on(node: Pond, outlet: str, variant: Variant, notes: Notes) -> list[Are
     )
     ways: dict[Condition, str] = {"pre": outlet, "post": node.name}
     return [
-        Area(f"{node.name}, run-on", when, ((acres, cn),), tc_min, to) for when, to in ways.items()
+        Area(f"{node.name}, run-on", when, ((acres, cn),), tc_min, to, kind="run_on")
+        for when, to in ways.items()
     ]

@@ -19,9 +19,9 @@ from siteanalysis.model.layers import SoilUnit, Surroundings
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.study import Settings
 from siteanalysis.model.village import Thresholds
-from siteanalysis.workflows.block_task import BlockTask, measure_block
-from siteanalysis.workflows.region import Region
-from siteanalysis.workflows.tasks import Arrays, Runner
+from siteanalysis.workflows.batch.block_task import BlockTask, measure_block
+from siteanalysis.workflows.batch.region import Region
+from siteanalysis.workflows.batch.tasks import Arrays, Runner
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from siteanalysis.errors import InputError
+from siteanalysis.errors import InputError, missing_extra
 from siteanalysis.ingest.cache import GridCache
 from siteanalysis.model.grid import Array
 
@@ -80,9 +80,7 @@ def _client(scheduler: str, stack: ExitStack) -> Any:
     try:
         import distributed
     except ImportError:
-        raise InputError(
-            '--scheduler needs dask. From the project\'s folder: pip install ".[cluster]"'
-        ) from None
+        raise missing_extra("--scheduler", "cluster", "distributed") from None
     if scheduler == "local":
         cluster = distributed.LocalCluster(
             host="127.0.0.1", threads_per_worker=1, dashboard_address=None

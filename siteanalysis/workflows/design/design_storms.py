@@ -23,6 +23,7 @@ from siteanalysis.model.runoff_result import (
     StormRunoff,
     SubareaRunoff,
     SubareaStorm,
+    distribution_words,
 )
 from siteanalysis.model.study import Storms
 from siteanalysis.model.units import SQFT_PER_ACRE
@@ -55,10 +56,7 @@ class DesignStorms:
         else:
             rainfall = Rainfall(name.name, *read_rainfall(name, notes), smooth)
         if storms.distribution is None:
-            notes.assume(
-                f"Storms follow the NRCS {rainfall.name.upper().replace('TYPE_', 'Type ')} "
-                "distribution."
-            )
+            notes.assume(f"Storms follow the {distribution_words(rainfall.name)} distribution.")
         for years, rain_in in rule.depths_in.items():
             if depths_in.get(years, rain_in) < rain_in:
                 notes.warn(f"The {years}-year storm is set below the ordinance's {rain_in:g} in.")
@@ -207,6 +205,7 @@ class DesignStorms:
         return SubareaRunoff(
             name=area.name,
             condition=area.condition,
+            kind=area.kind,
             acres=round(area.acres, 6),
             developed_acres=round(area.developed_acres, 6),
             impervious_acres=round(area.impervious_acres, 6),

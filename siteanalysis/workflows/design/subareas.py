@@ -12,8 +12,8 @@ from siteanalysis.model.design import CoverPart, ModelSettings, Segment, Subarea
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.runoff_result import TravelTime
 from siteanalysis.ordinance.rate_control import compacted_group, farm_cn
-from siteanalysis.workflows.design_storms import DesignStorms
-from siteanalysis.workflows.wiring import SHARED_OUTLET
+from siteanalysis.workflows.design.design_storms import DesignStorms
+from siteanalysis.workflows.design.wiring import SHARED_OUTLET
 
 _LONGEST_TC_MIN = 3000
 _LAWN_CN = 61

@@ -11,7 +11,7 @@ from siteanalysis.model.design import Pond
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.runoff_result import ProposedBasin, Runoff, SubareaRunoff
 from siteanalysis.ordinance.rate_control import overtopped
-from siteanalysis.workflows.design_storms import SLOWEST_DRAWDOWN_H, DesignStorms
+from siteanalysis.workflows.design.design_storms import SLOWEST_DRAWDOWN_H, DesignStorms
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def _basin_for(outlet: str, runoff: Runoff, brief: Brief) -> ProposedBasin | Non
     storms, level_ft = brief.storms, brief.levels_ft.get(outlet, 100.0)
     name = f"Basin at {outlet}"
     mine = [area for area in runoff.subareas if area.condition == "post" and area.outlet == outlet]
-    served = [area.name for area in mine if not area.name.endswith((", bypass", ", run-on"))]
+    served = [area.name for area in mine if area.kind == "own"]
     wiring = {"name": name, "receives": served, "to": outlet}
     trial = Pond.model_validate(wiring | {"stage_area": [(0, 1), (1, 1)]})
     demands = []

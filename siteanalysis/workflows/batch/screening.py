@@ -24,17 +24,17 @@ from siteanalysis.model.result import Provenance
 from siteanalysis.model.village import ParcelRecord
 from siteanalysis.ordinance.decision import notices
 from siteanalysis.ordinance.screening import thresholds
-from siteanalysis.workflows import cautions
-from siteanalysis.workflows.outputs import provenance
-from siteanalysis.workflows.parcel_records import (
+from siteanalysis.workflows.batch.parcel_records import (
     WETLAND_SEARCH_FT,
     ground_values,
     parcel_record,
     place_values,
 )
-from siteanalysis.workflows.region import Region, route_region
-from siteanalysis.workflows.survey import Surveyor
-from siteanalysis.workflows.tasks import Runner
+from siteanalysis.workflows.batch.region import Region, route_region
+from siteanalysis.workflows.batch.survey import Surveyor
+from siteanalysis.workflows.batch.tasks import Runner
+from siteanalysis.workflows.steps import cautions
+from siteanalysis.workflows.steps.outputs import provenance
 
 _MAP_PIXELS = 1600
 _MAP_MARGIN_FT = 300.0
@@ -78,7 +78,6 @@ class Screening:
         sites: list[Geometry],
         runner: Runner,
         *,
-        mapped: bool,
         to_draw_on: bool = False,
     ) -> Screened:
         """Measure the rows' ground, each outline once, and trace the water of some other sites.
@@ -102,7 +101,7 @@ class Screening:
         runner.progress("Routing the region", 0, 1)
         router = Router(around.drains, settings.terrain_engine, Notes(), self.cache.remembered)
         region = route_region(reader, router, around)
-        sheets = self._sheets(box, region) if mapped else {}
+        sheets = self._sheets(box, region)
         runner.progress("Routing the region", 1, 1)
         surveyor = Surveyor(
             reader, index, region, sheets, thresholds(self.law), settings, to_draw_on

@@ -13,6 +13,7 @@ from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.elevation import Elevation
 from siteanalysis.ingest.parcels import numbers_like
 from siteanalysis.ingest.proposals import Drawn
+from siteanalysis.ingest.study import CONTEXT_FT
 from siteanalysis.measure.ground import prepare_ground
 from siteanalysis.measure.impervious import parcels_under
 from siteanalysis.measure.routing import Router
@@ -35,13 +36,12 @@ from siteanalysis.model.village import ProposalRecord
 from siteanalysis.ordinance.decision import decide
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.standards import open_questions
-from siteanalysis.workflows import cautions
-from siteanalysis.workflows.permits import measure_site
-from siteanalysis.workflows.screening import Screened, Screening
-from siteanalysis.workflows.tasks import Arrays, Runner
-from siteanalysis.workflows.window import grow_window, view_around
+from siteanalysis.workflows.batch.screening import Screened, Screening
+from siteanalysis.workflows.batch.tasks import Arrays, Runner
+from siteanalysis.workflows.steps import cautions
+from siteanalysis.workflows.steps.permits import measure_site
+from siteanalysis.workflows.steps.window import grow_window, view_around
 
-_CONTEXT_FT = 1000.0
 _RUN_ON_FT = 2 * FT_PER_MILE
 
 
@@ -110,7 +110,7 @@ def judge_proposals(
 
     def tasks() -> Iterator[ProposalTask]:
         for each, cold in zip(placed, screened.site_cold, strict=True):
-            box = padded((each.site | each.footprint).bounds, _CONTEXT_FT)
+            box = padded((each.site | each.footprint).bounds, CONTEXT_FT)
             layers = SiteLayers(
                 boundary=each.site if each.parcels else None,
                 parcels=each.parcels,

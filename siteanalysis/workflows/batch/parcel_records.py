@@ -19,8 +19,8 @@ from siteanalysis.model.village import ParcelRecord
 from siteanalysis.ordinance.erosion import checklist_allowed
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.logic import exceeds
-from siteanalysis.workflows.records import cold_water_values
-from siteanalysis.workflows.survey import Survey
+from siteanalysis.workflows.batch.survey import Survey
+from siteanalysis.workflows.steps.records import cold_water_values
 
 # A soil on less of a parcel than this is a line drawn slightly off.
 _SLIVER_SQFT, _SLIVER_FRACTION = 100.0, 0.01

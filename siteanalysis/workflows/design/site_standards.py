@@ -34,11 +34,11 @@ from siteanalysis.ordinance.decision import Decision, is_needed
 from siteanalysis.ordinance.law import Law
 from siteanalysis.ordinance.performance import erosion_standards
 from siteanalysis.ordinance.standards import applying, off_site_findings, standard_findings
-from siteanalysis.workflows.basins import Brief, propose_basins
-from siteanalysis.workflows.design_storms import DesignStorms, warn_if_interpolation_matters
-from siteanalysis.workflows.runoff_check import RunoffCheck
-from siteanalysis.workflows.site_areas import SiteAreas
-from siteanalysis.workflows.soil_loss import soil_loss
+from siteanalysis.workflows.design.basins import Brief, propose_basins
+from siteanalysis.workflows.design.design_storms import DesignStorms, warn_if_interpolation_matters
+from siteanalysis.workflows.design.runoff_check import RunoffCheck
+from siteanalysis.workflows.design.site_areas import SiteAreas
+from siteanalysis.workflows.design.soil_loss import soil_loss
 
 _Table = TypeVar("_Table", bound=Table)
 

@@ -1,0 +1,127 @@
+"""The maps that sit among words: in a memo, in the office's list, or in a notebook."""
+
+from collections.abc import Callable
+
+import shapely
+from matplotlib.figure import Figure
+
+from siteanalysis.model.geometry import middle
+from siteanalysis.model.grid import Geometry
+from siteanalysis.model.scene import Scene, VillageScene, WatershedScene
+from siteanalysis.model.village import VillageResult
+from siteanalysis.render import relief
+from siteanalysis.render.paper.plan import Paper, Plan, drawing_style
+from siteanalysis.render.paper.sheets import draw_context
+from siteanalysis.render.paper.symbols import Key
+
+# Turns a figure into a file. It is called while the drawing's style still holds.
+_Written = Callable[[Figure], bytes]
+_MAP_IN, _LEGEND_ROW_IN = 3.2, 0.16
+_LEGEND_ROWS = 6
+_WIDTH_IN, _WIDE_MAP_IN, _HEIGHT_IN = 9.3, 7.0, 5.9
+_ANSWERS = {"yes": "Drains to cold water", "no": "Does not", "undetermined": "Undetermined"}
+
+
+def _key(focus: Geometry) -> Key:
+    legend_in = _LEGEND_ROWS * _LEGEND_ROW_IN
+    paper = Paper(_MAP_IN + 0.04, _MAP_IN + legend_in)
+    box = (0.02, legend_in + 0.6, _MAP_IN + 0.02, _MAP_IN + legend_in - 0.02)
+    return Key(Plan(paper, box, focus, 0.78))
+
+
+def _finished(key: Key) -> Figure:
+    top = _LEGEND_ROWS * _LEGEND_ROW_IN
+    key.plan.frame()
+    key.plan.compass(0.1, top + 0.3, 2)
+    for row, words in enumerate([*key.shown][::-1][: 2 * _LEGEND_ROWS]):
+        key.swatch(words, 0.03 + row % 2 * _MAP_IN / 2.1, top - (row // 2 + 0.5) * _LEGEND_ROW_IN)
+    return key.plan.paper.figure
+
+
+def site_map(scene: Scene, steep: Geometry, written: _Written) -> bytes:
+    """Return a proposal on its site."""
+    with drawing_style():
+        key = _key(scene.site | scene.disturbed)
+        key.draw("Wetland", scene.around.wetlands)
+        key.draw("Floodplain", scene.around.floodplain)
+        draw_context(key, scene, proposed=True)
+        key.draw("Steep slope", steep, f"Slope over {scene.steep_pct:g}%")
+        key.draw("Limits of disturbance", scene.disturbed)
+        key.draw("Site boundary", scene.site.boundary)
+        return written(_finished(key))
+
+
+def parcel_map(scene: VillageScene, steep: Geometry, steep_pct: float, written: _Written) -> bytes:
+    """Return the first of a scene's parcels, among the others."""
+    (own, *others), around = filter(None, scene.parcels), scene.around
+    with drawing_style():
+        key = _key(own)
+        key.draw("Wetland", around.wetlands)
+        key.draw("Floodplain", around.floodplain)
+        key.draw("Steep slope", steep, f"Slope over {steep_pct:g}%")
+        key.draw("Other lot line", [lot.boundary for lot in others])
+        key.draw("Mapped stream", [line.geometry for line in around.streams or []])
+        key.draw("Cold water", around.cold_water)
+        key.draw("Site boundary", own.boundary, "The parcel")
+        return written(_finished(key))
+
+
+def watershed_map(scene: WatershedScene, written: _Written) -> bytes:
+    """Return some watersheds, with their longest flow paths."""
+    basins = scene.basins
+    with drawing_style():
+        key = _key(shapely.GeometryCollection([basin.geometry for basin in basins]))
+        interval_ft, contours = relief.contours(scene.dem)
+        key.draw("Contour", [*contours.values()], f"Contour, {interval_ft} ft")
+        key.draw("Mapped stream", scene.flow_lines, "Flow line", linewidth=0.6)
+        key.draw("Lot line", [basin.subarea.boundary for basin in basins], "Watershed")
+        paths = [reach.geometry for basin in basins for reach in basin.flow_path.reaches]
+        key.draw("Tc path", paths, "Longest flow path")
+        for basin in basins:
+            key.plan.callout(basin.point, basin.name[:28], 7, boxed=True)
+        return written(_finished(key))
+
+
+def cold_water_map(
+    result: VillageResult,
+    scene: VillageScene,
+    focus: Geometry,
+    written: _Written,
+    *,
+    with_parcels: bool,
+) -> bytes:
+    """Return the cold-water watersheds, with or without each parcel's answer."""
+    with drawing_style():
+        plan = Plan(
+            Paper(_WIDTH_IN, _HEIGHT_IN), (0.02, 0.02, _WIDE_MAP_IN, _HEIGHT_IN - 0.02), focus
+        )
+        key, around = Key(plan), scene.around
+        for answer, name in _ANSWERS.items() if with_parcels else ():
+            pairs = zip(scene.parcels, result.parcels, strict=True)
+            key.draw(
+                name,
+                [
+                    shape
+                    for shape, row in pairs
+                    if row.cold_water == answer and row.status != "same_ground"
+                ],
+            )
+        key.draw(
+            "Cold-water watershed",
+            [shape.boundary if with_parcels else shape for shape in scene.watersheds],
+            **{} if with_parcels else {"facecolor": "#CFE3F3"},
+        )
+        key.draw("Mapped stream", [line.geometry for line in around.streams or []], linewidth=0.7)
+        key.draw("Cold water", around.cold_water)
+        key.draw("Site boundary", around.boundary and around.boundary.boundary, "Study boundary")
+        for shape, basin in zip(scene.watersheds, result.watersheds, strict=True):
+            if (shown := shape & plan.view).area > plan.view.area / 400:
+                words = "\n".join(
+                    filter(None, [(basin.name or "Unnamed")[:30], basin.water_class[:30]])
+                )
+                plan.callout(middle(shown.simplify(plan.scale_ft / 50)), words, 7, boxed=True)
+        plan.frame()
+        for row, words in enumerate(key.shown):
+            key.swatch(words, _WIDE_MAP_IN + 0.2, _HEIGHT_IN - 0.15 - 0.22 * row)
+        plan.compass(_WIDE_MAP_IN + 0.2, 0.35, 1)
+        return written(plan.paper.figure)

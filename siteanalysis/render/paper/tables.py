@@ -1,0 +1,92 @@
+"""The package's tables. Their figures are the result's, set out so that each can be checked."""
+
+from siteanalysis.model.findings import DIGITS, Finding
+from siteanalysis.model.package import Package
+from siteanalysis.model.result import SiteResult
+from siteanalysis.render import wording
+from siteanalysis.render.paper.design_tables import (
+    pond_tables,
+    reach_tables,
+    sediment_table,
+    soil_loss_tables,
+)
+from siteanalysis.render.paper.document import Marked, Table
+from siteanalysis.render.paper.worksheets import curve_number, peaks, subareas, travel_time
+
+Tables = dict[str, list[Table]]
+
+
+def all_tables(package: Package) -> Tables:
+    """Return the tables of each part of the report. A part with nothing to show has none."""
+    result, flows, runoff = package.result, package.flows, package.result.runoff
+    worked = [area for area in result.drainage_areas if area.covers and flows]
+    return {
+        "Findings": [_findings(*group) for group in wording.sections(result.findings)],
+        "Peak flows": [peaks(runoff), subareas(runoff)] if runoff.outlets else [],
+        "Curve numbers": [curve_number(area, runoff) for area in worked],
+        "Travel times": [travel_time(area, flows) for area in worked if flows],
+        "Ponds": [t for pond in runoff.ponds if flows for t in pond_tables(pond, flows)],
+        "Ditches and pipes": reach_tables(runoff, flows) if runoff.reaches and flows else [],
+        "Sediment": [sediment_table(runoff.ponds)] if runoff.ponds else [],
+        "Soil loss": soil_loss_tables(result.soil_loss) if result.soil_loss else [],
+        "Soils": [_soils(result)],
+    }
+
+
+def _figure(value: float | None, unit: str | None) -> Marked:
+    exact = value is not None and float(value).is_integer()
+    return Marked("" if value is None else value, digits=0 if exact else DIGITS.get(unit or "", 2))
+
+
+def _findings(name: str, findings: list[Finding]) -> Table:
+    rows = []
+    for found in findings:
+        word = wording.outcome_word(found) + ", close call" * found.close_call
+        notes = [*found.notes, *(f"For the reviewer: {item}" for item in found.for_reviewer)]
+        notes += [f"Source: {found.source}."] * (found.value is not None)
+        words = Marked(wording.titled(found), note=" ".join(notes))
+        figures = [_figure(value, found.unit) for value in (found.value, found.threshold)]
+        is_notable = word.startswith(("yes", "not met", "undetermined"))
+        rows.append(
+            [found.section, words, *figures, found.unit or "", Marked(word, bold=is_notable)]
+        )
+    columns = [
+        ("Section", None),
+        ("Finding", None),
+        ("Value", 1),
+        ("Limit", 1),
+        ("Unit", None),
+        ("Answer", None),
+    ]
+    return Table(name, columns, rows, widths=[0, 5.5, 0, 0, 0, 1.25])
+
+
+def _soils(result: SiteResult) -> Table:
+    rows = [
+        [
+            " ".join(filter(None, [u.symbol or u.mukey, u.name])) or "Unnamed",
+            u.group,
+            u.area_sqft,
+            u.k,
+            u.bedrock_ft,
+            u.water_table_ft,
+            u.hydric_pct,
+        ]
+        for u in result.measurements.soil_units
+    ]
+    columns = [
+        ("Map unit", None),
+        ("Group", None),
+        ("Sq ft", 0),
+        ("K", 2),
+        ("Bedrock, ft", 1),
+        ("Water table, ft", 1),
+        ("Hydric, %", 0),
+    ]
+    return Table(
+        "Soils on the site",
+        columns,
+        rows,
+        "Depths are the survey's shallowest. A dash is none recorded, which is not the "
+        "same as none there.",
+    )

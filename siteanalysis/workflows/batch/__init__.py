@@ -1,0 +1,1 @@
+"""Screening many parcels or proposals, block by block."""

@@ -1,0 +1,1 @@
+"""Checking a design against the standards, for a site or a typed model alike."""
