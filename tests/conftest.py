@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from pathlib import Path
@@ -8,6 +9,10 @@ from hypothesis import settings
 # Compiled loops check their indices here. Their cache is kept apart from the unchecked one.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
 os.environ["NUMBA_CACHE_DIR"] = str(Path(__file__).parents[1] / ".numba_cache")
+# Idle BLAS threads would spin on the other worker's core, and no test needs its files synced.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+os.environ["OGR_SQLITE_SYNCHRONOUS"] = "OFF"
+gc.set_threshold(200_000, 50)
 
 from builders import Job
 from local_services import LocalServer

@@ -105,7 +105,7 @@ def test_a_limit_that_triggers_when_reached_is_one_foot_nearer(counter):
 def test_paving_alone_is_not_passed_without_a_word(counter):
     answer = counter.post("findings", draft(drawn("impervious", rectangle(60, 60, 200, 0))))
     assert statuses(answer)[0] == "not_required"
-    assert "working room" in answer["warnings"][0]
+    assert "working room" in answer["remarks"][0]
 
 
 def test_each_cause_is_where_it_lies(counter):
@@ -225,12 +225,31 @@ def test_saving_replaces_nothing_unasked_and_loses_nothing(counter):
     source = counter.post("save", of(10))["source"]
     assert "is there already" in counter.post("save", of(20) | {"name": "SHED!"})["taken"]
     assert "source" in counter.post("save", of(30, source=source))
-    assert "saved from elsewhere" in counter.post("save", of(40, source=source))["taken"]
+    assert "changed elsewhere" in counter.post("save", of(40, source=source))["taken"]
     assert area() == pytest.approx(300, abs=0.1)
     assert "source" in counter.post("save", of(50), replace="yes")
     assert area() == pytest.approx(500, abs=0.1)
     assert len(list(counter.folder.glob("sites/_replaced/shed */site.toml"))) == 2
     assert [each["folder"] for each in counter.get("saved")] == ["shed"]
+
+
+def test_a_drawing_revised_on_disk_is_not_overridden_unasked(counter):
+    folder = counter.folder / "sites/plan"
+    folder.mkdir(parents=True)
+    (folder / "site.toml").write_text('[proposal]\ndisturbance = {path = "a.dxf", crs = 7599}\n')
+    (folder / "a.dxf").write_bytes(dxf_bytes(A=rectangle(30, 30, 200, 0)))
+    opened = counter.get("open", folder="plan")
+    assert counter.post("findings", opened)["warnings"] == []
+    (folder / "a.dxf").write_bytes(dxf_bytes(A=rectangle(80, 80, 200, 0)))
+    assert "changed on disk" in counter.post("findings", opened)["warnings"][0]
+    assert "changed elsewhere" in counter.post("save", opened)["taken"]
+
+
+def test_an_island_is_pointed_out_for_as_long_as_it_is_there(counter):
+    outer, inner = (drawn("disturbance", rectangle(side, side, 200, 0)) for side in (80, 70))
+    answer = counter.post("findings", draft(outer | {"rings": outer["rings"] + inner["rings"]}))
+    assert "1,500 sq ft" in findings(answer)["140-5A"]["statement"]
+    assert "has a hole" in answer["remarks"][0]
 
 
 BOW_TIE = shapely.Polygon([(150, -50), (250, 50), (250, -50), (150, 50)])
@@ -315,7 +334,7 @@ def test_each_format_gives_the_same_shape(counter, tmp_path, name):
 
 def test_a_drawings_layers_are_told_apart(counter):
     box, drive = rectangle(60, 70, 200, 0), line((200, 35), (200, 150))
-    data = dxf_bytes(LIMITS=box, DRIVE=drive, BORDER=rectangle(900, 900))
+    data = dxf_bytes(LIMITS=box, DRIVE=drive, PROPERTY_LIMITS=rectangle(900, 900))
     found = upload(counter, "plan.dxf", data)
     assert sorted(shape["kind"] for shape in found["shapes"]) == ["disturbance", "drives"]
     assert "Dane" in found["notes"][0]
@@ -328,7 +347,7 @@ def test_a_drawings_layers_are_told_apart(counter):
     [
         ("a.dxf", lambda: b"not a drawing", "cannot be read as a DXF"),
         ("a.dxf", lambda: dxf_bytes(A=line((0, 0), (90, 0), (90, 90), (0, 90))), "is open at"),
-        ("a.dxf", lambda: dxf_bytes(A=rectangle(9, 9, *-np.array(ORIGIN))), "county's coordinates"),
+        ("a.dxf", lambda: dxf_bytes(A=rectangle(9, 9, *-np.array(ORIGIN))), "county coordinates"),
         ("a.kml", lambda: kml_bytes(rectangle(9, 9, 90_000, 0)), "does not overlap"),
         ("a.dwg", lambda: b"AC1032", "Save the drawing as DXF"),
         ("a.shp", lambda: b"x", "Zip them together"),

@@ -192,6 +192,38 @@ def test_mistakes_get_a_message_and_the_work_stays(new_tab):
     assert tab.sizes() == [pytest.approx(2400, rel=0.03)]
 
 
+def test_no_answer_is_given_or_kept_by_accident(new_tab):
+    tab = new_tab()
+    page = tab.page
+    page.get_by_role("searchbox").fill("mill")
+    page.keyboard.press("Enter")
+    expect(page.locator("#matches button:focus")).to_have_count(1)
+    tab.find("0806-01")
+    tab.draw("Disturbed ground", *SQUARE[:4])
+    page.keyboard.press("Control+z")
+    page.reload()
+    expect(page.locator("path.placed")).to_have_count(3)
+    tab.button("Finish").click()
+    tab.expect_verdict("Undetermined", "Undetermined")
+
+    box = page.locator(".question", has_text="subdivision plat").get_by_text("No").bounding_box()
+    page.mouse.move(box["x"] + 9, box["y"] + box["height"] - 4)
+    for count in (1, 2):
+        page.mouse.down(click_count=count)
+        page.mouse.up(click_count=count)
+        tab.settled()
+    answers = page.locator("#facts label:visible")
+    expect(answers).to_have_count(1)
+
+    tab.answer("earth is dug", "None")
+    page.get_by_label("Cut plus fill").fill("500 cy")
+    page.keyboard.press("Tab")
+    expect(page.get_by_label("Cut plus fill")).to_have_value("0")
+    page.get_by_role("button", name="Delete Disturbed").click()
+    tab.find("0806-02")
+    expect(answers).to_have_count(0)
+
+
 def test_two_tabs_keep_their_own_work(new_tab):
     one, other = new_tab(), new_tab()
     one.find("0806-01")

@@ -135,3 +135,20 @@ def test_a_barns_drive_may_be_cut_deep(job):
     drive = job.shapes("drive", line((0, 0), (0, 120)), width_ft=[16])
     job.proposal.update(exemption="farm_building", drives=drive, cut_fill_cuyd=900)
     assert permits(job.run())[0] == "undetermined"
+
+
+def test_work_on_a_neighbours_parcel_counts_its_history_too(job):
+    lots = [rectangle(100, 100), rectangle(300, 300, 200)]
+    job.layers["parcels"] = job.shapes("parcels", *lots, PARCELID=["small", "large"])
+    job.site.update(boundary=None, parcel_ids=["small"], impervious_added_since_adoption_sqft=None)
+    job.proposal["new_impervious_sqft"] = 1000
+    assert job.run().permits.stormwater == "not_required"
+    job.footprint(rectangle(20, 20), rectangle(40, 40, 200))
+    assert job.run().permits.stormwater == "undetermined"
+
+
+def test_a_stated_figure_below_the_drawing_is_pointed_out(job):
+    job.site["existing_impervious_sqft"] = 18_000
+    job.proposal["impervious"] = job.shapes("paving", rectangle(145, 150))
+    job.proposal["new_impervious_sqft"] = 5000
+    assert "taken to replace" in " ".join(job.run().warnings)

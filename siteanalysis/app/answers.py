@@ -17,6 +17,7 @@ from siteanalysis.workflows.counter.study import OpenStudy
 from siteanalysis.workflows.counter.water import Water
 
 _Json = dict[str, Any]
+_HOLE = "A shape has a hole, which is not counted. If that ground is part of the work, fill it."
 _NO_LIMITS = (
     "Only roofs, paving or drives are drawn. Draw the disturbed ground around them too, since "
     "working room and stockpiles count."
@@ -82,12 +83,14 @@ def verdict(judged: Judged, draft: Draft) -> _Json:
             }
             for permit, status in permits
         ],
-        "thermal": wording.THERMAL[judged.cold_water] if permits.stormwater == "required" else None,
+        "remarks": [_NO_LIMITS] * lacks_limits
+        + [_HOLE] * any(shape.rings[1:] for shape in draft.shapes)
+        + [wording.THERMAL[judged.cold_water]] * (permits.stormwater == "required"),
         "findings": [
             (heading, [*map(_finding, group)]) for heading, group in wording.sections(shown)
         ],
         "questions": to_ask(judged.questions, set(draft.facts)),
-        "warnings": [_NO_LIMITS] * lacks_limits + [*map(plainly, judged.warnings)],
+        "warnings": [*map(plainly, judged.warnings)],
         "causes": {
             section: geojson(cause, judged.frame) for section, cause in judged.causes.items()
         },

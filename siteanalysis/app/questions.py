@@ -160,6 +160,14 @@ QUESTIONS: dict[Fact, Question] = {
         _YES_NO,
     ),
 }
+_HINTS = {
+    "site.boundary": "Screen one lot's work at a time.",
+    "proposal.exemption": (
+"The exemption is under Answers. The permits stay open while it is in doubt."
+),
+    "proposal.disturbance": "Draw all of the disturbed ground, with any drive.",
+    "layers.dem": "Part of the work is outside the study's elevation data.",
+}
 _IN_WORDS = {"proposal.exemption": "the exemption", "building_only = true": "the building alone"}
 
 
@@ -181,7 +189,9 @@ def to_ask(questions: list[str], answered: set[Fact]) -> list[str]:
     for question in questions:
         brackets = "".join(_KEYS_IN_BRACKETS.findall(question))
         keys = [key for key in _KEY.findall(brackets) if key in QUESTIONS and key not in answered]
-        found += keys or [plainly(question)]
+        found += keys or [
+            " ".join([plainly(question), *(h for k, h in _HINTS.items() if k in question)])
+        ]
     order = [*QUESTIONS]
     return sorted(
         dict.fromkeys(found), key=lambda name: order.index(name) if name in order else len(order)

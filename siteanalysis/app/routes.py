@@ -113,9 +113,9 @@ class Counter:
 
     def search(self, asked: Asked) -> Any:
         """Return the parcels that fit what is typed."""
-        rows = self._study.suggestions.ranked(asked["typed"][:200])
+        rows, is_sure = self._study.suggestions.ranked(asked["typed"][:200])
         found = [(row.parcel_id, row.address[:60]) for row in rows[:_MOST_MATCHES]]
-        return {"found": found, "more": len(rows) - len(found)}
+        return {"found": found, "more": len(rows) - len(found), "is_sure": is_sure}
 
     def parcel_at(self, asked: Asked) -> Any:
         """Return the card of the parcel at a point."""

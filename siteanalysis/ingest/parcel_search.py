@@ -56,8 +56,8 @@ class Suggestions:
             if is_numbered(row.parcel_id)
         ]
 
-    def ranked(self, typed: str) -> list[ParcelRow]:
-        """Return the best fit first. The last word may be half typed."""
+    def ranked(self, typed: str) -> tuple[list[ParcelRow], bool]:
+        """Return the best fit first, and whether it is surely meant. A word may be half typed."""
         number, words = bare_number(typed), address_words(typed.partition(",")[0])
         whole, last = set(words[:-1]), words[-1] if words else None
         starts = {short for word, short in SHORT_WORDS.items() if last and word.startswith(last)}
@@ -72,7 +72,8 @@ class Suggestions:
                 ranks[3].append(row)
             elif number in theirs:
                 ranks[4].append(row)
-        return [row for rank in ranks for row in rank]
+        found = [row for rank in ranks for row in rank]
+        return found, len(ranks[0] or ranks[1] or ranks[2] or found) == 1
 
 
 def _at_address(table: ParcelTable, wanted: str) -> list[int]:

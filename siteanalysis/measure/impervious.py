@@ -34,7 +34,8 @@ def property_of(
     layers: SiteLayers, site: Geometry, footprint: Geometry, facts: Site, new: Bounds
 ) -> Geometry | None:
     """Return the ground over which impervious history counts, or None if that is not known."""
-    parcels = layers.parcels or parcels_under(site, layers.around.parcels)
+    worked = footprint if layers.parcels else site | footprint
+    parcels = layers.parcels + parcels_under(worked, layers.around.parcels)
     whole = shapely.union_all([site, footprint, *(parcel.geometry for parcel in parcels)])
     mapped = layers.existing_impervious
     reaches_farther = (facts.existing_impervious_sqft or 0) > whole.area or (
@@ -116,11 +117,16 @@ def _added_by_the_work(
     replaceable = min(drawn, (math.inf if rebuilds else 0) if old_sqft is None else old_sqft)
     if (stated := proposal.new_impervious_sqft) is not None:
         if stated >= drawn - replaceable - 1:
+            if stated < drawn - 1:
+                notes.warn(
+                    f"{drawn:,.0f} sq ft of impervious surface is drawn, and only {stated:,.0f} is "
+                    "stated to be new. The rest was taken to replace what is paved now."
+                )
             return Bounds.exactly(stated, "stated")
         notes.warn(
             f"new_impervious_sqft is {stated:,.0f}, but the drawing adds at least "
-            f"{drawn - replaceable:,.0f} sq ft. The drawing was used; give "
-            "site.existing_impervious if more of it is paved now."
+            f"{drawn - replaceable:,.0f} sq ft. The drawing was used. If more of it is paved now, "
+            "say so (site.existing_impervious)."
         )
     low = drawn - replaceable if rebuilds else drawn
     high = drawn + undrawn_drive_sqft(work, footprint.impervious, proposal)

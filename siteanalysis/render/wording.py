@@ -17,7 +17,7 @@ ENDINGS = {
     "cold_water": "cold water",
     "stream_to_cold_water": "a mapped stream that leads to cold water",
     "closed_depression": "a closed depression",
-    "edge_of_data": "the edge of the DEM that was read",
+    "edge_of_data": "the edge of the elevation data",
 }
 DEPRESSIONS = {
     "likely_culvert": "Likely culvert",

@@ -1,9 +1,9 @@
-// The proposal in hand. It lives in this tab's own storage: a reload keeps it, and no other tab sees it.
+// The proposal in hand, and its history.
 import { say } from "./dom.js";
+import { keep, recall } from "./storage.js";
 
 const MOST_UNDOS = 100;
 const listeners = [];
-let key;
 let past = [];
 let future = [];
 
@@ -21,16 +21,15 @@ export const onChange = (listener) => listeners.push(listener);
 function become(next) {
   draft = next;
   try {
-    sessionStorage.setItem(key, JSON.stringify({ draft, stored }));
+    keep("draft", { draft, stored });
   } catch {
     say("This browser would not keep the drawing, so a reload would lose it. Save the proposal.", "fault");
   }
   listeners.forEach((listener) => listener());
 }
 
-export function restore(study) {
-  key = `siteanalysis ${study}`;
-  const kept = JSON.parse(sessionStorage.getItem(key));
+export function restore() {
+  const kept = recall("draft");
   stored = kept?.stored ?? null;
   become(kept?.draft ?? blank());
 }
@@ -48,11 +47,15 @@ export function answer(name, value) {
   change({ facts: value === undefined ? without((other) => other === name) : { ...draft.facts, [name]: value } });
 }
 
-// A stated length of ditch overrides the measured one, so it must not outlive its drawing.
+const paving = (shapes) => JSON.stringify(shapes.filter((shape) => shape.kind !== "disturbance"));
+
+// These answers override what is measured, so they must not outlive the drawing that they were about.
 export function reshape(shapes, continues = false) {
-  const name = "proposal.channel_disturbed_ft";
-  if (name in draft.facts) say("The drawing changed, so your answer on ditches was cleared.");
-  change({ shapes, facts: without((other) => other === name) }, continues);
+  const outdated = { "proposal.channel_disturbed_ft": "ditches" };
+  if (paving(shapes) !== paving(draft.shapes)) outdated["proposal.new_impervious_sqft"] = "new roofs and paving";
+  const cleared = Object.keys(outdated).filter((name) => name in draft.facts);
+  if (cleared.length) say(`The drawing changed, so your answer on ${cleared.map((name) => outdated[name]).join(" and ")} was cleared.`);
+  change({ shapes, facts: without((name) => cleared.includes(name)) }, continues);
 }
 
 // What was said of one site is not known of another.
@@ -62,7 +65,11 @@ export function chooseParcels(parcel_ids, continues = false) {
   change({ parcel_ids, facts: without(isOfSite) }, continues);
 }
 
+// Counts the proposals that this tab has held, so that a late reply can tell it is about another.
+export let turn = 0;
+
 export function start(next) {
+  turn++;
   [past, future, stored] = [[], [], contents(next)];
   become(next);
 }

@@ -1,6 +1,6 @@
 // Files in and out: uploads, saving, opening and downloads.
 import { $, ask, el, say } from "./dom.js";
-import { blank, draft, isSaved, markSaved, onChange, start } from "./draft.js";
+import { blank, draft, isSaved, markSaved, onChange, start, turn } from "./draft.js";
 import { zoomTo } from "./map.js";
 import { get, post } from "./server.js";
 import { KINDS, boundsOf, choose } from "./shapes.js";
@@ -31,9 +31,15 @@ async function upload(file) {
     layers.length > 1 && el("option", { value: "" }, "Leave out"),
     Object.entries(KINDS).map(([value, words]) => el("option", { value, selected: value === layer.kind }, words))));
   const rows = layers.map((layer, i) => el("label.row", {}, el("span", {}, layer.name || file.name), selects[i]));
-  if (!(await ask(`What does ${file.name} show?`, el("div.list", {}, rows), "Add to the drawing"))) return;
-  const chosen = layers.map((layer, i) => [layer.name, selects[i].value]).filter(([, kind]) => kind);
-  const { shapes, notes } = await post("upload_shapes", file, { name: file.name, layers: JSON.stringify(chosen) });
+  const fault = el("p.refusal");
+  let found;
+  while (!found) {
+    if (!(await ask(`What does ${file.name} show?`, [el("div.list", {}, rows), fault], "Add to the drawing"))) return;
+    const chosen = layers.map((layer, i) => [layer.name, selects[i].value]).filter(([, kind]) => kind);
+    found = await post("upload_shapes", file, { name: file.name, layers: JSON.stringify(chosen) })
+      .catch((refusal) => void (fault.textContent = refusal.message));
+  }
+  const { shapes, notes } = found;
   zoomTo(boundsOf([...draft.shapes, ...shapes]));
   say([`Added ${shapes.length} ${shapes.length > 1 ? "shapes" : "shape"} from ${file.name}.`, ...notes], notes.length ? "lasting" : "note");
   await addShapes(shapes);
@@ -43,14 +49,16 @@ async function save() {
   const usual = draft.name || $(".parcel h3")?.firstChild.textContent.slice(0, 100) || "";
   const name = el("input", { value: usual, required: true, maxLength: 100, pattern: ".*\\S.*", onfocus: () => name.select() });
   if (!(await ask("Save the proposal", el("label.field", {}, "Name", name), "Save"))) return false;
-  const sent = { ...draft, name: name.value.trim() };
+  const [sent, sentOn] = [{ ...draft, name: name.value.trim() }, turn];
+  say("Saving…", "working");
   let saved = await post("save", sent);
+  $("#message").hidden = true;
   if (saved.taken) {
     const choice = await ask("Replace another proposal?", el("p", {}, saved.taken), "Use another name", "Replace it");
     if (choice !== "Replace it") return choice !== "" && save();
     saved = await post("save", sent, { replace: "yes" });
   }
-  markSaved(sent, saved.source);
+  if (turn === sentOn) markSaved(sent, saved.source);
   say(`Saved in the study's folder as sites/${saved.source.folder}.`);
   return true;
 }

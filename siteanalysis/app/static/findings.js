@@ -37,7 +37,7 @@ const verdict = ({ name, status, words, reasons }) => el(`section.${status}`, {}
 
 function render() {
   redraw($("#verdict"), fault ? [el("section.fault", {}, el("strong", {}, "No answer yet"), el("span", {}, fault.refused))]
-    : [...(judged?.permits.map(verdict) ?? []), judged?.thermal && el("p.quiet", {}, judged.thermal)]);
+    : [...(judged?.permits.map(verdict) ?? []), ...(judged?.remarks.map((words) => el("p.quiet", {}, words)) ?? [])]);
   redraw($("#findings"), judged?.findings.map(([heading, group]) => [el("h2", {}, heading), ...group.map(finding)]) ?? []);
   $("#warnings ul").replaceChildren(...(judged?.warnings ?? []).map((words) => el("li", {}, words)));
   $("#warnings").hidden = !judged?.warnings.length;

@@ -9,7 +9,8 @@ import { startParcels } from "./parcels.js";
 import { startQuestions } from "./questions.js";
 import { Refusal, get } from "./server.js";
 import { choose, remove, startShapes } from "./shapes.js";
-import { keyWhileDrawing, startTools } from "./tools.js";
+import { startStorage } from "./storage.js";
+import { keyWhileDrawing, startTools, takeBackPoint } from "./tools.js";
 
 addEventListener("unhandledrejection", (event) => {
   if (!(event.reason instanceof Refusal)) return;
@@ -20,7 +21,7 @@ addEventListener("unhandledrejection", (event) => {
 addEventListener("keydown", (event) => {
   if (event.target.closest("input, select, dialog")) return;
   const key = event.key.toLowerCase();
-  if (keyWhileDrawing(event.key)) event.preventDefault();
+  if (keyWhileDrawing(event)) event.preventDefault();
   else if ((event.ctrlKey || event.metaKey) && ["y", "z"].includes(key)) (key === "y" || event.shiftKey ? redo : undo)();
   else if (["delete", "backspace"].includes(key)) remove();
   else if (key === "escape") choose(null);
@@ -31,11 +32,11 @@ document.title = `${study.name}: permit counter`;
 $("#study-name").textContent = study.name;
 $("#invented").hidden = !study.invented;
 $("#notices").textContent = study.notices.join(" ");
-$("#undo").onclick = undo;
+$("#undo").onclick = () => takeBackPoint() || undo();
 $("#redo").onclick = redo;
 onChange(() => {
   $("#undo").disabled = !canUndo();
   $("#redo").disabled = !canRedo();
 });
-for (const start of [calibrate, startMap, startShapes, startTools, startParcels, startQuestions, startFindings, startFiles]) start(study);
-restore(study.key);
+for (const start of [startStorage, calibrate, startMap, startShapes, startTools, startParcels, startQuestions, startFindings, startFiles]) start(study);
+restore();

@@ -1,6 +1,7 @@
 // The map, with the study's own layers and their legend.
 import { $, el } from "./dom.js";
 import { get, oneAtATime } from "./server.js";
+import { keep, recall } from "./storage.js";
 
 export const map = L.map("map", { zoomSnap: 0.25, maxZoom: 22, doubleClickZoom: false, boxZoom: false });
 export const pointOf = ({ lng, lat }) => [lng, lat];
@@ -32,7 +33,7 @@ function legendRow(words, style, layer, shown) {
 export function startMap(study) {
   map.attributionControl.setPrefix(false);
   L.control.scale({ metric: false }).addTo(map);
-  const view = JSON.parse(sessionStorage.getItem(`siteanalysis view ${study.key}`));
+  const view = recall("view");
   view ? map.setView(...view) : map.fitBounds(study.bounds);
   map.setMinZoom(Math.floor(map.getBoundsZoom(study.bounds)) - 3);
   new ResizeObserver(() => map.invalidateSize({ animate: false })).observe($("#map"));
@@ -61,7 +62,7 @@ export function startMap(study) {
     }
   });
   map.on("moveend", () => {
-    sessionStorage.setItem(`siteanalysis view ${study.key}`, JSON.stringify([map.getCenter(), map.getZoom()]));
+    keep("view", [map.getCenter(), map.getZoom()]);
     refresh();
   });
   refresh();

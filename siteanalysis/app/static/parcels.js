@@ -1,6 +1,6 @@
 // Finding and choosing parcels, and their cards.
 import { $, ask, el, redraw, say } from "./dom.js";
-import { blank, chooseParcels, draft, onChange, start } from "./draft.js";
+import { blank, change, chooseParcels, draft, onChange, start } from "./draft.js";
 import { mayLeave } from "./files.js";
 import { cased, map, zoomTo } from "./map.js";
 import { get, oneAtATime, post } from "./server.js";
@@ -46,10 +46,11 @@ async function pick(parcel, adds) {
   } else if (adds) {
     chooseParcels(ids.includes(parcel.id) ? ids.filter((id) => id !== parcel.id) : [...ids, parcel.id]);
   } else if (!ids.includes(parcel.id) && !draft.shapes.length && !draft.source) {
-    chooseParcels([parcel.id]);
+    change({ ...blank(), parcel_ids: [parcel.id] });
   } else if (!ids.includes(parcel.id)) {
-    const choice = await ask(titleOf(parcel), factsOf(parcel), "Add it to this site", "Start a new proposal here");
+    const choice = await ask(titleOf(parcel), factsOf(parcel), "Add it to this site", "Use it instead", "Start a new proposal here");
     if (choice.startsWith("Add")) chooseParcels([...ids, parcel.id]);
+    else if (choice.startsWith("Use")) chooseParcels([parcel.id]);
     else if (choice && (await mayLeave())) start({ ...blank(), parcel_ids: [parcel.id] });
   }
 }
@@ -79,13 +80,13 @@ function startSearch() {
     if (parcel.shape && draft.parcel_ids.includes(id)) zoomTo(L.geoJSON(parcel.shape).getBounds());
   }
   const search = oneAtATime(async (isStale) => {
-    const { found, more } = await get("search", { typed: box.value });
+    const { found, more, is_sure } = await get("search", { typed: box.value });
     if (isStale()) return;
     matches.replaceChildren(
       ...found.map(([id, address]) => el("button", { type: "button", onclick: () => take(id) }, address, el("span", {}, id))),
       ...[more > 0 && `And ${more.toLocaleString()} more. Keep typing.`, box.value.trim() && !found.length && "No parcel fits that."]
         .filter(Boolean).map((words) => el("p.quiet", {}, words)));
-    if (submitted) matches.querySelector("button")?.click();
+    if (submitted) matches.querySelector("button")?.[is_sure ? "click" : "focus"]();
     submitted = false;
   });
   box.oninput = search;

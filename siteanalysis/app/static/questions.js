@@ -1,5 +1,5 @@
 // The questions that are still open, and the answers so far.
-import { $, el, figure } from "./dom.js";
+import { $, el, figure, say } from "./dom.js";
 import { answer, draft, onChange } from "./draft.js";
 
 let catalogue;
@@ -18,7 +18,8 @@ function numberBox(name, fact) {
 }
 
 function question(name, fact) {
-  const choice = ([value, words]) => el("button", { type: "button", onclick: () => answer(name, value) }, words);
+  // The second click of a double one would land on the next question, as it slides up.
+  const choice = ([value, words]) => el("button", { type: "button", onclick: ({ detail }) => detail < 2 && answer(name, value) }, words);
   const [box, typed] = numberBox(name, fact);
   const onsubmit = (event) => {
     event.preventDefault();
@@ -64,7 +65,11 @@ function row(name, fact) {
   } else {
     const [box, typed] = numberBox(name, fact);
     control = Object.assign(box, { placeholder: "Not stated", ariaLabel: null });
-    box.onchange = () => box.reportValidity() && answer(name, typed());
+    box.onchange = () => {
+      if (box.checkValidity()) return answer(name, typed());
+      say(`“${box.value}” was not taken. Give a plain number, with no unit.`, "fault");
+      showAnswers();
+    };
     show = (value) => (box.value = value === undefined ? "" : figure(value, 6));
   }
   const element = el("label.row", { title: fact.question }, el("span", {}, fact.label + (fact.unit ? `, ${fact.unit}` : "")), control);

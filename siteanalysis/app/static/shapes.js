@@ -125,6 +125,7 @@ function row(shape, i) {
   });
   return el(i === faulty ? "div.row.faulty" : "div.row", {},
     el("button.plain", { name: `shape ${i}`, ariaPressed: i === chosen, onclick: show }, el(`i.swatch.${shape.kind}`), words),
+    shape.rings.length > 1 && el("button.link", { onclick: () => replace(i, { rings: shape.rings.slice(0, 1) }) }, "Fill its hole"),
     isArea(shape)
       ? i === chosen && el("button.link", { name: `kind ${i}`, onclick: () => replace(i, { kind: other }) }, `Make it ${other === "impervious" ? "paving" : "ground"}`)
       : el("label.quiet", {}, width, " ft wide"),
@@ -135,7 +136,7 @@ function render() {
   if (chosen >= draft.shapes.length) chosen = null;
   drawShapes();
   redraw($("#shapes > div"), draft.shapes.map(row));
-  $("#kept").textContent = draft.source?.kept.length ? `Also in its site file, and still used: ${draft.source.kept.join(", ")}.` : "";
+  $("#kept").textContent = draft.source?.kept.length ? `Also in its site file: ${draft.source.kept.join(", ")}.` : "";
   $("#shapes").hidden = !draft.shapes.length && !$("#kept").textContent;
 }
 

@@ -6,6 +6,7 @@ import { cased, latLngOf, map, pointOf, zoomTo } from "./map.js";
 import { adoptParcels, pickAt } from "./parcels.js";
 import { get } from "./server.js";
 import { KINDS, choose, dimensionsOf, layerOf } from "./shapes.js";
+import { keep, recall } from "./storage.js";
 
 const SAME_PLACE_PX = 10;
 const FIRST_HINTS = {
@@ -36,6 +37,7 @@ function preview(ring) {
 }
 
 function render() {
+  keep("sketch", [tool, points]);
   document.querySelectorAll("button[data-tool]").forEach((button) => (button.ariaPressed = button.dataset.tool === tool));
   $("#map").dataset.tool = tool;
   $("#hint").hidden = tool === "choose";
@@ -92,16 +94,23 @@ function act(point, adds) {
   render();
 }
 
+export function takeBackPoint() {
+  if (!points.pop()) return false;
+  render();
+  return true;
+}
+
 // Keys that belong to a shape half drawn. Tells whether it took the key.
-export function keyWhileDrawing(key) {
+export function keyWhileDrawing({ key, ctrlKey, metaKey, target }) {
+  if (key === "Backspace" || (key === "z" && (ctrlKey || metaKey))) return takeBackPoint();
   if (key === "Escape" && tool !== "choose") use("choose");
-  else if (key === "Backspace" && points.pop()) render();
-  else if (key === "Enter" && canFinish()) finish();
+  else if (key === "Enter" && canFinish() && !target.closest("button, summary")) finish();
   else return false;
   return true;
 }
 
 export function startTools() {
+  [tool, points] = recall("sketch") ?? [tool, points];
   const under = (event) => pointOf(map.mouseEventToLatLng(event));
   // The click that ends a drag, or doubles the one that finished a shape, is not a new one.
   let ignoresClick = false;

@@ -36,9 +36,9 @@ from siteanalysis.workflows.counter.site_folder import (
     SITE_FILE,
     as_shapes,
     base_of,
+    changes_to,
     require_sound,
     site_text,
-    source_of,
     write_drawing,
 )
 from siteanalysis.workflows.counter.study import OpenStudy
@@ -105,8 +105,8 @@ class Judge:
                 return None
         self._require_placed(draft)
         path, notes = base or study.folder / "sites" / "new" / SITE_FILE, Notes()
-        if draft.source and draft.source.kept != (source_of(base).kept if base else []):
-            notes.warn(f"sites/{draft.source.folder} has changed since it was opened here.")
+        if draft.source and (changed := changes_to(draft.source, base)):
+            notes.warn(changed)
         with tempfile.TemporaryDirectory() as scratch:
             write_drawing(draft, Path(scratch))
             tables = tomllib.loads(site_text(draft, base))

@@ -101,7 +101,7 @@ def save_draft(draft: Draft, study: OpenStudy, *, replace: bool) -> Source:
             replace
             or (is_own and draft.source and draft.source.stamp == stamp_of(target / SITE_FILE))
         ):
-            what = "was saved from elsewhere since you opened it" if is_own else "is there already"
+            what = "was changed elsewhere since you opened it" if is_own else "is there already"
             raise TakenError(
                 f"“{_name_in(target / SITE_FILE)}”, in sites/{target.name}, {what}. "
                 f"If you replace it, it is moved to sites/{_REPLACED}."

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 from collections.abc import MutableMapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import shapely
 import tomlkit
 
 from siteanalysis.errors import InputError, printable
+from siteanalysis.ingest.archives import holder
 from siteanalysis.ingest.crs import System
+from siteanalysis.ingest.inputs import sha256_of
 from siteanalysis.ingest.shapes import areas_of, footprint_areas, read_lines
 from siteanalysis.ingest.site import SiteReader
 from siteanalysis.ingest.site_file import read_site_file
@@ -72,9 +75,26 @@ def _facts_in(file: SiteFile) -> dict[Fact, Any]:
 
 
 def stamp_of(path: Path) -> str:
-    """Return what changes whenever a site folder is saved with other contents."""
-    files = [path, *(path.with_name(name) for name in DRAWN_FILES.values())]
-    return hashlib.sha256(b"".join(f.read_bytes() for f in files if f.is_file())).hexdigest()
+    """Return what changes whenever a site file or its drawing does."""
+    files = [path]
+    with suppress(InputError):
+        proposal = stated_in(path).proposal
+        files += [holder(layer.path) for kind in KINDS if (layer := getattr(proposal, kind))]
+    hashes = (sha256_of(file) for file in files if file.exists())
+    return hashlib.sha256("".join(hashes).encode()).hexdigest()
+
+
+def changes_to(source: Source, base: Path | None) -> str | None:
+    """Say how a draft's folder has changed since it was opened, if it has."""
+    if base and stamp_of(base) == source.stamp:
+        return None
+    lost = [key for key in source.kept if not base or key not in source_of(base).kept]
+    return (
+        f"sites/{source.folder} has changed on disk since it was opened, and this tab still has "
+        "the earlier drawing. Open it again to see the new one."
+        + f" No longer there, and not counted: {', '.join(lost)}."
+        * bool(lost)
+    )
 
 
 def source_of(path: Path) -> Source:

@@ -29,6 +29,8 @@ _HINTS: dict[Kind, str] = {
     "impervious": r"imp|pav|pvmt|roof|bldg|build|garage|house|shed|park",
     "drives": r"driv|drwy",
 }
+_NOT_THE_WORK = r"exist|exst|property|parcel|bound|^v-"
+_SITE_FILE_ADVICE = re.compile(r"(Check the file, or give|If that is right, give) [^{]*\{.*\}\.")
 _ADVICE = {
     ".shp": "A Shapefile is several files. Zip them together, and drop the zip.",
     ".pdf": "A PDF has no coordinates. Ask for the DXF, or draw the work from it.",
@@ -50,10 +52,8 @@ def _received(name: str, data: bytes) -> Iterator[Path]:
         except InputError as error:
             said = str(error).replace(str(path), path.name)
             # What to write in a site file is no help at the counter.
-            said = re.sub(
-                r"(Check the file, or give|If that is right, give) [^{]*\{.*\}\.",
-                "Ask for it in the county's coordinates, or draw the work by hand.",
-                said,
+            said = _SITE_FILE_ADVICE.sub(
+                "Check that it is this site's, in county coordinates.", said
             )
             raise InputError(said) from None
         finally:
@@ -67,6 +67,8 @@ def _opened(path: Path, layer: str, role: str, study: OpenStudy, notes: Notes) -
 
 
 def _hinted(name: str) -> Kind | None:
+    if re.search(_NOT_THE_WORK, name.lower()):
+        return None
     return next((kind for kind, hint in _HINTS.items() if re.search(hint, name.lower())), None)
 
 
@@ -93,10 +95,17 @@ def shapes_of(
         found = []
         for layer, kind in layers:
             file = _opened(path, layer, _ROLES[kind], study, notes)
-            found += _areas_with_drives(file, kind, study) or shapes_in(file, kind, study.frame)
+            try:
+                found += _areas_with_drives(file, kind, study) or shapes_in(file, kind, study.frame)
+            except InputError as error:
+                other = " Or take it as a roof or paving." * (kind == "drives")
+                where = f" That is layer {layer}." * bool(layer and layer not in str(error))
+                raise InputError(f"{error}{where}{other}") from None
         if not found:
             raise InputError(f"{path}: it holds no shapes. Export it again.")
     require_few_enough(found)
+    # The page itself points out an island, and offers to fill it.
+    notes.warnings = [warning for warning in notes.warnings if "islands = " not in warning]
     return found
 
 
