@@ -16,6 +16,7 @@ from shapely.affinity import translate
 
 ORIGIN = (724_400, 505_800)
 COUNTY = "EPSG:7599"
+_USUAL_FILES = {}
 
 
 def plane(percent, toward_deg=180):
@@ -105,16 +106,16 @@ class Job:
     def __init__(self, folder):
         self.folder = folder
         self.top, self.settings, self.storms = {}, {}, {}
-        self.layers = {"dem": self.dem(plane(2))}
-        self.layers["soils"] = self.shapes("soils", rectangle(3000, 3000), hydgrp=["B"])
+        self.layers = {"dem": "dem.tif", "soils": "soils.gpkg"}
+        self._write_usual_files()
         self.site = {
-            "boundary": self.shapes("boundary", rectangle(200, 200)),
+            "boundary": "boundary.gpkg",
             "existing_use": "one_two_family",
             "existing_cover": "open_space",
             "impervious_added_since_adoption_sqft": 0,
         }
         self.proposal = {
-            "disturbance": self.shapes("limits", rectangle(50, 40)),
+            "disturbance": "limits.gpkg",
             "new_impervious_sqft": 0,
             "longest_drive_ft": 0,
             "cut_fill_cuyd": 0,
@@ -122,6 +123,19 @@ class Job:
             "subdivision_plat": False,
             "certified_survey_map": False,
         }
+
+    def _write_usual_files(self):
+        """Write them properly once, since that takes as long as many a test."""
+        if not _USUAL_FILES:
+            names = [
+                self.dem(plane(2)),
+                self.shapes("soils", rectangle(3000, 3000), hydgrp=["B"]),
+                self.shapes("boundary", rectangle(200, 200)),
+                self.shapes("limits", rectangle(50, 40)),
+            ]
+            _USUAL_FILES.update({name: (self.folder / name).read_bytes() for name in names})
+        for name, contents in _USUAL_FILES.items():
+            (self.folder / name).write_bytes(contents)
 
     def shapes(self, name, /, *shapes, crs=COUNTY, **columns):
         name = name if "." in name else f"{name}.gpkg"
@@ -140,7 +154,7 @@ class Job:
         x, y = np.meshgrid(
             west + (np.arange(cols) + 0.5) * cell, north - (np.arange(rows) + 0.5) * cell
         )
-        x, y = to_crs.transform(x, y, direction="INVERSE")
+        x, y = (x, y) if crs == COUNTY else to_crs.transform(x, y, direction="INVERSE")
         values = height(x - ORIGIN[0], y - ORIGIN[1]) * (0.3048 if more.pop("metres", 0) else 1)
         transform = Affine(cell, 0, west, 0, -cell, north)
         write_raster(self.folder / name, values.astype("float32"), transform, crs, **more)

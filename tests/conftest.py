@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 # Compiled loops check their indices here. Their cache is kept apart from the unchecked one.
@@ -14,7 +15,7 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 os.environ["OGR_SQLITE_SYNCHRONOUS"] = "OFF"
 gc.set_threshold(200_000, 50)
 
-from builders import Job
+from builders import Job, run_command
 from local_services import LocalServer
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -61,11 +62,20 @@ def real(shared):
 
 
 @pytest.fixture(scope="session")
-def demo(tmp_path_factory):
-    from siteanalysis import run_demo
+def demo(tmp_path_factory, worker_id):
+    """The demo's folder and results, made once for all of the workers. Copy it to change it."""
+    from siteanalysis import SiteResult
+    from siteanalysis.example.village import PROPOSALS
 
-    folder = tmp_path_factory.mktemp("demo")
-    return folder, run_demo(folder)
+    base = tmp_path_factory.getbasetemp()
+    folder = (base if worker_id == "master" else base.parent) / "demo"
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            assert run_command("demo", folder) == 0
+    paths = {name: folder / "outputs" / name / "result.json" for name in PROPOSALS}
+    return folder, {
+        n: SiteResult.model_validate_json(path.read_text()) for n, path in paths.items()
+    }
 
 
 @pytest.fixture(scope="session")
@@ -93,6 +103,7 @@ def browser():
         _skip("Chromium is not on the PATH")
     quiet = [
         "--disable-background-networking",
+        "--disable-gpu",
         "--no-proxy-server",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     ]

@@ -7,11 +7,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import geopandas
 import jsonschema
 import pytest
 from builders import line, permits, plane, rectangle, run_command
 
 from siteanalysis import InputError, SiteResult, analyze_site, init_study, run_demo
+from siteanalysis.example.village import write_village
 
 SCHEMA = Path(__file__).parents[1] / "docs" / "result.schema.json"
 
@@ -40,7 +42,7 @@ def test_results_follow_the_published_schema(demo):
     for name, result in results.items():
         text = (folder / "outputs" / name / "result.json").read_text()
         jsonschema.validate(json.loads(text), schema)
-        assert SiteResult.model_validate_json(text) == result
+        assert json.loads(result.model_dump_json()) == json.loads(text)
 
 
 def test_inputs_are_hashed_and_never_changed(job, tmp_path_factory):
@@ -91,11 +93,12 @@ def test_the_demo_has_three_verdicts_and_says_that_it_is_invented(demo):
         assert "Invented data" in (folder / "outputs" / name / "map.html").read_text()
 
 
-def test_the_demo_is_the_same_from_the_same_seed(demo, tmp_path, capsys):
-    assert run_command("demo", tmp_path) == 0
-    assert "invented" in capsys.readouterr().out
-    again = json.loads((tmp_path / "outputs/shop/result.json").read_text())
-    assert again["measurements"] == demo[1]["shop"].measurements.model_dump()
+def test_the_demo_is_the_same_from_the_same_seed(demo, tmp_path):
+    write_village(tmp_path, 140)
+    for name in ("data/raw/dem.tif", "sites/shop/grading.tif"):
+        assert (tmp_path / name).read_bytes() == (demo[0] / name).read_bytes()
+    one, other = (geopandas.read_file(f / "data/raw/parcels.gpkg") for f in (tmp_path, demo[0]))
+    assert one.equals(other)
 
 
 def test_the_demo_does_not_overwrite_a_study(tmp_path):

@@ -163,8 +163,8 @@ QUESTIONS: dict[Fact, Question] = {
 _HINTS = {
     "site.boundary": "Screen one lot's work at a time.",
     "proposal.exemption": (
-"The exemption is under Answers. The permits stay open while it is in doubt."
-),
+        "The exemption is under Answers. The permits stay open while it is in doubt."
+    ),
     "proposal.disturbance": "Draw all of the disturbed ground, with any drive.",
     "layers.dem": "Part of the work is outside the study's elevation data.",
 }

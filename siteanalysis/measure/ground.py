@@ -10,7 +10,7 @@ from siteanalysis.model.grid import Box, Grid
 from siteanalysis.model.layers import Line
 from siteanalysis.model.study import Settings
 from siteanalysis.terrain import conditioning, richdem_engine
-from siteanalysis.terrain.channels import derive_channels
+from siteanalysis.terrain.channels import DerivedChannel, derive_channels
 from siteanalysis.terrain.slope import slope_pct, smoothing_cells
 
 # Cells larger than this hide ditches and banks.
@@ -50,8 +50,14 @@ def prepare_ground(dem: Grid, routing: Routing, box: Box, settings: Settings) ->
         slope=slope,
         smoothing_cells=smoothing_cells(dem.cell_ft, settings.slope_smoothing_ft),
         routing=routing,
-        channels=[
-            Line(shapely.LineString(near.to_feet(piece.col_row)), piece.width_ft)
-            for piece in derived
-        ],
+        channels=_as_lines(derived, near),
     )
+
+
+def _as_lines(pieces: list[DerivedChannel], grid: Grid) -> list[Line]:
+    if not pieces:
+        return []
+    owner = np.repeat(np.arange(len(pieces)), [len(piece.col_row) for piece in pieces])
+    xy = grid.to_feet(np.concatenate([piece.col_row for piece in pieces]))
+    lines = shapely.linestrings(xy, indices=owner)
+    return [Line(line, piece.width_ft) for line, piece in zip(lines, pieces, strict=True)]

@@ -80,8 +80,9 @@ class Table(BaseModel):
         if not isinstance(value, dict):
             return value
         plain: dict[str, Any] = {}
+        known = cls.model_fields
         for key, item in value.items():
-            name = as_choice(key) if as_choice(key) in cls.model_fields else key
+            name = as_choice(key) if key not in known and as_choice(key) in known else key
             if name in plain:
                 raise ValueError(f"{name} is given twice, in two spellings")
             plain[name] = item

@@ -1,5 +1,6 @@
 """Defined open channels: flow lines that also have a cross section."""
 
+import math
 import statistics
 from dataclasses import dataclass
 from itertools import pairwise
@@ -93,14 +94,18 @@ def _pieces(
     points, widths_ft = found.points, found.width_ft
     pieces = []
     for run in _runs(points, lines, is_channel, max(_GAP_FT / cell_ft, 1.5)):
-        length_ft = np.hypot(*np.diff(points[run], axis=0).T).sum() * cell_ft
+        own = points[run]
+        steps = own[1:] - own[:-1]
+        length_ft = float(np.hypot(steps[:, 0], steps[:, 1]).sum()) * cell_ft
         if length_ft < _SHORTEST_FT:
             continue
-        count = min(int(np.ceil(length_ft / _PIECE_FT)), run.size - 1)
-        for start, end in pairwise(np.linspace(0, run.size - 1, count + 1).astype(int)):
-            part = run[start : end + 1]
-            width_ft = statistics.median(widths_ft[part].tolist())
-            pieces.append(DerivedChannel(points[part], cells[part], width_ft))
+        count = min(math.ceil(length_ft / _PIECE_FT), run.size - 1)
+        own_cells, widths = cells[run], widths_ft[run].tolist()
+        for start, end in pairwise((run.size - 1) * k // count for k in range(count + 1)):
+            part = slice(start, end + 1)
+            pieces.append(
+                DerivedChannel(own[part], own_cells[part], statistics.median(widths[part]))
+            )
     return pieces
 
 

@@ -87,23 +87,16 @@ def path(directions: Array, start: int, ends: Collection[int] = ()) -> Array:
 
 
 def main_stems(directions: Array, drained: Array, cells: Array) -> tuple[Array, Array]:
-    """Split some cells, given in rising order, into lines that each follow their main stem.
+    """Split some cells into lines that each follow their main stem.
 
     Return the cells, line after line and downstream in each, and the line number of each.
     """
-    rows, cols = np.divmod(cells, directions.shape[1])
-    codes = directions[rows, cols]
-    flows = codes < LEAVES
-    to_cols = cols + COL_STEP[codes % 8]
-    targets = (rows + ROW_STEP[codes % 8]) * directions.shape[1] + to_cols
-    below = np.searchsorted(cells, targets).clip(max=cells.size - 1)
-    flows &= (cells[below] == targets) & (cols[below] == to_cols)
-    # Of several feeders the last one written, which is the largest, carries the line on.
-    feeders = np.flatnonzero(flows)[np.argsort(drained[rows, cols][flows], kind="stable")]
-    feeder = np.full(cells.size, -1)
-    feeder[below[feeders]] = feeders
-    onward = np.where(flows & (feeder[below] == np.arange(cells.size)), below, -1)
-    order, lines = _walk_lines(np.flatnonzero(feeder < 0), onward)
+    place = np.full(directions.shape, -1, np.int32)
+    place.ravel()[cells] = np.arange(cells.size)
+    order, lines = np.empty((2, cells.size), np.int64)
+    _walk_stems(
+        np.ascontiguousarray(directions), np.ascontiguousarray(drained), place, cells, order, lines
+    )
     return cells[order], lines
 
 
@@ -249,15 +242,30 @@ def _farthest(distance: Array, labels: Array, cells: Array, sizes: Array) -> Non
 
 
 @kernel
-def _walk_lines(heads: Array, onward: Array) -> tuple[Array, Array]:
-    order, lines = np.empty(onward.size, np.int64), np.empty(onward.size, np.int64)
-    count = 0
-    for line in range(heads.size):
-        at = heads[line]
+def _walk_stems(
+    codes: Array, drained: Array, place: Array, cells: Array, order: Array, lines: Array
+) -> None:
+    rows, cols = codes.shape
+    sizes, onward = np.zeros(cells.size, np.int32), np.full(cells.size, -1, np.int32)
+    feeders = np.full(cells.size, -1, np.int32)
+    for i in range(cells.size):
+        row, col = divmod(cells[i], cols)
+        size, code = drained[row, col], codes[row, col]
+        if code < LEAVES and 0 <= row + ROW_STEP[code] < rows and 0 <= col + COL_STEP[code] < cols:
+            below = onward[i] = place[row + ROW_STEP[code], col + COL_STEP[code]]
+            # Of several feeders, the largest carries the line on.
+            if below >= 0 and size >= sizes[below]:
+                sizes[below], feeders[below] = size, i
+    count = line = 0
+    for head in range(cells.size):
+        at = head if feeders[head] < 0 else -1
         while at >= 0:
             order[count], lines[count] = at, line
-            at, count = onward[at], count + 1
-    return order, lines
+            at, count = (
+                (onward[at] if onward[at] >= 0 and feeders[onward[at]] == at else -1),
+                count + 1,
+            )
+        line += feeders[head] < 0
 
 
 @kernel

@@ -46,23 +46,29 @@ class Sections:
         return np.asarray(self.tops.sum(axis=1) * self.step_ft)
 
 
-def _line_ends(lines: Array) -> tuple[Array, Array]:
-    sizes = np.bincount(lines)
-    stops = sizes.cumsum()
-    return (stops - sizes)[lines], stops[lines] - 1
-
-
 def _reaches(lines: Array, half: int) -> Array:
     """Return the half-width of a window along each line. It shrinks at the ends, which stay put."""
-    index = np.arange(lines.size)
-    first, last = _line_ends(lines)
-    return np.asarray(np.minimum(half, np.minimum(index - first, last - index)))
+    reaches = np.empty(lines.size, np.int64)
+    _fill_reaches(lines, half, reaches)
+    return reaches
 
 
-def _running_mean(values: Array, reach: Array) -> Array:
-    index = np.arange(reach.size)
-    sums = np.concatenate([np.zeros_like(values[:1]), np.cumsum(values, axis=0, dtype=float)])
-    return np.asarray((sums[index + reach + 1] - sums[index - reach]) / (2 * reach + 1)[:, None])
+@kernel
+def _fill_reaches(lines: Array, half: int, reaches: Array) -> None:
+    for i in range(lines.size):
+        reaches[i] = min(reaches[i - 1] + 1, half) if i and lines[i] == lines[i - 1] else 0
+    for i in range(lines.size - 1, -1, -1):
+        goes_on = i + 1 < lines.size and lines[i] == lines[i + 1]
+        reaches[i] = min(reaches[i], reaches[i + 1] + 1) if goes_on else 0
+
+
+@kernel
+def _running_mean(points: Array, reaches: Array, means: Array) -> None:
+    for i in range(reaches.size):
+        x = y = 0.0
+        for k in range(i - reaches[i], i + reaches[i] + 1):
+            x, y = x + points[k, 0], y + points[k, 1]
+        means[i, 0], means[i, 1] = x / (2 * reaches[i] + 1), y / (2 * reaches[i] + 1)
 
 
 def _half_window(cell_ft: float) -> int:
@@ -72,15 +78,18 @@ def _half_window(cell_ft: float) -> int:
 def smoothed(points: Array, lines: Array, cell_ft: float) -> Array:
     """Take the steps out of numbered lines of cell centres."""
     half = _half_window(cell_ft)
-    once = _running_mean(points, _reaches(lines, half))
-    return _running_mean(once, _reaches(lines, max(1, half // 2)))
+    once, twice = np.empty((2, lines.size, 2))
+    _running_mean(np.ascontiguousarray(points, float), _reaches(lines, half), once)
+    _running_mean(once, _reaches(lines, max(1, half // 2)), twice)
+    return np.asarray(twice)
 
 
 def survey(z_ft: Array, points: Array, lines: Array, acres: Array, cell_ft: float) -> Sections:
     """Cut across numbered lines at each (column, row) point, which drains so many acres."""
     half, step_ft = _half_window(cell_ft), float(np.clip(cell_ft, 2.5, 12.5))
     points = np.ascontiguousarray(points, float)
-    across = _unit_normals(points, lines, half) * step_ft / cell_ft
+    across = np.empty_like(points)
+    _normals(points, lines, half, step_ft / cell_ft, across)
     rises = np.zeros((lines.size, 2 * int(np.ceil(_SECTION_REACH_FT / step_ft)) + 1), np.float32)
     _sample_rises(np.ascontiguousarray(z_ft, np.float32), points, across, rises)
     is_channel, tops = np.zeros(lines.size, bool), np.zeros((lines.size, 2))
@@ -90,12 +99,18 @@ def survey(z_ft: Array, points: Array, lines: Array, acres: Array, cell_ft: floa
     return Sections(points, across, step_ft, is_channel, tops, depth_ft)
 
 
-def _unit_normals(points: Array, lines: Array, half: int) -> Array:
-    index = np.arange(lines.size)
-    first, last = _line_ends(lines)
-    along = points[np.minimum(index + half, last)] - points[np.maximum(index - half, first)]
-    along /= np.maximum(np.hypot(*along.T), 1e-9)[:, None]
-    return np.stack([-along[:, 1], along[:, 0]], axis=1)
+@kernel
+def _normals(points: Array, lines: Array, half: int, length: float, normals: Array) -> None:
+    first = last = 0
+    for i in range(lines.size):
+        while first < i - half or lines[first] != lines[i]:
+            first += 1
+        last = max(last, i)
+        while last < min(i + half, lines.size - 1) and lines[last + 1] == lines[i]:
+            last += 1
+        x, y = points[last, 0] - points[first, 0], points[last, 1] - points[first, 1]
+        scale = length / max(np.sqrt(x * x + y * y), 1e-9)
+        normals[i, 0], normals[i, 1] = -y * scale, x * scale
 
 
 @kernel
@@ -105,17 +120,22 @@ def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
     flat, one, below = z.ravel(), np.uint64(1), np.uint64(cols)
     middle, heights = rises.shape[1] // 2, np.empty(rises.shape[1])
     for i in range(len(points) if rows > 1 and cols > 1 else 0):
+        x, y, right, lower = points[i, 0] - 0.5, points[i, 1] - 0.5, across[i, 0], across[i, 1]
+        reach = middle * max(abs(right), abs(lower)) + 1
+        # Most sections lie well inside the grid, where no sample need be checked.
+        is_clear = reach <= x < cols - reach and reach <= y < rows - reach
         for k in range(heights.size):
-            col = points[i, 0] + (k - middle) * across[i, 0] - 0.5
-            row = points[i, 1] + (k - middle) * across[i, 1] - 0.5
-            top, left = min(max(int(row), 0), rows - 2), min(max(int(col), 0), cols - 2)
+            col, row = x + (k - middle) * right, y + (k - middle) * lower
+            top, left = int(row), int(col)
+            if not is_clear:
+                top, left = min(max(top, 0), rows - 2), min(max(left, 0), cols - 2)
             down, over = row - top, col - left
             # An unsigned index spares the check for one that counts from the end.
             at = np.uint64(top * cols + left)
-            upper = flat[at] + (flat[at + one] - flat[at]) * over
-            lower = flat[at + below] + (flat[at + below + one] - flat[at + below]) * over
-            is_inside = max(abs(down - 0.5), abs(over - 0.5)) <= 1
-            heights[k] = upper * (1 - down) + lower * down if is_inside else np.nan
+            north = flat[at] + (flat[at + one] - flat[at]) * over
+            south = flat[at + below] + (flat[at + below + one] - flat[at + below]) * over
+            is_inside = is_clear or max(abs(down - 0.5), abs(over - 0.5)) <= 1
+            heights[k] = north + (south - north) * down if is_inside else np.nan
         for k in range(heights.size):
             rise = heights[k] - heights[middle]
             rises[i, k] = 0 if np.isnan(rise) else rise
