@@ -112,7 +112,6 @@ def test_the_indiana_farm_gives_the_same_verdicts_from_both_dems(job, real):
                     spots["required"].append(centre)
     assert len(spots["not_required"]) >= 20
     assert len(spots["required"]) >= 3
-    (job.folder / "data/processed").mkdir(parents=True)
     for expected, centres in spots.items():
         for centre in centres[:: len(centres) // 20 + 1]:
             for dem, z_units in ((fine, "ft"), (coarse, "m")):

@@ -116,7 +116,7 @@ class MapLayers:
         if box := self._in_feet(degrees):
             pixel_ft = (box[2] - box[0]) / _TILE_PIXELS
             grid = study.steep(box) if name == "steep" else study.heights(box, pixel_ft)
-        if grid is None or min(grid.values.shape) < 2:
+        if grid is None or min(grid.values.shape) < 2 or not grid.values.any():
             return relief.clear_picture()
         canvas = relief.canvas_at(degrees, _TILE_PIXELS, _TILE_PIXELS, grid, study.frame)
         if name == "steep":

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +21,17 @@ _GRS80_RADIUS_M = 6_378_137
 _USUAL_SYSTEMS = (7599, 7540, 6610, 6609, 26916, 26915, 4326, 3857, 5070)
 
 
+@lru_cache(64)
+def _to_degrees(definition: str) -> Transformer:
+    # WGS 84 and every flavour of NAD83 are taken as one datum. Their real offsets are
+    # inches among the NAD83s, but without grid files PROJ moves HARN layers by 3 ft.
+    crs = CRS(definition)
+    same_datum = crs.ellipsoid is not None and crs.ellipsoid.semi_major_metre == _GRS80_RADIUS_M
+    return Transformer.from_crs(
+        crs, crs.geodetic_crs if same_datum else "EPSG:4269", always_xy=True
+    )
+
+
 @dataclass(frozen=True)
 class System:
     """A horizontal coordinate system, with its way to longitude and latitude."""
@@ -29,12 +40,7 @@ class System:
 
     @cached_property
     def _transformer(self) -> Transformer:
-        # WGS 84 and every flavour of NAD83 are taken as one datum. Their real offsets are
-        # inches among the NAD83s, but without grid files PROJ moves HARN layers by 3 ft.
-        ellipsoid = self.crs.ellipsoid
-        same_datum = ellipsoid is not None and ellipsoid.semi_major_metre == _GRS80_RADIUS_M
-        target = self.crs.geodetic_crs if same_datum else "EPSG:4269"
-        return Transformer.from_crs(self.crs, target, always_xy=True)
+        return _to_degrees(self.crs.srs)
 
     @property
     def name(self) -> str:

@@ -9,20 +9,36 @@ import shapely
 from PIL import Image, ImageColor
 from scipy import ndimage
 
-from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, corners, interpolate
+from siteanalysis.model.grid import Array, Box, Geometry, Grid, box_of, corners
 from siteanalysis.model.scene import Frame
 
 _CONTOUR_INTERVALS_FT = (1, 2, 5, 10, 20, 50, 100, 200, 500)
 _MOST_CONTOURS = 45
+_MESH_BOXES = 8
 
 
 @dataclass(frozen=True)
 class Canvas:
-    """Pixels that are square to Web Mercator, as a web map stretches them, and their DEM cells."""
+    """Pixels that are square to Web Mercator, as a web map stretches them.
+
+    `mesh` has each of some boxes of pixels with the DEM's columns and rows at its corners.
+    """
 
     south_west: tuple[float, float]
     north_east: tuple[float, float]
-    col_row: Array
+    size: tuple[int, int]
+    mesh: list[tuple[tuple[int, int, int, int], list[float]]]
+
+    def show(
+        self, values: Array, resampling: Image.Resampling = Image.Resampling.BILINEAR
+    ) -> Array:
+        """Return the value at each pixel, or NaN off the grid."""
+        picture = Image.fromarray(values.astype(np.float32))
+        return np.asarray(
+            picture.transform(
+                self.size, Image.Transform.MESH, self.mesh, resampling, fillcolor=np.nan
+            )
+        )
 
 
 def canvas_for(dem: Grid, frame: Frame, pixels: int) -> Canvas:
@@ -38,16 +54,18 @@ def canvas_at(degrees: Box, rows: int, cols: int, dem: Grid, frame: Frame) -> Ca
     west, south, east, north = degrees
     top, bottom = np.arcsinh(np.tan(np.radians([north, south])))
     # Exact at a few points, and straight between them.
-    lons = np.linspace(west, east, 9)
-    lats = np.degrees(np.arctan(np.sinh(np.linspace(top, bottom, 9))))
-    lattice = frame.from_lonlat(np.stack(np.meshgrid(lons, lats), axis=-1))
-    down, across = (
-        np.maximum(0, 1 - np.abs(((np.arange(n) + 0.5) / n * 8)[:, None] - np.arange(9)))
-        for n in (rows, cols)
-    )
-    on_dem = dem.to_cells(lattice)
-    col_row = np.stack([down @ on_dem[..., axis] @ across.T for axis in (0, 1)]).astype(np.float32)
-    return Canvas((south, west), (north, east), np.moveaxis(col_row, 0, -1))
+    x, y = (np.linspace(0, size, min(size, _MESH_BOXES) + 1).astype(int) for size in (cols, rows))
+    lons = west + (east - west) * x / cols
+    lats = np.degrees(np.arctan(np.sinh(top + (bottom - top) * y / rows)))
+    on_dem = dem.to_cells(frame.from_lonlat(np.stack(np.meshgrid(lons, lats), axis=-1)))
+    mesh = [
+        (
+            (int(x[i]), int(y[j]), int(x[i + 1]), int(y[j + 1])),
+            on_dem[[j, j + 1, j + 1, j], [i, i, i + 1, i + 1]].ravel().tolist(),
+        )
+        for j, i in np.ndindex(y.size - 1, x.size - 1)
+    ]
+    return Canvas((south, west), (north, east), (int(cols), int(rows)), mesh)
 
 
 def _webp(rgba: Array, **options: object) -> bytes:
@@ -80,7 +98,7 @@ def contrast_of(dem: Grid) -> float:
 def hillshade(dem: Grid, canvas: Canvas, contrast: float | None = None) -> bytes:
     """Return a picture of pale relief. Pictures that adjoin need the same `contrast`."""
     facing = _facing(dem)
-    shade = interpolate(np.tanh(facing / (contrast or _contrast(facing))), canvas.col_row)
+    shade = canvas.show(np.tanh(facing / (contrast or _contrast(facing))))
     lit = np.nan_to_num(shade)
     grey = (226 + np.where(lit > 0, 29 * lit, 95 * lit)).astype(np.uint8)
     return _webp(np.dstack([grey, grey, grey - 4, np.isfinite(shade) * np.uint8(255)]), quality=80)
@@ -88,18 +106,18 @@ def hillshade(dem: Grid, canvas: Canvas, contrast: float | None = None) -> bytes
 
 def marked(mask: Grid, canvas: Canvas, colour: str) -> bytes:
     """Return a picture of the marked cells in one colour, on a clear ground."""
-    share = np.nan_to_num(interpolate(mask.values.astype(np.float32), canvas.col_row))
-    rgba = np.zeros((*share.shape, 4), np.uint8)
-    rgba[share >= 0.5] = (*ImageColor.getrgb(colour), 255)
-    return _webp(rgba, lossless=True, quality=20)
+    palette = np.array([(0, 0, 0, 0), (*ImageColor.getrgb(colour), 255)], np.uint8)
+    return _painted(canvas.show(mask.values) >= 0.5, palette)
 
 
 def classed(classes: Grid, canvas: Canvas, colours: list[str]) -> bytes:
     """Return a picture of cells that are numbered from 1 in their colours, on a clear ground."""
-    at = [canvas.col_row[..., axis] - 0.5 for axis in (1, 0)]
     palette = np.array([(0, 0, 0, 0)] + [(*ImageColor.getrgb(c), 255) for c in colours], np.uint8)
-    rgba = palette[ndimage.map_coordinates(classes.values, at, order=0)]
-    return _webp(rgba, lossless=True, quality=20)
+    return _painted(np.nan_to_num(canvas.show(classes.values, Image.Resampling.NEAREST)), palette)
+
+
+def _painted(numbers: Array, palette: Array) -> bytes:
+    return _webp(palette.take(numbers.astype(np.uint8), axis=0), lossless=True, quality=20)
 
 
 def contours(
