@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import geopandas
@@ -125,6 +126,22 @@ def test_every_starter_runs_once_its_files_are_there(job):
     assert len(starters) == 7
     for starter in starters:
         assert analyze_site(starter).permits.erosion_control != "not_required"
+
+
+def test_a_sites_folder_stands_for_its_file(job, capsys):
+    assert run_command("site", job.folder, "-o", job.folder / "out") == 2
+    assert capsys.readouterr().err.endswith("site.toml: no such file (given as the site file).\n")
+    result = job.run()
+    assert analyze_site(job.folder) == result
+    assert run_command("check", job.folder) == 0
+
+
+def test_the_version_and_whole_lines_of_help(capsys):
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text("utf-8"))
+    assert run_command("--version") == 0
+    assert capsys.readouterr().out == f"siteanalysis {project['project']['version']}\n"
+    assert run_command("--help") == 0
+    assert "..." not in capsys.readouterr().out.partition("Commands:")[2]
 
 
 def test_help_imports_nothing_heavy():

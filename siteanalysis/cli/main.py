@@ -21,16 +21,32 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="Folder for the results.")]
+Site = Annotated[Path, typer.Argument(metavar="SITE.toml", help="The site file, or its folder.")]
 Date = Annotated[
     str | None, typer.Option(metavar="YYYY-MM-DD", help="The date to print. [default: today]")
 ]
 _STUDY_HELP = "The study. [default: the nearest siteanalysis.toml]"
 
 
-@app.command()
-def site(
-    site_file: Annotated[Path, typer.Argument(metavar="SITE.toml", help="The site file.")], out: Out
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print("siteanalysis", version("siteanalysis"))
+        raise typer.Exit
+
+
+@app.callback()
+def _common_options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
 ) -> None:
+    pass
+
+
+@app.command()
+def site(site_file: Site, out: Out) -> None:
     """Find the permits, check the runoff, and draw the map."""
     from siteanalysis.render.terminal import print_site
 
@@ -39,7 +55,7 @@ def site(
 
 @app.command()
 def report(
-    site_file: Annotated[Path, typer.Argument(metavar="SITE.toml", help="The site file.")],
+    site_file: Site,
     out: Out,
     sheet: Annotated[
         str, typer.Option(metavar="letter|11x17|24x36", help="The maps' paper.")
@@ -67,7 +83,7 @@ def parcel(
     ] = None,
     date: Date = None,
 ) -> None:
-    """Say what would trigger a permit on a parcel, before there is a plan."""
+    """Say what would trigger a permit on a bare parcel."""
     from siteanalysis.render.village_terminal import print_parcel
 
     print_parcel(siteanalysis.screen_parcel(" ".join(wanted), study, out, date=date), out)
@@ -109,7 +125,7 @@ def serve(
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
 ) -> None:
-    """Open the study in the browser: find a parcel, draw the work, see the permits."""
+    """In the browser: find a parcel, draw the work, see the permits."""
     siteanalysis.serve_study(study, port=port, open_browser=not no_browser)
 
 
@@ -174,7 +190,7 @@ def check(
         Path, typer.Argument(metavar="FILE.toml", help="A study, site or runoff model.")
     ],
 ) -> None:
-    """Say what each input is, and list every problem, without running."""
+    """Say what each input is, and list every problem."""
     from siteanalysis.render.check_terminal import print_check
 
     result = siteanalysis.check_file(file)

@@ -14,7 +14,16 @@ from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.study import Study
 
 STUDY_FILE = "siteanalysis.toml"
+SITE_FILE = "site.toml"
 _Model = TypeVar("_Model", bound=BaseModel)
+
+
+def file_meant(path: Path, *usual_names: str) -> Path:
+    """Return a path as it is or, for a folder, the first of some usual files that is in it."""
+    if not path.is_dir():
+        return path
+    files = [path / name for name in usual_names]
+    return next((file for file in files if file.is_file()), files[0])
 
 
 def nearest_study(folder: Path) -> Path | None:

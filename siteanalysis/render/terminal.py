@@ -164,11 +164,11 @@ def print_demo(results: dict[str, SiteResult], folder: Path) -> None:
         console.print(plain(f"The {job} job: {folder / 'outputs' / job / file}"), soft_wrap=True)
     console.print()
     name = list(results)[-1]
-    command = (
-        f"siteanalysis site {folder / 'sites' / name / 'site.toml'} -o {folder / 'outputs' / name}"
-    )
+    command = f"siteanalysis site {folder / 'sites' / name} -o {folder / 'outputs' / name}"
     console.print("Open a map in a browser. For the full summary, or after editing a site file:")
     console.print(plain(f"  {command}"), soft_wrap=True)
+    console.print("To find a parcel and draw some work on it yourself:")
+    console.print(plain(f"  siteanalysis serve {folder}"), soft_wrap=True)
 
 
 def print_init(written: list[Path], folder: Path) -> None:

@@ -12,7 +12,13 @@ from siteanalysis.ingest.curves import read_erosivity, read_rainfall
 from siteanalysis.ingest.inspection import Inspector
 from siteanalysis.ingest.law import read_law
 from siteanalysis.ingest.site import SiteReader
-from siteanalysis.ingest.site_file import STUDY_FILE, nearest_study, over_study
+from siteanalysis.ingest.site_file import (
+    SITE_FILE,
+    STUDY_FILE,
+    file_meant,
+    nearest_study,
+    over_study,
+)
 from siteanalysis.ingest.soils import soil_group
 from siteanalysis.ingest.tables import sound_part
 from siteanalysis.ingest.text import read_toml
@@ -34,8 +40,7 @@ def check_file(file: str | PathLike[str]) -> CheckResult:
     InputError
         Only if the file itself is missing or is not TOML. Anything else is in `problems`.
     """
-    path, notes = Path(file), Notes()
-    path = path / STUDY_FILE if path.is_dir() else path
+    path, notes = file_meant(Path(file), STUDY_FILE, SITE_FILE), Notes()
     data, problems = read_toml(path, "the file to check"), list[str]()
     tables = {as_choice(key) for key in data}
     if not tables & {"site", "proposal", "layers"} and tables & {"subarea", "soil_loss", "pond"}:

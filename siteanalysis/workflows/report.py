@@ -45,7 +45,7 @@ def write_report(
     Parameters
     ----------
     site_file
-        The site's TOML file.
+        The site's TOML file, or a folder with a site.toml.
     out_dir
         Where to write report.pdf, sheets.pdf, memo.pdf, the exports, and `analyze_site`'s files.
     sheet

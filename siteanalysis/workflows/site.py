@@ -6,7 +6,7 @@ from pathlib import Path
 
 from siteanalysis.ingest.law import read_law
 from siteanalysis.ingest.site import SiteReader
-from siteanalysis.ingest.site_file import cache_for, read_site_file
+from siteanalysis.ingest.site_file import SITE_FILE, cache_for, file_meant, read_site_file
 from siteanalysis.measure.cells import outline
 from siteanalysis.measure.drainage import depressions_near, measure_drainage
 from siteanalysis.measure.earthwork import graded_surface
@@ -61,7 +61,8 @@ def analyze_site(
     Parameters
     ----------
     site_file
-        The site's TOML file. The nearest siteanalysis.toml at or above it adds shared layers.
+        The site's TOML file, or a folder with a site.toml. The nearest siteanalysis.toml at or
+        above it adds shared layers.
     out_dir
         Where to write result.json and map.html. With None, nothing is written.
 
@@ -82,6 +83,7 @@ def analyze_site(
 
 def analyze(path: Path, notes: Notes) -> Analysis:
     """Read, measure and judge a site."""
+    path = file_meant(path, SITE_FILE)
     file = read_site_file(path, notes)
     law = read_law(file.settings.ordinance, notes)
     reader = SiteReader(path, file, notes)

@@ -11,7 +11,7 @@ import shapely
 from siteanalysis.errors import InputError
 from siteanalysis.ingest.cache import GridCache
 from siteanalysis.ingest.law import read_law
-from siteanalysis.ingest.site_file import STUDY_FILE, nearest_study, read_study_file
+from siteanalysis.ingest.site_file import STUDY_FILE, file_meant, nearest_study, read_study_file
 from siteanalysis.ingest.village import VillageReader
 from siteanalysis.measure.ground import COARSE_CELL_FT
 from siteanalysis.measure.layer_index import LayerIndex
@@ -64,7 +64,7 @@ class Screening:
                 "or name its file. `siteanalysis init` starts a study."
             )
         # Workers elsewhere have another current folder.
-        self.path = (path / STUDY_FILE if path.is_dir() else path).absolute()
+        self.path = file_meant(path, STUDY_FILE).absolute()
         self.notes = Notes()
         self.study = read_study_file(self.path, self.notes)
         self.law = read_law(self.study.settings.ordinance, self.notes)

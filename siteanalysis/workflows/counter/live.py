@@ -13,7 +13,7 @@ from siteanalysis.errors import InputError
 from siteanalysis.ingest.archives import holder
 from siteanalysis.ingest.law import read_law
 from siteanalysis.ingest.site import SiteReader
-from siteanalysis.ingest.site_file import in_its_study
+from siteanalysis.ingest.site_file import SITE_FILE, in_its_study
 from siteanalysis.ingest.tables import validated
 from siteanalysis.measure.other_work import measure_other_work
 from siteanalysis.measure.slopes import steep_part
@@ -33,7 +33,6 @@ from siteanalysis.ordinance.screening import thresholds
 from siteanalysis.ordinance.standards import open_questions
 from siteanalysis.workflows.counter.site_folder import (
     DRAWN_FILES,
-    SITE_FILE,
     as_shapes,
     base_of,
     changes_to,

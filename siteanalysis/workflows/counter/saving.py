@@ -12,9 +12,9 @@ from datetime import datetime
 from pathlib import Path
 
 from siteanalysis.errors import InputError
+from siteanalysis.ingest.site_file import SITE_FILE
 from siteanalysis.model.draft import Draft, Source
 from siteanalysis.workflows.counter.site_folder import (
-    SITE_FILE,
     base_of,
     site_text,
     source_of,

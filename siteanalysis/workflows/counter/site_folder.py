@@ -17,7 +17,7 @@ from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.inputs import sha256_of
 from siteanalysis.ingest.shapes import areas_of, footprint_areas, read_lines
 from siteanalysis.ingest.site import SiteReader
-from siteanalysis.ingest.site_file import read_site_file
+from siteanalysis.ingest.site_file import SITE_FILE, read_site_file
 from siteanalysis.ingest.tables import validated
 from siteanalysis.ingest.text import read_toml, toml_text
 from siteanalysis.ingest.vectors import VectorFile
@@ -40,7 +40,6 @@ from siteanalysis.model.proposal import SiteFile
 from siteanalysis.model.study import Layer, LineLayer, as_choice
 from siteanalysis.workflows.counter.study import OpenStudy
 
-SITE_FILE = "site.toml"
 DRAWN_FILES = {kind: f"drawn_{kind}.geojson" for kind in KINDS}
 _EDITED = {"name", "site.parcel_ids", *(f"proposal.{kind}" for kind in KINDS)}
 _SHAPE_WORDS = {"disturbance": "the disturbed ground", "impervious": "a roof or paving"}
