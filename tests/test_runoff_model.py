@@ -368,7 +368,7 @@ def test_soil_loss_and_the_latest_date_that_passes(tmp_path):
     by_hand = 150 * 0.42 * 0.400 * (0.14 + 0.44 * 0.4 + 0.28 * 0.05)
     found = finding(result, "140-10C(1)(b)")
     assert (found.outcome, found.value) == ("no", pytest.approx(by_hand, abs=0.02))
-    latest = result.soil_loss.latest_stabilisation
+    latest = result.soil_loss.latest_stabilization
     day_after = date.fromordinal(latest.toordinal() + 1)
     assert [finding(run(str(day)), "140-10C(1)(b)").outcome for day in (latest, day_after)] == [
         "yes",

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from builders import finding, plane, rectangle, valley
 
-from siteanalysis import InputError, analyze_site
+from siteanalysis import InputError, analyze_site, check_file
 
 POND = {
     "name": "Pond",
@@ -162,3 +162,18 @@ def test_a_hollow_on_the_path_does_not_flatten_the_ground_below_it(job):
     job.dem(valley(1, 2), half_ft=600)
     job.proposal["grading"] = job.dem(dug, "new.tif", half_ft=300)
     assert job.run().drainage_areas[-1].travel[-1].slope_pct > 0.8
+
+
+@pytest.mark.parametrize(
+    ("receives", "said"),
+    [
+        ("Pond", "that is a pond or reach. To put it below 'Pond'"),
+        ("Outlet 1", "give 'Pond' to = \"Outfall\""),
+        ("Outlet 9", "The names are: Outlet 1."),
+    ],
+)
+def test_check_finds_a_reach_that_is_joined_wrongly(job, receives, said):
+    pipe = {"kind": "pipe", "diameter_in": 18, "length_ft": 50, "slope_pct": 1, "manning_n": 0.013}
+    job.top |= {"pond": [POND], "reach": [pipe | {"name": "Outfall", "receives": [receives]}]}
+    [problem] = check_file(job.write()).problems
+    assert said in problem

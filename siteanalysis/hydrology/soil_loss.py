@@ -99,7 +99,7 @@ def periods_of(schedule: Schedule, end: date | None) -> list[tuple[date, date, s
     return periods
 
 
-def latest_stabilisation(
+def latest_stabilization(
     usle: Usle, schedule: Schedule, end: date | None, limit: float
 ) -> date | None:
     """Return the last day on which the final bare spell can end and pass, if there is one.

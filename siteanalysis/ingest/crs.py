@@ -15,6 +15,7 @@ from siteanalysis.errors import InputError
 from siteanalysis.model.grid import Array, Box, Geometry, box_of
 from siteanalysis.model.units import FT_PER_M, FT_PER_MILE
 
+_FITS = "Its coordinates fit"
 _DANE_COUNTY_LONLAT = shapely.box(-89.85, 42.84, -89.0, 43.30)
 _DANE_COUNTY_FEET = "EPSG:7599"
 _GRS80_RADIUS_M = 6_378_137
@@ -144,7 +145,7 @@ def likely_system(box: Box, near: Geometry | None, also: System | None = None) -
     if system := next((s for s in usual_systems(also) if near.intersects(s.place_of(box))), None):
         code = system.crs.to_string() if system.crs.to_authority() else "..."
         return (
-            f"Its coordinates fit {system.crs.name}. If that is right, give the layer as "
+            f"{_FITS} {system.crs.name}. If that is right, give the layer as "
             f'{{ path = "...", crs = "{code}" }}.'
         )
     return 'Check the file, or give its true system as { path = "...", crs = "EPSG:..." }.'
@@ -163,8 +164,8 @@ def located(
             else "it has no coordinate system"
             + " (no .prj file)" * (path.suffix.lower() in (".shp", ".asc"))
         )
-        raise InputError(
-            f"{path}: {fault}. They start at x {box[0]:,.1f}, y {box[1]:,.1f}. "
-            + likely_system(box, near, also)
-        )
+        advice = likely_system(box, near, also)
+        # With a likely system named, the layers of one drawing share one message.
+        corner = f"Its lower left corner is at x {box[0]:,.1f}, y {box[1]:,.1f}. "
+        raise InputError(f"{path}: {fault}. {corner * (not advice.startswith(_FITS))}{advice}")
     return system, place

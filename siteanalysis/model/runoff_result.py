@@ -190,4 +190,4 @@ class SoilLoss(Record):
     periods: list[SoilLossPeriod] = []
     worst_year_tons_per_acre: float | None = None
     worst_year_start: date | None = None
-    latest_stabilisation: date | None = Field(None, description="Where the schedule fails.")
+    latest_stabilization: date | None = Field(None, description="Where the schedule fails.")

@@ -317,9 +317,9 @@ def erosion_standards(loss: SoilLoss | None, missing: str | None, law: Law) -> l
             f"{value:g} tons an acre are lost in the 12 months from "
             f"{loss.worst_year_start}; {limit}."
         )
-        if loss.latest_stabilisation:
+        if loss.latest_stabilization:
             statement += (
-                f" It passes if the last bare ground is stabilised by {loss.latest_stabilisation}."
+                f" It passes if the last bare ground is stabilized by {loss.latest_stabilization}."
             )
         elif met is False:
             statement += " No earlier date alone passes: shorten the slope or use a better cover."

@@ -1,4 +1,4 @@
-"""Checking a study, site or model file without running it."""
+"""Checking a study, site or model file, with nothing written."""
 
 from os import PathLike
 from pathlib import Path
@@ -28,6 +28,7 @@ from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import DRAWN_KEYS, SiteFile
 from siteanalysis.model.study import Layer, Study, as_choice
 from siteanalysis.workflows.runoff import analyze_runoff
+from siteanalysis.workflows.site import analyze
 
 _Model = TypeVar("_Model", bound=BaseModel)
 
@@ -58,6 +59,9 @@ def check_file(file: str | PathLike[str]) -> CheckResult:
         # What is left is whether the layers fit one another.
         with inspector.trying():
             SiteReader(path, site, notes).read()
+            if site.pond or site.reach:
+                # They name outlets, which are known only once the ground is routed.
+                analyze(path, Notes())
     for found in inspector.inputs.values():
         if (
             found.coverage is not None

@@ -74,7 +74,7 @@ def soil_loss(
         ],
         "worst_year_tons_per_acre": round(tons, 2),
         "worst_year_start": start,
-        "latest_stabilisation": usle.latest_stabilisation(method, schedule, plan.end, limit)
+        "latest_stabilization": usle.latest_stabilization(method, schedule, plan.end, limit)
         if fails
         else None,
     }

@@ -49,16 +49,19 @@ def wire(areas: list[Area], given: Sequence[Pond | Reach], path: Path) -> Networ
         for name in node.receives:
             if name in taken and taken[name].to == node.name:
                 continue  # It still gets there, by way of a pond put in ahead.
-            if name not in post or name in taken:
-                problem = (
-                    "another pond or reach does too"
-                    if name in taken
-                    else "nothing developed has that name"
-                )
+            if name in taken or (name in names and name not in post):
+                above = taken[name].name if name in taken else name
+                problem = f"'{above}' does too" if name in taken else "that is a pond or reach"
                 raise refuse(
                     node,
-                    f"it receives '{name}', but "
-                    f"{problem}.{did_you_mean(name, post.keys() - taken.keys())} "
+                    f"it receives '{name}', but {problem}. To put it below '{above}', leave that "
+                    f"out of receives, and give '{above}' to = \"{node.name}\".",
+                )
+            if name not in post:
+                raise refuse(
+                    node,
+                    f"it receives '{name}', but nothing developed has that name."
+                    f"{did_you_mean(name, post.keys() - taken.keys())} "
                     f"The names are: {', '.join(post)}.",
                 )
             area, fraction = post[name], node.bypass_pct / 100

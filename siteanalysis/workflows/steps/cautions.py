@@ -50,8 +50,9 @@ def warn_of_coarse_cells(cell_ft: float, notes: Notes) -> None:
 def note_slope_method(cell_ft: float, settings: Settings, notes: Notes) -> None:
     """Print the three settings that decide what a slope is."""
     cells = smoothing_cells(cell_ft, settings.slope_smoothing_ft)
+    over = f"over a mean of {cells} x {cells}" if cells > 1 else "on"
     notes.assume(
-        f"Slope is Horn's, over a mean of {cells} x {cells} cells of {cell_ft:.1f} ft. A steep "
+        f"Slope is Horn's, {over} cells of {cell_ft:.1f} ft. A steep "
         f"patch counts from {settings.slope_min_patch_sqft:g} sq ft, where the work overlaps it "
         f"by more than {settings.slope_min_overlap_sqft:g} sq ft."
     )
