@@ -529,3 +529,9 @@ def test_a_proposed_basin_goes_ahead_of_the_outlet_ditches(tmp_path, by_receives
     (basin,) = run_model(tmp_path, model).runoff.proposed_basins
     pasted = run_model(tmp_path, model | tomllib.loads(basin.toml))
     assert [finding(pasted, f"140-11B({n})").outcome for n in (3, 4)] == ["yes", "yes"]
+
+
+def test_the_outlet_that_is_still_missing_is_named(tmp_path):
+    model = site(reach=[ditch("Near", "site_outlet", receives=["Yard"])])
+    asked = finding(run_model(tmp_path, model), "140-11B(4)").question
+    assert asked.startswith("Can you describe the ultimate outlet below Yard?")

@@ -165,7 +165,8 @@ def located(
             + " (no .prj file)" * (path.suffix.lower() in (".shp", ".asc"))
         )
         advice = likely_system(box, near, also)
-        # With a likely system named, the layers of one drawing share one message.
+        # Without their corners, the layers of one drawing share one message.
+        is_plain = system is None and advice.startswith(_FITS)
         corner = f"Its lower left corner is at x {box[0]:,.1f}, y {box[1]:,.1f}. "
-        raise InputError(f"{path}: {fault}. {corner * (not advice.startswith(_FITS))}{advice}")
+        raise InputError(f"{path}: {fault}. {corner * (not is_plain)}{advice}")
     return system, place

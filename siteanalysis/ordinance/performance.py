@@ -142,7 +142,7 @@ def _reach_fault(reach: ReachRunoff) -> str | None:
         return (
             f"{reach.name} runs at {fastest:g} fps, over the "
             f"{reach.permissible_fps:g} that its lining "
-            "stands. Widen it, flatten it or armour it."
+            "stands. Widen it, flatten it or armor it."
         )
     return None
 
@@ -170,6 +170,14 @@ def stable_outlet(runoff: Runoff, law: Law) -> Finding:
         "What do the site outlet and the ultimate outlet look like? "
         "([[reach]], with role and lining)"
     )
+    if checked and shown:
+        lacking = [
+            f"the {role.replace('_', ' ')} below {area.name}"
+            for area, roles in zip(_developed(runoff), shown, strict=True)
+            for role in ("site_outlet", "ultimate_outlet")
+            if role not in roles
+        ]
+        question = f"Can you describe {', '.join(lacking)}? ([[reach]], with role and lining)"
     for reach in (reach for reach in checked.values() if met and reach.run_on_left_out_acres):
         met = None
         question = (

@@ -1,12 +1,14 @@
 """Layers as a GeoPackage."""
 
 import tempfile
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import geopandas
 import pandas
 import pyogrio
+from pyproj import CRS
 
 from siteanalysis.model.geometry import polygonal
 from siteanalysis.model.grid import Geometry
@@ -16,6 +18,18 @@ from siteanalysis.render.qgis_styles import Style, style_rows
 
 Columns = dict[str, list[Any]]
 Table = tuple[list[Geometry | None], Columns]
+
+
+@cache
+def _epsg_code(wkt: str, min_confidence: int) -> int | None:
+    return CRS(wkt).to_epsg(min_confidence)
+
+
+class _LookedUpOnce(CRS):
+    """pyogrio asks for the EPSG code at each layer, and a search that finds none takes 0.3 s."""
+
+    def to_epsg(self, min_confidence: int = 70) -> int | None:
+        return _epsg_code(self.to_wkt(), min_confidence)
 
 
 def table_of(rows: list[tuple[Geometry | None, dict[str, Any]]]) -> Table:
@@ -28,6 +42,7 @@ def geopackage(
     layers: dict[str, Table], crs: Any, styles: dict[str, list[Style]] | None = None
 ) -> bytes:
     """Return a file with a layer for each table that is not empty."""
+    system = _LookedUpOnce(crs)
     # With no date in it, the same layers give the same bytes.
     pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00.000Z"})
     try:
@@ -35,7 +50,7 @@ def geopackage(
             path, styled = Path(folder) / "layers.gpkg", []
             for name, (shapes, columns) in layers.items():
                 if shapes:
-                    table = geopandas.GeoDataFrame(columns, geometry=shapes, crs=crs)
+                    table = geopandas.GeoDataFrame(columns, geometry=shapes, crs=system)
                     pyogrio.write_dataframe(table, path, name, dataset_options={"VERSION": "1.2"})
                     styled += style_rows(name, (styles or {}).get(name, []))
             if styled:

@@ -96,6 +96,13 @@ def _label_contours(plan: Plan, interval_ft: int, lines: dict[int, Geometry], co
                 plan.label(plan.along(line, shares), str(height), 6, color=colour)
 
 
+def _open_ground(plan: Plan, area: Geometry, built: list[Geometry | None]) -> Geometry:
+    """Return a place for an area's label, clear of what is built if there is room."""
+    half_label_ft = 0.45 * plan.size * plan.scale_ft
+    clear = (area - shapely.union_all(built)).buffer(-half_label_ft)
+    return middle(clear or area)
+
+
 def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
     scene, plan, is_post = package.scene, key.plan, condition == "post"
     catchments = scene.drainage.post if is_post else scene.drainage.pre
@@ -131,6 +138,7 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
     areas = {
         area.name: area for area in package.result.drainage_areas if area.condition == condition
     }
+    built = [scene.existing_impervious, *[scene.impervious, *package.ponds.values()] * is_post]
     for catchment in (c for c in catchments if c.outlet in areas):
         area = areas[catchment.outlet]
         lines = [f"Area to {area.name[:24]}", f"{area.onsite_acres:,.2f} ac"]
@@ -139,7 +147,8 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
             lines.append(
                 f"Run-on {'over ' * (not area.offsite_complete)}{area.offsite_acres:,.2f} ac"
             )
-        plan.callout(middle(catchment.geometry), "\n".join(lines), 7.5, boxed=True)
+        spot = _open_ground(plan, catchment.geometry, built)
+        plan.callout(spot, "\n".join(lines), 7.5, boxed=True)
     for name, outline in package.ponds.items() if is_post else ():
         plan.callout(middle(outline), name[:28], 7, style="italic")
     for reach in (reach for catchment in catchments for reach in catchment.flow_path.reaches):
