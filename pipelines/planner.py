@@ -1,4 +1,4 @@
-"""Screen every site file in a study: `python pipelines/planner.py STUDY_FOLDER`."""
+"""Write a memo on each proposal in a study: `python pipelines/planner.py STUDY_FOLDER`."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,8 @@ import siteanalysis
 
 study = Path(sys.argv[1])
 for site_file in sorted(study.glob("sites/*/site.toml")):
-    result = siteanalysis.analyze_site(site_file, study / "outputs" / site_file.parent.name)
-    print(f"{result.name}: {result.permits}")
-    for question in result.questions:
-        print(f"  {question}")
+    out = study / "outputs" / "memos" / site_file.parent.name
+    result = siteanalysis.write_report(site_file, out, memo_only=True)
+    print(f"{result.name}: {out / 'memo.pdf'}")
+    for permit, status in result.permits:
+        print(f"  {permit}: {status}")

@@ -1,12 +1,14 @@
-"""List a study's cold-water watersheds and open parcels: python village.py STUDY_FOLDER."""
+"""Make the cold-water map and list: `python pipelines/village.py STUDY OUT_DIR [OLD_DIR]`."""
 
 import sys
 
 import siteanalysis
 
-result = siteanalysis.screen_village(sys.argv[1])
+study, out, *earlier = sys.argv[1:]
+result = siteanalysis.screen_village(study, out, since=next(iter(earlier), None), pdf=True)
+print(f"Wrote the map and the list in {out}")
 for watershed in result.watersheds:
-    print(f"{watershed.name} ({watershed.water_class}): {watershed.parcels} parcels")
+    print(f"  {watershed.name} ({watershed.water_class}): {watershed.parcels} parcels")
 for parcel in result.parcels:
     if parcel.cold_water == "undetermined":
-        print("Undetermined:", parcel.parcel_id, parcel.address)
+        print(f"  Undetermined: {parcel.parcel_id} {parcel.address or ''}")

@@ -168,6 +168,7 @@ def test_from_an_address_to_a_package(new_tab, counter):
     assert [path.name for path in (counter.folder / "sites").iterdir()] == ["garage"]
 
 
+@pytest.mark.slow
 def test_mistakes_get_a_message_and_the_work_stays(new_tab):
     tab = new_tab()
     page = tab.page
@@ -192,6 +193,7 @@ def test_mistakes_get_a_message_and_the_work_stays(new_tab):
     assert tab.sizes() == [pytest.approx(2400, rel=0.03)]
 
 
+@pytest.mark.slow
 def test_no_answer_is_given_or_kept_by_accident(new_tab):
     tab = new_tab()
     page = tab.page
@@ -224,6 +226,7 @@ def test_no_answer_is_given_or_kept_by_accident(new_tab):
     expect(answers).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_two_tabs_keep_their_own_work(new_tab):
     one, other = new_tab(), new_tab()
     one.find("0806-01")
@@ -243,6 +246,7 @@ def test_two_tabs_keep_their_own_work(new_tab):
     assert one.sizes() == [pytest.approx(2500, rel=0.03)]
 
 
+@pytest.mark.slow
 def test_by_keyboard_alone(new_tab):
     tab = new_tab()
     page, keys = tab.page, tab.page.keyboard
@@ -280,6 +284,7 @@ def test_by_keyboard_alone(new_tab):
     expect(page.locator("path.downstream").last).to_be_attached()
 
 
+@pytest.mark.slow
 def test_on_a_tablet_by_touch(new_tab):
     tab = new_tab(viewport={"width": 768, "height": 1024}, has_touch=True, is_mobile=True)
     page = tab.page

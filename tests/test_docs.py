@@ -1,13 +1,14 @@
-"""The manual's examples and links."""
+"""The manual's files, links and reference. test_manual.py runs its commands."""
 
 import re
-import runpy
-import sys
 import tomllib
 from pathlib import Path
 
 import pytest
+import typer
 
+import siteanalysis
+from siteanalysis.cli.main import app
 from siteanalysis.model.design import RunoffModel
 from siteanalysis.model.proposal import SiteFile
 
@@ -23,26 +24,26 @@ def test_examples_are_valid(page, model):
     assert model.model_validate(tomllib.loads("".join(blocks))).model_fields_set
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
     links = [
-        page.parent / link
-        for page in pages
-        for link in re.findall(r"]\(([^)#]+)", page.read_text("utf-8"))
+        (page.parent / file if file else page, anchor)
+        for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.ipynb")]
+        for file, anchor in re.findall(r"]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8"))
     ]
-    assert len(links) > 15
-    assert [link for link in links if not link.exists()] == []
+    assert len(links) > 50
+    assert [file for file, _ in links if not file.exists()] == []
+    assert [(file, at) for file, at in links if at and at not in anchors(file)] == []
 
 
-@pytest.mark.parametrize(
-    ("script", "argument", "expected"),
-    [
-        ("planner", ".", "erosion_control='not_required'"),
-        ("village", ".", "Invented Creek"),
-        ("engineer", "sites/shop/site.toml", "[[pond]]"),
-    ],
-)
-def test_pipelines(demo, monkeypatch, capsys, script, argument, expected):
-    monkeypatch.setattr(sys, "argv", [script, str(demo[0] / argument)])
-    runpy.run_path(str(ROOT / "pipelines" / f"{script}.py"))
-    assert expected in capsys.readouterr().out
+def test_the_reference_has_every_command_option_and_name():
+    page = (ROOT / "docs/commands.md").read_text("utf-8")
+    for name, command in typer.main.get_command(app).commands.items():
+        [row] = re.findall(rf"^\| \[?`{name} .*", page, re.M)
+        flags = {flag for p in command.params for flag in p.opts if flag.startswith("--")}
+        assert set(re.findall(r"--[a-z-]+", row)) == flags
+    assert [name for name in siteanalysis.__all__ if f"`{name}`" not in page] == []

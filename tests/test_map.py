@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pytest
 import shapely
 from builders import COUNTY, ORIGIN, plane, rectangle
 from PIL import Image
@@ -82,6 +83,7 @@ def test_steep_ground_from_a_turned_grid_is_drawn_where_it_lies(job, open_page):
     assert np.hypot(rows.mean() - 49.5, cols.mean() - 49.5) < 2
 
 
+@pytest.mark.slow
 def test_a_crowded_map_stays_under_three_megabytes(job):
     rng = np.random.default_rng(0)
     job.dem(

@@ -76,6 +76,7 @@ def test_real_channels_are_found(real, name):
 
 
 @pytest.mark.parametrize("name", FIELDS)
+@pytest.mark.slow
 def test_open_fields_are_seldom_said_to_hold_a_channel(real, name):
     ground, rng = ground_of(real, name), np.random.default_rng(0)
     lengths_ft = []

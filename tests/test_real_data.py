@@ -90,6 +90,7 @@ def test_steep_area_matches_coweetas_published_raster(job, real):
     )
 
 
+@pytest.mark.slow
 def test_the_indiana_farm_gives_the_same_verdicts_from_both_dems(job, real):
     """Footprints are laid blind on a lattice, and sorted by the 5 ft DEM's plain gradient."""
     fine, coarse = real / "indiana_farm_5ft/dem.tif", real / "indiana_farm_5ft/dem_3m_utm.tif"

@@ -72,6 +72,7 @@ def invented_terrain(path, parcels, cell):
         ("wi_parcels_vernon/westby_parcels.gpkg", "parcels_final", "PARCELID", 2, "m"),
     ],
 )
+@pytest.mark.slow
 def test_every_row_of_a_real_layer_is_accounted_for(
     real, tmp_path, file, layer, column, cell, units
 ):

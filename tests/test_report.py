@@ -216,6 +216,7 @@ def test_the_dxf_is_in_the_users_own_coordinates_and_their_text_stays_text(job):
     assert (out / "hydrographs.csv").read_text().startswith("hour,\"'=1+1")
 
 
+@pytest.mark.slow
 def test_the_same_inputs_give_the_same_bytes(plat):
     out, _ = plat
     command = [

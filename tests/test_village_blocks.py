@@ -73,6 +73,7 @@ def test_a_parcel_across_block_edges_is_measured_whole(village, monkeypatch):
         )
 
 
+@pytest.mark.slow
 def test_only_what_an_edit_touches_is_done_again(village, monkeypatch):
     village.screen()
     first, done, measure = outputs(village), [], survey.measure_block
@@ -103,6 +104,7 @@ screen_village(*sys.argv[1:], progress=lambda doing, done, _: done == 4 and os._
 """
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes(village, monkeypatch):
     command = [sys.executable, "-c", _DIES_AFTER_FOUR, village.study(), village.out]
     assert subprocess.run(command, check=False).returncode == 9
@@ -122,6 +124,7 @@ def test_a_killed_run_resumes(village, monkeypatch):
     assert outputs(village) == resumed
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_files(village):
     distributed = pytest.importorskip("distributed")
     village.screen()

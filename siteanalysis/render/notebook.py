@@ -122,6 +122,7 @@ def _watersheds(result: WatershedResult, shapes: _Shapes) -> _Display:
         "Watersheds",
         [("", ["Outlet", "Acres", "Longest path, ft", "Drains to"], rows)],
         small_maps.watershed_map(shapes[0], png_of) if shapes else None,
+        width_px=600,
     )
 
 

@@ -22,10 +22,10 @@ _WIDTH_IN, _WIDE_MAP_IN, _HEIGHT_IN = 9.3, 7.0, 5.9
 _ANSWERS = {"yes": "Drains to cold water", "no": "Does not", "undetermined": "Undetermined"}
 
 
-def _key(focus: Geometry) -> Key:
+def _key(focus: Geometry, map_in: float = _MAP_IN) -> Key:
     legend_in = _LEGEND_ROWS * _LEGEND_ROW_IN
-    paper = Paper(_MAP_IN + 0.04, _MAP_IN + legend_in)
-    box = (0.02, legend_in + 0.6, _MAP_IN + 0.02, _MAP_IN + legend_in - 0.02)
+    paper = Paper(map_in + 0.04, map_in + legend_in)
+    box = (0.02, legend_in + 0.6, map_in + 0.02, map_in + legend_in - 0.02)
     return Key(Plan(paper, box, focus, 0.78))
 
 
@@ -56,6 +56,7 @@ def parcel_map(scene: VillageScene, steep: Geometry, steep_pct: float, written: 
     (own, *others), around = filter(None, scene.parcels), scene.around
     with drawing_style():
         key = _key(own)
+        key.draw("Slope not shown", key.plan.view - shapely.box(*scene.steep.bounds))
         key.draw("Wetland", around.wetlands)
         key.draw("Floodplain", around.floodplain)
         key.draw("Steep slope", steep, f"Slope over {steep_pct:g}%")
@@ -70,7 +71,7 @@ def watershed_map(scene: WatershedScene, written: _Written) -> bytes:
     """Return some watersheds, with their longest flow paths."""
     basins = scene.basins
     with drawing_style():
-        key = _key(shapely.GeometryCollection([basin.geometry for basin in basins]))
+        key = _key(shapely.GeometryCollection([basin.geometry for basin in basins]), 1.5 * _MAP_IN)
         interval_ft, contours = relief.contours(scene.dem)
         key.draw("Contour", [*contours.values()], f"Contour, {interval_ft} ft")
         key.draw("Mapped stream", scene.flow_lines, "Flow line", linewidth=0.6)

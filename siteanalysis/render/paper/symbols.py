@@ -46,6 +46,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "Culvert or storm sewer": {"edgecolor": "0.3", "linewidth": 3, "capstyle": "butt"},
     "Cold-water watershed": {"edgecolor": _WATER, "linewidth": 1.4, "linestyle": (0, (4, 2))},
     "Drains to cold water": {"facecolor": "#A9CDE9", "edgecolor": "0.3", "linewidth": 0.25},
+    "Slope not shown": {"facecolor": "0.92", "linewidth": 0},
     "Does not": {"facecolor": "white", "edgecolor": "0.3", "linewidth": 0.25},
     "Undetermined": {
         "facecolor": "#FBF4B0",
