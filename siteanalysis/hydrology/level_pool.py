@@ -1,5 +1,6 @@
 """Level-pool routing by storage indication (NEH 630, chapter 17)."""
 
+import bisect
 import math
 from dataclasses import dataclass
 
@@ -86,15 +87,17 @@ def route_pond(
     marks, kept = (held + leaving).tolist(), (held - leaving).tolist()
     slopes = (np.diff(kept) / np.diff(marks)).tolist()
     level = float(np.interp(table.start_ft, table.stages_ft, marks))
-    levels, row, last = [level], 0, len(slopes) - 1
+    levels, edges = [level], [-math.inf, *marks[1:-1], math.inf]
+    low = high = mark = base = slope = 0.0
     falls_after = int(inflow_cfs.argmax()) if to_peak else inflow_cfs.size
     for arriving in (inflow_cfs[1:] + inflow_cfs[:-1]).tolist():
-        while row < last and level >= marks[row + 1]:
-            row += 1
-        while row and level < marks[row]:
-            row -= 1
-        level = arriving + kept[row] + slopes[row] * (level - marks[row])
-        if level < levels[-1] and len(levels) > falls_after:
+        # Most steps stay on one row of the table.
+        if not low <= level < high:
+            row = bisect.bisect_right(edges, level) - 1
+            low, high, mark = edges[row], edges[row + 1], marks[row]
+            base, slope = kept[row], slopes[row]
+        before, level = level, arriving + base + slope * (level - mark)
+        if to_peak and level < before and len(levels) > falls_after:
             break
         levels.append(level)
     found = np.array(levels)

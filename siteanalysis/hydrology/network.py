@@ -1,7 +1,7 @@
 """Subareas, reaches and ponds joined together, and a storm's way through them."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from siteanalysis.model.runoff_result import AreaKind, Condition, TravelTime
 
 # Long enough for a pond below another to have peaked.
 _ROUTED_TAIL_H = 24
+# Sizing routes the same subareas again for every outlet and every trial pond.
+_kept_hydrograph = lru_cache(128)(storm_hydrograph)
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Network:
         size, routed = int(span_h / self.step_h), Routed()
         arriving: dict[str, Series] = {}
         for area in (area for area in self.areas if area.condition == condition):
-            flow = storm_hydrograph(area.parts, area.tc_min, rain_in, rainfall, self.step_h)
+            flow = _kept_hydrograph(area.parts, area.tc_min, rain_in, rainfall, self.step_h)
             routed.areas[area.name] = np.pad(flow, (0, size - flow.size))
             arriving[area.to] = arriving.get(area.to, 0) + routed.areas[area.name]
         for name in sorted(self.nodes, key=lambda name: -len(self.way(name))):

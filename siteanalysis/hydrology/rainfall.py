@@ -13,7 +13,7 @@ Series: TypeAlias = NDArray[np.float64]
 _FITTED_TYPE_II_RATES = {11.8: 0.75, 11.9: 1.6, 12.0: 0.214}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rainfall:
     """The fraction that has fallen by each hour, joined by straight lines or by a curve."""
 

@@ -4,7 +4,9 @@ import hashlib
 import json
 import math
 import os
+import re
 import shutil
+import string
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -234,9 +236,11 @@ def _write_study(root: Path, run: _Run, outline: Path | None) -> Path | None:
         else f'# {name} = "data/raw/..."   # not fetched'
         for name in paths
     ]
+    title = string.capwords(re.sub("[-_]", " ", root.resolve().name))
     text = "\n".join(
         [
             "# Written by `siteanalysis fetch`. data/raw/manifest.json has each layer's source.",
+            f"name = {json.dumps(title, ensure_ascii=False)}",
             *("", "[layers]", *lines, "", "[settings]"),
             "streams_complete = false   # true: no cold water lies beyond the mapped streams\n",
         ]
