@@ -137,6 +137,30 @@ def test_a_barns_drive_may_be_cut_deep(job):
     assert permits(job.run())[0] == "undetermined"
 
 
+@pytest.mark.parametrize("exemption", ["crops", "farm_building", "commerce_building"])
+@pytest.mark.parametrize(
+    ("slope_pct", "total_cuyd", "permit"),
+    [(2, 300, "exempt"), (20, 300, "undetermined"), (2, 900, "undetermined")],
+)
+def test_a_stated_drive_may_lie_on_the_worst_ground(job, exemption, slope_pct, total_cuyd, permit):
+    job.dem(plane(slope_pct))
+    job.footprint(rectangle(150, 150))
+    job.site["existing_impervious_sqft"] = 0
+    job.proposal.update(exemption=exemption, longest_drive_ft=120, cut_fill_cuyd=total_cuyd)
+    job.proposal["building_only"] = exemption == "commerce_building"
+    result = job.run()
+    assert permits(result)[0] == permit
+    assert any("proposal.drives" in each for each in result.questions) == (permit != "exempt")
+
+
+@pytest.mark.parametrize(("length_ft", "permit"), [(1600, "exempt"), (1700, "undetermined")])
+def test_a_stated_farm_lane_is_paving(job, length_ft, permit):
+    """At 12 ft wide, a lane reaches 20,000 sq ft at 1,667 ft."""
+    job.footprint(rectangle(400, 400))
+    job.proposal.update(exemption="crops", longest_drive_ft=length_ft, new_impervious_sqft=None)
+    assert permits(job.run()) == ("required", permit)
+
+
 def test_work_on_a_neighbours_parcel_counts_its_history_too(job):
     lots = [rectangle(100, 100), rectangle(300, 300, 200)]
     job.layers["parcels"] = job.shapes("parcels", *lots, PARCELID=["small", "large"])

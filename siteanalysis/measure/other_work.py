@@ -1,5 +1,6 @@
 """The part of a proposal that its claimed exemption does not cover."""
 
+import math
 from dataclasses import replace
 
 import shapely
@@ -10,7 +11,7 @@ from siteanalysis.measure.work import MeasuredWork, measure_work
 from siteanalysis.model.bounds import Bounds
 from siteanalysis.model.geometry import parts, polygonal
 from siteanalysis.model.grid import Geometry
-from siteanalysis.model.layers import CoverMap, SiteLayers, Work
+from siteanalysis.model.layers import DRIVE_WIDTH_FT, CoverMap, SiteLayers, Work
 from siteanalysis.model.measurements import Steepness, WorkMeasurements
 from siteanalysis.model.notes import Notes
 from siteanalysis.model.proposal import Proposal, SiteFile
@@ -21,6 +22,7 @@ _SLIVER_SQFT = 10.0
 # A level drive, as long as is allowed, into ground as steep as is allowed averages 7.5 ft of cut.
 _DEEPEST_GRADING_FT = 10.0
 _DEEPEST_TRENCH_FT = 10.0
+_ASK_PLACE = "Where does the drive run? Draw it, to have it tested on its own. (proposal.drives)"
 
 
 def _uncovered(layers: SiteLayers, whole: MeasuredWork, proposal: Proposal) -> Work:
@@ -62,9 +64,10 @@ def measure_other_work(
         drive = whole.figures.drive_ft
     elif proposal.exemption == "dwelling_code":
         drive = none
+    undrawn_ft = 0 if work.drives else drive.low
     if work.drawn.is_empty:
         figures = WorkMeasurements(none, Steepness(none, none), none, none, drive, none)
-        return figures if drive.high else None
+        return _with_undrawn_drive(figures, undrawn_ft, whole.figures) if drive.high else None
     # Stated totals are of the whole job, so only what is drawn can be laid to this part.
     alone = Proposal(longest_drive_ft=0).model_copy(update={"grading": proposal.grading})
     plain = replace(layers, proposed_cover=CoverMap(elsewhere=LAWN))
@@ -76,10 +79,37 @@ def measure_other_work(
         figures = replace(
             figures, channel_ft=Bounds.exactly(min(stated_ft, figures.channel_ft.high), "stated")
         )
-    return replace(
+    figures = replace(
         figures,
         drive_ft=max(figures.drive_ft, drive, key=lambda bounds: bounds.high),
         cut_fill_cuyd=_share_of_earthwork(work, other, whole.figures.cut_fill_cuyd),
+    )
+    return _with_undrawn_drive(figures, undrawn_ft, whole.figures)
+
+
+def _with_undrawn_drive(
+    part: WorkMeasurements, length_ft: float, job: WorkMeasurements
+) -> WorkMeasurements:
+    """Allow for a drive that is only stated, and so may lie on the job's worst ground."""
+    if not length_ft:
+        return part
+
+    def widened(drawn: Bounds, total: Bounds, most_added: float) -> Bounds:
+        high = min(drawn.high + most_added, total.high)
+        return replace(drawn, high=high, question=_ASK_PLACE) if high > drawn.high else drawn
+
+    sqft = length_ft * DRIVE_WIDTH_FT
+    cuyd = sqft * _DEEPEST_GRADING_FT / CUFT_PER_CUYD
+    return WorkMeasurements(
+        disturbed_sqft=widened(part.disturbed_sqft, job.disturbed_sqft, sqft),
+        steep=Steepness(
+            widened(part.steep.slope_pct, job.steep.slope_pct, math.inf),
+            widened(part.steep.over_limit_sqft, job.steep.over_limit_sqft, sqft),
+        ),
+        channel_ft=widened(part.channel_ft, job.channel_ft, length_ft),
+        cut_fill_cuyd=widened(part.cut_fill_cuyd, job.cut_fill_cuyd, cuyd),
+        drive_ft=part.drive_ft,
+        new_impervious_sqft=widened(part.new_impervious_sqft, job.new_impervious_sqft, sqft),
     )
 
 
