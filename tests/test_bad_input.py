@@ -122,7 +122,7 @@ def point_for_an_area(job):
     job.footprint(shapely.Point(0, 0))
 
 
-@bad("d.gpkg", "feature 1", "centreline")
+@bad("d.gpkg", "feature 1", "centerline")
 def area_for_a_drive(job):
     job.proposal["drives"] = job.shapes("d", rectangle(12, 150))
 

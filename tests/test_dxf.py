@@ -291,5 +291,5 @@ def test_a_width_does_not_excuse_an_open_outline(job):
 
 def test_a_drive_drawn_by_its_edges_is_refused(job):
     job.proposal["drives"] = drawing(job, lambda space: outline(space, 12, 100))
-    with pytest.raises(InputError, match="needs centrelines"):
+    with pytest.raises(InputError, match="needs centerlines"):
         job.run()

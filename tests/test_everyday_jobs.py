@@ -117,7 +117,7 @@ def test_street_reconstruction_with_ditch_work(job):
     job.site.update(boundary=None, existing_use="other", existing_impervious=street)
     job.proposal.update(
         impervious=street,
-        drives=job.shapes("centreline", line((0, -150), (0, 150))),
+        drives=job.shapes("centerline", line((0, -150), (0, 150))),
         new_impervious_sqft=None,
         longest_drive_ft=None,
         cut_fill_cuyd=900,

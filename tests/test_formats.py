@@ -434,7 +434,7 @@ def test_check_describes_each_input(job, capsys):
     assert run_command("check", job.write()) == 0
     said = " ".join(capsys.readouterr().out.split())
     for words in (
-        "EPSG:26916; unit metre; heights in metres",
+        "EPSG:26916; unit metre; heights in meters",
         "Columns read: HSG",
         "2,000 sq ft",
         "No problem",

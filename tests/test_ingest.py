@@ -66,7 +66,7 @@ def test_heights_and_areas_outside_the_county(job, crs, units, z_units, percent)
 
 def test_heights_are_asked_for_outside_the_county(job):
     far_away(job)
-    with pytest.raises(ValueError, match=r"dem\.tif.*feet or metres.*z_units"):
+    with pytest.raises(ValueError, match=r"dem\.tif.*feet or meters.*z_units"):
         job.run()
 
 

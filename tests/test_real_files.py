@@ -65,7 +65,7 @@ def test_areas_match_the_ellipsoids(real, name):
     )
 
 
-def test_bangors_streams_get_centrelines_between_their_banks(real):
+def test_bangors_streams_get_centerlines_between_their_banks(real):
     file, frame = opened(LineLayer(path=real / "bangor_me/stream_polygons.shp"))
     lines, banks = read_streams(file, frame), read_area(file, frame)
     drawn = shapely.MultiLineString([line.geometry for line in lines])
@@ -107,7 +107,7 @@ def test_a_landxml_surface_has_the_area_and_heights_that_cad_wrote_in_it(real):
         ("dem", "landxml/Partridge_Survey.xml", "holds no surface"),
         ("dem", "landxml/olympus-new.xml", "no coordinate system"),
         ("dem", "landxml/subdivision.xml", "Choose from EG, FG"),
-        ("dem", "coweeta_nc/dem.tif", "feet or metres"),
+        ("dem", "coweeta_nc/dem.tif", "feet or meters"),
         ("dem", "coweeta_nc/nlcd_land_cover.tif", "grids of heights"),
         ("parcels", "wi_parcels_vernon/westby_parcels.gpkg", "parcels_final, parcels_draft"),
         ("cold_water", "black_earth/trout_classes.csv", "'longitude' and 'latitude'"),

@@ -16,7 +16,7 @@ _DRAWN = """
 [proposal]
 disturbance = "limits.geojson"         # all ground that is dug, graded, cleared or driven over
 # impervious = "paving.geojson"        # or new_impervious_sqft = 0; gravel counts
-# drives = "drives.geojson"            # centrelines; or longest_drive_ft = 0
+# drives = "drives.geojson"            # centerlines; or longest_drive_ft = 0
 # cut_fill_cuyd = 0                    # cut plus fill; or grading and other_earthwork_cuyd
 """
 _NO_DIVISION = "subdivision_plat = false\ncertified_survey_map = false\n"

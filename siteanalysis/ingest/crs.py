@@ -86,7 +86,7 @@ def ground_frame(place: Geometry) -> System:
         return System(CRS(_DANE_COUNTY_FEET))
     lon, lat = round(centre.x, 2), round(centre.y, 2)
     crs = CRS(f"+proj=tmerc +lon_0={lon} +lat_0={lat} +k=1 +datum=NAD83 +units=us-ft")
-    name = f"Transverse Mercator centred on latitude {lat}, longitude {lon} (ftUS)"
+    name = f"Transverse Mercator centered on latitude {lat}, longitude {lon} (ftUS)"
     return System(CRS(crs.to_json_dict() | {"name": name}))
 
 
@@ -159,7 +159,7 @@ def located(
     place = system.place_of(box) if system else None
     if system is None or place is None:
         fault = (
-            f"it is labelled {system.name}, which its coordinates cannot be"
+            f"it is labeled {system.name}, which its coordinates cannot be"
             if system
             else "it has no coordinate system"
             + " (no .prj file)" * (path.suffix.lower() in (".shp", ".asc"))

@@ -21,7 +21,7 @@ from siteanalysis.model.study import HeightLayer
 from siteanalysis.model.units import FT_PER_M
 
 _DANE_COUNTY_HEIGHTS = {"m": (200, 530), "ft": (660, 1730)}
-UNIT_WORDS = {"m": "metres", "ft": "feet"}
+UNIT_WORDS = {"m": "meters", "ft": "feet"}
 # No ground lies outside this range in either unit, so such a value is undeclared nodata.
 _EARTHLY_HEIGHTS = (-990, 30_000)
 # These are nodata too, where no other ground comes within a cliff's height of them.
@@ -165,7 +165,7 @@ class Elevation:
         if unit is None:
             raise InputError(
                 f"{tile.path}: the file does not say whether its heights ({span}) are in feet or "
-                f'metres. Give z_units as "ft" or "m": {{ path = "...", z_units = "ft" }} in a '
+                f'meters. Give z_units as "ft" or "m": {{ path = "...", z_units = "ft" }} in a '
                 "site or study file, or --z-units on the command line."
             )
         if not (self.layer.z_units or tile.declared_unit):

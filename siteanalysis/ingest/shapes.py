@@ -1,4 +1,4 @@
-"""Features into clean polygons and centrelines."""
+"""Features into clean polygons and centerlines."""
 
 import math
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Literal
 import shapely
 
 from siteanalysis.errors import InputError
-from siteanalysis.ingest.centrelines import centrelines
+from siteanalysis.ingest.centerlines import centerlines
 from siteanalysis.ingest.crs import System
 from siteanalysis.ingest.drawings import drawn_areas
 from siteanalysis.ingest.vectors import Feature, VectorFile
@@ -110,36 +110,36 @@ def footprint_shapes(
 
 
 def read_lines(file: VectorFile, frame: System) -> list[Line]:
-    """Return a layer's centrelines, and refuse anything else."""
+    """Return a layer's centerlines, and refuse anything else."""
     lines, others = read_lines_and_rest(file, frame)
     for feature in others:
         raise file.fault(
             feature,
-            f"is a {feature.geometry.geom_type}, but {file.role} needs lines. Draw the centreline.",
+            f"is a {feature.geometry.geom_type}, but {file.role} needs lines. Draw the centerline.",
         )
     joined = shapely.line_merge(shapely.MultiLineString([line.geometry for line in lines]))
     for ring in (ring for ring in parts(joined, 1) if ring.is_closed and len(ring.coords) > 3):
         if 2 * shapely.Polygon(ring.coords).area / ring.length < _WIDEST_STRIP_FT < ring.length / 8:
             raise InputError(
                 f"{file.path}: it has a thin closed outline, {ring.length:,.0f} ft around, but "
-                f"{file.role} needs centrelines. Draw one line down its middle."
+                f"{file.role} needs centerlines. Draw one line down its middle."
             )
     return lines
 
 
 def read_streams(file: VectorFile, frame: System) -> list[Line]:
-    """Return a layer's centrelines, and those of any streams that are mapped by their banks."""
+    """Return a layer's centerlines, and those of any streams that are mapped by their banks."""
     lines, others = read_lines_and_rest(file, frame)
     if others:
-        file.notes.assume(f"The areas in {file.path.name} were taken along their centrelines.")
+        file.notes.assume(f"The areas in {file.path.name} were taken along their centerlines.")
         ends = shapely.union_all([line.geometry.boundary for line in lines])
         for feature in others:
-            lines += centrelines(polygon_of(file, feature), feature.number, ends)
+            lines += centerlines(polygon_of(file, feature), feature.number, ends)
     return lines
 
 
 def read_lines_and_rest(file: VectorFile, frame: System) -> tuple[list[Line], list[Feature]]:
-    """Return a layer's centrelines, and its features that are not lines."""
+    """Return a layer's centerlines, and its features that are not lines."""
     layer = file.layer
     sized = layer if isinstance(layer, LineLayer) else None
     width = file.field(sized.width_field, WIDTH_FIELDS) if sized else None

@@ -20,7 +20,7 @@ _ASK = "How many feet of ditch or waterway does the work touch? (proposal.channe
 
 @dataclass(frozen=True)
 class DisturbedChannel:
-    """The disturbed centreline, as mapped and as derived from the DEM, no reach twice."""
+    """The disturbed centerline, as mapped and as derived from the DEM, no reach twice."""
 
     mapped: Geometry
     derived: Geometry
@@ -34,7 +34,7 @@ class DisturbedChannel:
 def disturbed_channel(
     footprint: Geometry, ground: Ground, around: Surroundings
 ) -> DisturbedChannel:
-    """Find the channel centreline whose cross section the footprint touches."""
+    """Find the channel centerline whose cross section the footprint touches."""
     found = channels_touched(np.array([footprint]), ground.channels, around)
     return DisturbedChannel(*(shapely.MultiLineString(list(part.ends)) for part in found))
 

@@ -1,4 +1,4 @@
-"""The stretches of centreline whose cross section each of some areas reaches into."""
+"""The stretches of centerline whose cross section each of some areas reaches into."""
 
 from dataclasses import dataclass
 

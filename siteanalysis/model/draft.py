@@ -56,7 +56,7 @@ class _Part(BaseModel):
 
 
 class Shape(_Part):
-    """An area's outline and then its holes, none closed; or a drive's centreline."""
+    """An area's outline and then its holes, none closed; or a drive's centerline."""
 
     kind: Kind
     rings: Annotated[list[Annotated[list[_Point], Field(min_length=2)]], Field(min_length=1)]

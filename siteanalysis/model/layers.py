@@ -39,7 +39,7 @@ def is_numbered(parcel_id: str) -> bool:
 
 @dataclass(frozen=True)
 class Line:
-    """A centreline: a drive, a trench or a channel. `number` is its feature's, in its file."""
+    """A centerline: a drive, a trench or a channel. `number` is its feature's, in its file."""
 
     geometry: Geometry
     width_ft: float | None = None

@@ -145,7 +145,7 @@ class ColdWaterLayer(LineLayer):
 
 
 class TrenchLayer(LineLayer):
-    """Trench centrelines."""
+    """Trench centerlines."""
 
     depth_ft: Positive | None = None
 

@@ -23,7 +23,7 @@ _PIECE_FT = 100.0
 
 @dataclass(frozen=True)
 class DerivedChannel:
-    """A piece of centreline as (column, row) points and as cells, and its bank-top width."""
+    """A piece of centerline as (column, row) points and as cells, and its bank-top width."""
 
     col_row: Array
     cells: Array

@@ -61,7 +61,7 @@ def draw_context(key: Key, scene: Scene, *, proposed: bool) -> None:
         [a.boundary for lot in around.parcels for a in parts(lot.geometry, 2)]
     )
     key.draw("Other lot line", lines - scene.site.boundary.buffer(0.5))
-    key.draw("Road centreline", around.roads)
+    key.draw("Road centerline", around.roads)
     key.draw("Channel found in the DEM", [line.geometry for line in scene.channels])
     key.draw("Mapped stream", [line.geometry for line in around.streams or []])
     key.draw("Cold water", around.cold_water)
@@ -173,9 +173,7 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
     if is_post and not graded:
         notes.append("No proposed surface was given, so the contours are the existing ones.")
     unplaced = [pond.name for pond in package.result.runoff.ponds if pond.name not in package.ponds]
-    return notes + [f"Modelled but not located: {', '.join(unplaced)}."] * bool(
-        is_post and unplaced
-    )
+    return notes + [f"Modeled but not located: {', '.join(unplaced)}."] * bool(is_post and unplaced)
 
 
 def _beside(plan: Plan, line: Geometry, offset_in: float) -> list[tuple[np.ndarray, float]]:

@@ -12,7 +12,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "Site boundary": {"linewidth": 1.8, "linestyle": (0, (9, 1.5, 1.5, 1.5, 1.5, 1.5))},
     "Lot line": {"linewidth": 0.9},
     "Other lot line": {"edgecolor": "0.45", "linewidth": 0.45},
-    "Road centreline": {"edgecolor": "0.35", "linewidth": 0.7, "linestyle": (0, (14, 3, 3, 3))},
+    "Road centerline": {"edgecolor": "0.35", "linewidth": 0.7, "linestyle": (0, (14, 3, 3, 3))},
     "Contour": {"edgecolor": "0.6", "linewidth": 0.35},
     "Existing contour": {"edgecolor": "0.6", "linewidth": 0.35, "linestyle": (0, (7, 4))},
     "Proposed contour": {"linewidth": 0.7},

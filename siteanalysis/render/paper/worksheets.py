@@ -69,7 +69,7 @@ def peaks(runoff: Runoff) -> Table:
     note = "\N{BLACK UP-POINTING TRIANGLE} is over the existing peak." * any(
         s.rises for o in runoff.outlets for s in o.storms
     )
-    note += " No detention is modelled." * (not runoff.ponds)
+    note += " No detention is modeled." * (not runoff.ponds)
     if any(area.kind == "run_on" for area in runoff.subareas):
         note += " Run-on that enters a pond is in its outlet's CN, Tc and peaks, before and after."
     return Table("Peak flow in cfs", columns, rows, note.strip())

@@ -98,7 +98,7 @@ def wire(areas: list[Area], given: Sequence[Pond | Reach], path: Path) -> Networ
     for name in names:
         if name not in reached:
             strays = did_you_mean(name, reached - set(names)).replace(
-                "Did you mean", "Is it misspelt as"
+                "Did you mean", "Is it misspelled as"
             )
             raise refuse(
                 nodes[name], f"nothing drains to it.{strays} Name it in a `to`, or give receives."

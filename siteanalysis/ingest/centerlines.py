@@ -1,4 +1,4 @@
-"""The centreline of a stream that is mapped by its banks."""
+"""The centerline of a stream that is mapped by its banks."""
 
 from collections import Counter
 
@@ -14,7 +14,7 @@ _SPUR_WIDTHS = 1.5
 _ON_THE_BANK_FT = 10
 
 
-def centrelines(banks: Geometry, number: int, line_ends: Geometry) -> list[Line]:
+def centerlines(banks: Geometry, number: int, line_ends: Geometry) -> list[Line]:
     """Return the chordal axis of an area (Prasad, 1997), each branch with its usual width.
 
     It is joined to each of `line_ends` on the bank, so that a stream goes on through a pond.
