@@ -66,7 +66,9 @@ def _beside_the_script(side: int, parcels: int, repeats: int) -> Run:
     ours, folder = _ours(side, parcels, repeats), village(side, parcels).parent
     (folder / "peer").mkdir(exist_ok=True)
     peer = run_python("-c", _PEER, dem_file(side), folder, folder / "peer", repeats=repeats)
-    mine, theirs = (pandas.read_csv(folder / name / "parcels.csv") for name in ("out", "peer"))
+    mine, theirs = (
+        pandas.read_csv(folder / name / "parcels.csv", low_memory=False) for name in ("out", "peer")
+    )
     alike = np.mean((mine.cold_water_fraction.fillna(0) > 0.5) == (theirs.cold > 0.5))
     map_mb = (folder / "out" / "map.html").stat().st_size / 1e6
     print(
