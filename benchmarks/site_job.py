@@ -38,19 +38,19 @@ def write_site(side: int, site_m: float, *, in_valley: bool, traced: bool) -> Pa
     folder.mkdir()
     with rasterio.open(dem) as raster:
         row = raster.read(1, window=((side // 2, side // 2 + 1), (500, side - 500)))[0]
-    centre = shapely.Point(
+    center = shapely.Point(
         WEST_M + 500 + (row.argmin() if in_valley else row.argmax()), NORTH_M - side / 2
     )
     south = NORTH_M - side + 50
     layers = {
-        "site": [centre.buffer(site_m / 2).envelope],
-        "limits": [centre.buffer(site_m / 3)],
-        "paving": [centre.buffer(site_m / 6).envelope],
+        "site": [center.buffer(site_m / 2).envelope],
+        "limits": [center.buffer(site_m / 3)],
+        "paving": [center.buffer(site_m / 6).envelope],
         "trout": [shapely.LineString([(WEST_M, south), (WEST_M + side, south)])],
     }
     for name, shapes in layers.items():
         geopandas.GeoSeries(shapes, crs=CRS).to_file(folder / f"{name}.gpkg")
-    seeds = np.random.default_rng(1).uniform(-900, 900, (200, 2)) + centre.coords[0]
+    seeds = np.random.default_rng(1).uniform(-900, 900, (200, 2)) + center.coords[0]
     soils = list(shapely.voronoi_polygons(shapely.multipoints(seeds)).geoms)
     table = geopandas.GeoDataFrame({"hydgrp": ["A", "B", "C", "B/D"] * 50}, geometry=soils, crs=CRS)
     table.to_file(folder / "soils.gpkg")

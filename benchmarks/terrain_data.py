@@ -1,4 +1,4 @@
-"""Invented lidar-like DEMs for the benchmarks: 1 m cells, heights in metres."""
+"""Invented lidar-like DEMs for the benchmarks: 1 m cells, heights in meters."""
 
 import tempfile
 from pathlib import Path

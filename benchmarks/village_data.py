@@ -33,7 +33,7 @@ def _mosaic(count: int, box: shapely.Polygon, rng: np.random.Generator) -> np.nd
 
 
 def _streams(coarse: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return lines that drain over 40 hectares, a few metres off their channels, longest first."""
+    """Return lines that drain over 40 hectares, a few meters off their channels, longest first."""
     directions = flow.route(coarse).directions
     drained = network.accumulate(directions)
     cells, lines = network.main_stems(directions, drained, np.flatnonzero(drained > 4000))

@@ -1,4 +1,4 @@
-"""Invented sites with known answers. Positions are feet from the centre of Black Earth."""
+"""Invented sites with known answers. Positions are feet from the center of Black Earth."""
 
 import json
 import shutil

@@ -101,16 +101,16 @@ def subdivision(job):
 
 
 def road(job):
-    centre = rotate(line(*((x, 60 * np.sin(x / 500)) for x in range(-1500, 1501, 50))), 55)
+    center = rotate(line(*((x, 60 * np.sin(x / 500)) for x in range(-1500, 1501, 50))), 55)
     job.top["name"] = "A long thin road"
     job.dem(
         lambda x, y: 900 + 0.01 * x + 5 * np.sin(y / 260) - ditch(x + 300), half_ft=1900, cell=6
     )
     job.layers["soils"] = job.shapes("soils", rectangle(5000, 5000), hydgrp=["B"])
     job.site.update(boundary=None, existing_use="agricultural", existing_cover="pasture")
-    job.footprint(centre.buffer(33, cap_style="flat"))
+    job.footprint(center.buffer(33, cap_style="flat"))
     job.proposal.update(
-        drives=job.shapes("road", centre, width_ft=[24]), new_impervious_sqft=None, land_use="other"
+        drives=job.shapes("road", center, width_ft=[24]), new_impervious_sqft=None, land_use="other"
     )
 
 

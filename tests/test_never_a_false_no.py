@@ -161,7 +161,7 @@ def test_a_stated_farm_lane_is_paving(job, length_ft, permit):
     assert permits(job.run()) == ("required", permit)
 
 
-def test_work_on_a_neighbours_parcel_counts_its_history_too(job):
+def test_work_on_a_neighbors_parcel_counts_its_history_too(job):
     lots = [rectangle(100, 100), rectangle(300, 300, 200)]
     job.layers["parcels"] = job.shapes("parcels", *lots, PARCELID=["small", "large"])
     job.site.update(boundary=None, parcel_ids=["small"], impervious_added_since_adoption_sqft=None)

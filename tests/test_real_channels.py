@@ -81,9 +81,9 @@ def test_open_fields_are_seldom_said_to_hold_a_channel(real, name):
     ground, rng = ground_of(real, name), np.random.default_rng(0)
     lengths_ft = []
     for left, top, right, bottom in FIELDS[name]:
-        centres = ground.dem.to_feet(rng.uniform((left, top), (right, bottom), (600, 2)))
-        for centre, side_ft in zip(centres, rng.uniform(50, 150, 600), strict=True):
-            footprint = shapely.Point(centre).buffer(side_ft / 2).envelope
+        centers = ground.dem.to_feet(rng.uniform((left, top), (right, bottom), (600, 2)))
+        for center, side_ft in zip(centers, rng.uniform(50, 150, 600), strict=True):
+            footprint = shapely.Point(center).buffer(side_ft / 2).envelope
             lengths_ft.append(disturbed_channel(footprint, ground, Surroundings()).length_ft)
     over, touched = (np.mean(np.array(lengths_ft) > limit_ft) for limit_ft in (100, 0))
     print(f"{name}: {over:.1%} of {len(lengths_ft)} over 100 ft, {touched:.1%} touch any")

@@ -36,12 +36,12 @@ def shares_by_overlay(folder, site):
 
 
 @pytest.mark.parametrize(
-    ("name", "crs", "centre"),
+    ("name", "crs", "center"),
     [("clay_center_ks", 32614, (666_500, 4_362_900)), ("coweeta_nc", 26917, (278_300, 3_882_300))],
 )
-def test_areas_and_soil_shares(job, real, name, crs, centre):
+def test_areas_and_soil_shares(job, real, name, crs, center):
     folder = real / name
-    site, footprint = rectangle(450, 380, *centre), shapely.Point(centre).buffer(70)
+    site, footprint = rectangle(450, 380, *center), shapely.Point(center).buffer(70)
     place(job, folder / "dem.tif", "m", crs, site, footprint)
     job.layers["soils"] = {
         "path": str(folder / "ssurgo_polygons.shp"),
@@ -102,24 +102,24 @@ def test_the_indiana_farm_gives_the_same_verdicts_from_both_dems(job, real):
     spots = {"not_required": [], "required": []}
     for row in range(10, z.shape[0] - 10, 5):
         for col in range(10, z.shape[1] - 10, 5):
-            centre = (west + 5 * col, north - 5 * row)
-            if both.contains(shapely.Point(centre)):
+            center = (west + 5 * col, north - 5 * row)
+            if both.contains(shapely.Point(center)):
                 if (
                     row % 70 == col % 70 == 0
                     and grade[row - 9 : row + 9, col - 9 : col + 9].max() < 9
                 ):
-                    spots["not_required"].append(centre)
+                    spots["not_required"].append(center)
                 elif np.median(grade[row - 5 : row + 5, col - 5 : col + 5]) > 15:
-                    spots["required"].append(centre)
+                    spots["required"].append(center)
     assert len(spots["not_required"]) >= 20
     assert len(spots["required"]) >= 3
-    for expected, centres in spots.items():
-        for centre in centres[:: len(centres) // 20 + 1]:
+    for expected, centers in spots.items():
+        for center in centers[:: len(centers) // 20 + 1]:
             for dem, z_units in ((fine, "ft"), (coarse, "m")):
                 place(
-                    job, dem, z_units, crs, rectangle(90, 90, *centre), rectangle(60, 60, *centre)
+                    job, dem, z_units, crs, rectangle(90, 90, *center), rectangle(60, 60, *center)
                 )
-                assert permits(job.run()) == (expected, "not_required"), (centre, dem.name)
+                assert permits(job.run()) == (expected, "not_required"), (center, dem.name)
 
 
 def test_a_parcel_in_the_statewide_schema(job, real):

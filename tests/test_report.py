@@ -201,8 +201,8 @@ def test_the_dxf_is_in_the_users_own_coordinates_and_their_text_stays_text(job):
     audit = drawing.audit()
     assert (audit.errors, audit.fixes, drawing.units) == ([], [], ezdxf.units.M)
     [limits] = drawing.modelspace().query('LWPOLYLINE[layer=="C-LIMT"]')
-    centre = Transformer.from_crs(7599, 26916, always_xy=True).transform(*ORIGIN)
-    assert np.mean(limits.get_points("xy"), axis=0) == pytest.approx(centre, abs=0.01)
+    center = Transformer.from_crs(7599, 26916, always_xy=True).transform(*ORIGIN)
+    assert np.mean(limits.get_points("xy"), axis=0) == pytest.approx(center, abs=0.01)
     assert "%%%%%%d" in drawing.modelspace().query('TEXT[layer=="G-ANNO"]')[0].dxf.text
     for name in ("report.pdf", "memo.pdf", "sheets.pdf"):
         assert nasty in pages(out / name)[0]

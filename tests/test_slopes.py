@@ -63,7 +63,7 @@ def test_a_small_mound_is_mentioned_but_is_no_slope(job):
     assert "minor features" in " ".join(found.notes)
 
 
-def test_a_trench_between_coarse_cell_centres(job):
+def test_a_trench_between_coarse_cell_centers(job):
     job.dem(plane(20), cell=32.808, half_ft=16 * 32.808)
     job.site["boundary"] = None
     route = {"path": job.shapes("trench", line((0, -75), (0, 75))), "width_ft": 2}

@@ -27,7 +27,7 @@ def drained(z):
 
 
 def filled_by_definition(z):
-    """Lower a flood until each cell stands at its own height or at its lowest neighbour's."""
+    """Lower a flood until each cell stands at its own height or at its lowest neighbor's."""
     water = np.where(np.isnan(z), -np.inf, np.inf)
     for _ in range(z.size):
         lowest = ndimage.minimum_filter(water, 3, mode="constant", cval=-np.inf)

@@ -167,7 +167,7 @@ def test_a_bowl_is_reported_and_can_be_closed(case):
     result = case.run(bowl(), across)
     (pond,) = result.depressions
     assert pond.kind == "depression"
-    # It fills to its low rim, 0.4 m under the centre of the tilted plane.
+    # It fills to its low rim, 0.4 m under the center of the tilted plane.
     assert pond.depth_ft == pytest.approx(10 - 0.4 / 0.3048, abs=0.1)
     assert pond.area_sqft == pytest.approx(np.pi * (37.4 / 0.3048) ** 2, rel=0.02)
     closed = case.run(bowl(), across, closed_depressions=case.shapes("closed", [point(160, 95)]))

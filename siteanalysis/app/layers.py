@@ -41,7 +41,7 @@ _LAYERS: dict[str, tuple[str, _Json]] = {
 
 
 def geojson(shape: Geometry, frame: Frame) -> _Json:
-    """Return a shape in ground feet as GeoJSON, to about a millimetre."""
+    """Return a shape in ground feet as GeoJSON, to about a millimeter."""
     degrees = shapely.transform(shape, lambda xy: frame.to_lonlat(xy).round(8))
     return dict(degrees.__geo_interface__)
 
@@ -83,11 +83,11 @@ class MapLayers:
                     "words": words,
                     "url": url,
                     "shown": url.startswith("/"),
-                    "style": {"fillColor": colour, "fillOpacity": opacity},
+                    "style": {"fillColor": color, "fillOpacity": opacity},
                     "options": options
                     | {"opacity": opacity, "pane": "steep" if "steep" in url else "tilePane"},
                 }
-                for words, url, colour, opacity, options in pictures
+                for words, url, color, opacity, options in pictures
             ],
             "layers": [
                 {"name": name, "words": words, "style": style, "shown": True}

@@ -34,7 +34,7 @@ class Landscape:
     wetland: Geometry
 
 
-def cell_centres() -> tuple[Array, Array]:
+def cell_centers() -> tuple[Array, Array]:
     """Return the x and y of every cell."""
     x, y = (np.arange(CELL_FT / 2, size, CELL_FT) for size in (WIDTH_FT, HEIGHT_FT))
     across, up = np.meshgrid(x, y[::-1])
@@ -75,7 +75,7 @@ def _where_positive(field: Array) -> Geometry:
 
 def make_landscape(rng: np.random.Generator) -> Landscape:
     """Shape the valley."""
-    x, y = cell_centres()
+    x, y = cell_centers()
     phases = rng.uniform(0, 2 * np.pi, 3)
     along = np.linspace(WIDTH_FT, 0, 400)
     bends = 110 * np.sin(along / 400 + phases[0]) + 45 * np.sin(along / 130 + phases[1])

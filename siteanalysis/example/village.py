@@ -20,7 +20,7 @@ from siteanalysis.example.landscape import (
     STREETS_X,
     STREETS_Y,
     WIDTH_FT,
-    cell_centres,
+    cell_centers,
     make_landscape,
 )
 from siteanalysis.model.grid import Array, Geometry
@@ -174,7 +174,7 @@ def _write_shop(folder: Path, z_ft: Array) -> None:
     _write(folder / "limits.gpkg", [limits])
     _write(folder / "paving.gpkg", [yard])
     _write(folder / "drive.gpkg", [shapely.LineString([(3560, 2080), (3560, 2167)])], width_ft=[24])
-    x, y = cell_centres()
+    x, y = cell_centers()
     near = np.ix_((y[:, 0] > 1850) & (y[:, 0] < 2200), (x[0] > 3450) & (x[0] < 3800))
     x, y, ground = x[near], y[near], z_ft[near]
     pad = ground[shapely.contains_xy(yard, x, y)].mean() + 0.5 - 0.015 * (x - yard.centroid.x)

@@ -11,10 +11,10 @@ _TURBULENCE = 1.2
 
 def settling_fps(microns: float) -> float:
     """Return the fall velocity of a mineral grain in water at 20 C."""
-    metres_per_s = (
+    meters_per_s = (
         9.80665 * (_SPECIFIC_GRAVITY - 1) * (microns * 1e-6) ** 2 / (18 * _VISCOSITY_20C_M2_PER_S)
     )
-    return metres_per_s * FT_PER_M
+    return meters_per_s * FT_PER_M
 
 
 def pool_needed_sqft(outflow_cfs: float, microns: float) -> float:

@@ -44,14 +44,14 @@ def _axis(polygon: Geometry) -> list[Geometry]:
     )
     is_chord = (sharers[side] > 1).reshape(-1, 3)
     # A triangle at an end is crossed to its far corner; any other, between its chords.
-    centres = (middles * is_chord[..., None]).sum(axis=1) / np.maximum(is_chord.sum(axis=1), 1)[
+    centers = (middles * is_chord[..., None]).sum(axis=1) / np.maximum(is_chord.sum(axis=1), 1)[
         :, None
     ]
     is_end = is_chord.sum(axis=1) == 1
-    centres[is_end] = corners[is_end, (is_chord[is_end].argmax(axis=1) + 2) % 3]
+    centers[is_end] = corners[is_end, (is_chord[is_end].argmax(axis=1) + 2) % 3]
     triangle, chord = np.nonzero(is_chord)
     return list(
-        shapely.linestrings(np.stack([centres[triangle], middles[triangle, chord]], axis=1))
+        shapely.linestrings(np.stack([centers[triangle], middles[triangle, chord]], axis=1))
     )
 
 

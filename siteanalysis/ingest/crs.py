@@ -24,7 +24,7 @@ _USUAL_SYSTEMS = (7599, 7540, 6610, 6609, 26916, 26915, 4326, 3857, 5070)
 
 @lru_cache(64)
 def _to_degrees(definition: str) -> Transformer:
-    # WGS 84 and every flavour of NAD83 are taken as one datum. Their real offsets are
+    # WGS 84 and every flavor of NAD83 are taken as one datum. Their real offsets are
     # inches among the NAD83s, but without grid files PROJ moves HARN layers by 3 ft.
     crs = CRS(definition)
     same_datum = crs.ellipsoid is not None and crs.ellipsoid.semi_major_metre == _GRS80_RADIUS_M
@@ -81,10 +81,10 @@ def _outline(box: Box) -> Array:
 
 def ground_frame(place: Geometry) -> System:
     """Return a system of feet that is true to scale at a place."""
-    centre = place.centroid
-    if _DANE_COUNTY_LONLAT.contains(centre):
+    center = place.centroid
+    if _DANE_COUNTY_LONLAT.contains(center):
         return System(CRS(_DANE_COUNTY_FEET))
-    lon, lat = round(centre.x, 2), round(centre.y, 2)
+    lon, lat = round(center.x, 2), round(center.y, 2)
     crs = CRS(f"+proj=tmerc +lon_0={lon} +lat_0={lat} +k=1 +datum=NAD83 +units=us-ft")
     name = f"Transverse Mercator centered on latitude {lat}, longitude {lon} (ftUS)"
     return System(CRS(crs.to_json_dict() | {"name": name}))

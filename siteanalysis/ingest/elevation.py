@@ -77,9 +77,9 @@ class Elevation:
 
     def cell_ft(self, frame: System, box: Box) -> float:
         """Return the size of the finest cells."""
-        centre = corners(box).mean(axis=0)
+        center = corners(box).mean(axis=0)
         return math.sqrt(
-            min(abs(np.linalg.det(tile.axes_ft(frame, centre))) for tile in self.tiles)
+            min(abs(np.linalg.det(tile.axes_ft(frame, center))) for tile in self.tiles)
         )
 
     def read(self, frame: System, box: Box, most_cells: int | None = None) -> Grid | None:
@@ -88,9 +88,9 @@ class Elevation:
         With `most_cells`, cells are merged as needed to keep under that number.
         """
         wanted = frame.place_of(box)
-        centre = corners(box).mean(axis=0)
+        center = corners(box).mean(axis=0)
         tiles = [tile for tile in self.tiles if tile.place.intersects(wanted)]
-        tiles.sort(key=lambda tile: round(abs(np.linalg.det(tile.axes_ft(frame, centre))), 2))
+        tiles.sort(key=lambda tile: round(abs(np.linalg.det(tile.axes_ft(frame, center))), 2))
         mosaics = []
         while tiles:
             group = [tile for tile in tiles if tile.offset_on(tiles[0]) is not None]

@@ -38,7 +38,7 @@ def features_for(table: ParcelTable, wanted: str) -> list[int]:
         )
     is_address = bool(re.search(r"[a-zA-Z]{2}", wanted))
     choices = set(table.addresses.values()) if is_address and table.addresses else known
-    unread = " No address column was recognised: name it with address_field."
+    unread = " No address column was recognized: name it with address_field."
     raise InputError(
         f"{path}: no parcel has the number or address '{wanted}'."
         + did_you_mean(wanted, sorted(choices), most=3)

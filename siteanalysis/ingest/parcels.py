@@ -47,7 +47,7 @@ def id_column(file: VectorFile, layer: ParcelLayer) -> str:
     column = file.field(layer.id_field, _ID_FIELDS)
     if column is None:
         raise InputError(
-            f"{file.path}: no parcel-number column was recognised among: "
+            f"{file.path}: no parcel-number column was recognized among: "
             f'{", ".join(file.fields) or "none"}. Name it, as {{ path = "...", id_field = "..." }}.'
         )
     return column
@@ -97,7 +97,7 @@ def _match(file: VectorFile, column: str, wanted: str, known: set[str]) -> str:
 
 
 def parcels_within(file: VectorFile, layer: ParcelLayer, frame: System, box: Box) -> list[Parcel]:
-    """Return the parcels around a site. Faults in the neighbours' shapes are mended silently."""
+    """Return the parcels around a site. Faults in the neighbors' shapes are mended silently."""
     column = file.field(layer.id_field, _ID_FIELDS)
     return [
         Parcel(row.values[column], shapely.make_valid(row.geometry))

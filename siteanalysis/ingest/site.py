@@ -79,7 +79,7 @@ class SiteReader(StudyReader):
         ]
         files.sort(key=lambda file: not file.is_drawing)
         systems = (file.system for file in files if file.system and file.system.crs.is_projected)
-        # Web Mercator's metres are not metres, so nobody draws in it.
+        # Web Mercator's meters are not meters, so nobody draws in it.
         return next((s for s in systems if "Pseudo-Mercator" not in s.crs.name), self.frame)
 
     def _empty_footprint(self) -> InputError:
@@ -105,7 +105,7 @@ class SiteReader(StudyReader):
         boundary = self._boundary(parcels, work)
         extent = extent_of(boundary, parcels, work)
         box = padded(extent, CONTEXT_FT)
-        neighbours = (
+        neighbors = (
             parcels_within(parcel_file, layers.parcels, self.frame, box)
             if layers.parcels and parcel_file
             else []
@@ -127,7 +127,7 @@ class SiteReader(StudyReader):
                 self._file.proposal.cover, "proposal.cover", extent, covers()[LAWN].name
             )
             or CoverMap(),
-            around=self.surroundings(box, neighbours, soil_groups),
+            around=self.surroundings(box, neighbors, soil_groups),
             outlets=read_outlets(self._open(site.outlets, "site.outlets"), self.frame)
             if site.outlets
             else [],

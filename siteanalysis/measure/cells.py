@@ -59,7 +59,7 @@ def touched(grid: Grid, shape: Geometry) -> Array:
     near = grid.crop(box)
     if not near.values.size:
         return np.empty(0, np.int64)
-    return grid.cells_at(near.centres(np.flatnonzero(burn(near, [shape]))))
+    return grid.cells_at(near.centers(np.flatnonzero(burn(near, [shape]))))
 
 
 def outline(mask: Grid) -> Geometry:
@@ -75,7 +75,7 @@ def outline(mask: Grid) -> Geometry:
 def outlines(labels: Grid) -> dict[int, Geometry]:
     """Return the area under each label above zero, with the cells' steps smoothed away.
 
-    Shared edges are simplified once, so neighbours still meet exactly.
+    Shared edges are simplified once, so neighbors still meet exactly.
     """
     values = labels.values.astype(np.int32, copy=False)
     traced = [
@@ -84,7 +84,7 @@ def outlines(labels: Grid) -> dict[int, Geometry]:
     ]
     if not traced:
         return {}
-    # A corner at every cell makes neighbours agree on their vertices.
+    # A corner at every cell makes neighbors agree on their vertices.
     stepped = shapely.segmentize([shape for shape, _ in traced], 1.0)
     smooth = shapely.coverage_simplify(shapely.set_precision(stepped, 1.0, mode="pointwise"), 1.5)
     numbers = np.array([label for _, label in traced])

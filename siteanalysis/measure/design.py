@@ -61,7 +61,7 @@ def eroding_slope(
         return None
     near = surface.crop(padded(disturbed.bounds, (smoothing_cells + 2) * surface.cell_ft))
     slopes = slope_pct(near.values, near.cell_ft, smoothing_cells).ravel()[
-        near.cells_at(surface.centres(over.cells))
+        near.cells_at(surface.centers(over.cells))
     ]
     longest = network.distances(routing.directions, over.exits, over.inside)[over.cells].max() + 1
     length_ft = round(min(float(longest) * surface.cell_ft, _LONGEST_SLOPE_FT))

@@ -45,9 +45,9 @@ def depressions_near(flow: SiteFlow, downstream: list[Downstream], view: Box) ->
     """Return the depressions in view that drain to the site, or that the site drains through."""
     routing = flow.routing
     lowest = routing.ponds["lowest"]
-    in_view = shapely.contains_xy(shapely.box(*view), routing.surface.centres(lowest))
+    in_view = shapely.contains_xy(shapely.box(*view), routing.surface.centers(lowest))
     ways = shapely.MultiLineString([way.geometry for way in downstream])
-    upstream = shapely.multipoints(routing.surface.centres(lowest[flow.exit_of[lowest] >= 0]))
+    upstream = shapely.multipoints(routing.surface.centers(lowest[flow.exit_of[lowest] >= 0]))
     return [
         depression
         for depression in routing.depressions(in_view)
@@ -77,7 +77,7 @@ def _found_areas(site: Geometry, flow: SiteFlow, outlets: Outlets) -> dict[int, 
 
 def _numbers_on_site(flow: SiteFlow, areas: dict[int, Geometry]) -> Array:
     """Return the drawn area that each of the site's cells lies in, or is nearest to."""
-    points = shapely.points(flow.routing.surface.centres(flow.cells))
+    points = shapely.points(flow.routing.surface.centers(flow.cells))
     return np.asarray(np.array(list(areas))[shapely.STRtree(list(areas.values())).nearest(points)])
 
 
@@ -99,7 +99,7 @@ def _catchments(
     for number, area in sorted(areas.items()):
         mine = np.flatnonzero(numbers == number)
         if not mine.size:
-            mine = np.hypot(*(surface.centres(flow.cells) - area.centroid.coords[0]).T).argmin()[
+            mine = np.hypot(*(surface.centers(flow.cells) - area.centroid.coords[0]).T).argmin()[
                 None
             ]
         start = mine[distance[mine].argmax()]

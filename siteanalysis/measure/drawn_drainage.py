@@ -20,7 +20,7 @@ _MISFIT_FRACTION = 0.02
 
 def _cells_in(flow: SiteFlow, area: Named) -> Array:
     surface = flow.routing.surface
-    chosen = shapely.contains_xy(area.geometry.buffer(surface.cell_ft), surface.centres(flow.cells))
+    chosen = shapely.contains_xy(area.geometry.buffer(surface.cell_ft), surface.centers(flow.cells))
     if not chosen.any():
         raise InputError(f"{area.source} does not overlap the site. Move it or remove it.")
     return np.flatnonzero(chosen)

@@ -36,7 +36,7 @@ class Grading:
 def compare_surfaces(proposed: Grid, dem: Grid, footprint: Geometry, name: str) -> Grading:
     """Return the volumes between two surfaces, taken on the proposed surface's cells."""
     shape = proposed.values.shape
-    before = dem.sample(proposed.centres(np.arange(proposed.values.size)))
+    before = dem.sample(proposed.centers(np.arange(proposed.values.size)))
     change = proposed.values.ravel() - before
     cells, sqft = coverage(proposed, footprint)
     known = np.isfinite(change[cells])
@@ -65,7 +65,7 @@ def graded_surface(dem: Grid, grading: Grading) -> Grid:
     rows, cols = dem.window(change.bounds)
     cells = np.ravel_multi_index(tuple(np.mgrid[rows, cols]), dem.values.shape)
     graded = dem.values.copy()
-    graded[rows, cols] += np.nan_to_num(change.sample(dem.centres(cells)))
+    graded[rows, cols] += np.nan_to_num(change.sample(dem.centers(cells)))
     return dem.holding(graded)
 
 

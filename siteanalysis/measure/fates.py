@@ -71,7 +71,7 @@ def trace_fates(routing: Routing, waters: Waters, onward: Sequence[Fates] = ()) 
     waters = waters.within(surface.bounds)
     arrives = arrivals(routing, waters)
     ends = np.flatnonzero((arrives | (codes == LEAVES) | (codes == SINK)) & (codes != NO_DATA))
-    xy, is_cold = surface.centres(ends), arrives[ends]
+    xy, is_cold = surface.centers(ends), arrives[ends]
     fate, left_ft = np.zeros(ends.size, np.int16), np.zeros(ends.size, np.float32)
     fate[~is_cold], left_ft[~is_cold] = fates_at(onward, xy[~is_cold])
     fate = np.where(codes[ends] == SINK, CLOSED, fate.clip(LEAVES_DATA)).astype(np.int16)
@@ -122,7 +122,7 @@ def _let_others_pass(marks: Array, mouth: Geometry, routing: Routing) -> None:
         return
     stem = network.path(routing.directions, abreast[drained[abreast].argmax()])
     stem = stem[: np.append(np.isin(stem, near), False).argmin()]
-    away_ft = np.hypot(*(surface.centres(stem) - tip).T)
+    away_ft = np.hypot(*(surface.centers(stem) - tip).T)
     if not (away_ft <= reach_ft).any():
         return
     if drained[stem[0]] < _CONCENTRATION * np.median(drained[near]):
@@ -131,7 +131,7 @@ def _let_others_pass(marks: Array, mouth: Geometry, routing: Routing) -> None:
     other = np.minimum(_OTHER_STREAM_SHARE * drained[stem], _OTHER_STREAM_ACRES * cells_per_acre)
     is_joined = (np.diff(drained[stem]) >= other[:-1]) & (away_ft[1:] <= reach_ft)
     last = int(min(away_ft.argmin(), np.append(is_joined, True).argmax()))
-    is_beyond = (surface.centres(near) - tip) @ (tip - above) > 0
+    is_beyond = (surface.centers(near) - tip) @ (tip - above) > 0
     marks[near[is_beyond | (drained[near] >= _SHEET_FLOW_ACRES * cells_per_acre)]] = False
     marks[stem] = np.arange(stem.size) <= last
 

@@ -38,7 +38,7 @@ _KINDS: tuple[FlowKind, ...] = ("shallow", "channel", "pipe")
 def _smooth_xy(routing: Routing, cells: Array) -> Array:
     cells = np.repeat(cells, 2) if cells.size == 1 else cells
     surface = routing.surface
-    return smoothed(surface.centres(cells), np.zeros(cells.size, int), surface.cell_ft)
+    return smoothed(surface.centers(cells), np.zeros(cells.size, int), surface.cell_ft)
 
 
 def path_of_cells(routing: Routing, cells: Array) -> FlowPath:
@@ -156,6 +156,6 @@ def flow_arrows(routing: Routing, area: Geometry) -> Array:
     ends = starts = starts[starts >= 0]
     for _ in range(max(3, round(_ARROW_FT / surface.cell_ft))):
         ends = network.receivers(routing.directions, ends)
-    xy, moved = surface.centres(starts), surface.centres(ends) - surface.centres(starts)
+    xy, moved = surface.centers(starts), surface.centers(ends) - surface.centers(starts)
     arrows = np.column_stack([xy, moved / np.hypot(*moved.T).clip(1e-9)[:, None]])
     return np.asarray(arrows[ends != starts])

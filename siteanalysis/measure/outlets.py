@@ -59,7 +59,7 @@ def found_outlets(site: Geometry, flows: list[SiteFlow]) -> Outlets:
     sunk = np.any([flow.routing.directions.ravel()[exits] == SINK for flow in flows], axis=0)
     groups = -1 - np.arange(exits.size)
     if not sunk.all():
-        groups[~sunk] = _group_exits(site, surface, surface.centres(exits[~sunk]), sqft[~sunk])
+        groups[~sunk] = _group_exits(site, surface, surface.centers(exits[~sunk]), sqft[~sunk])
     groups = np.unique(groups, return_inverse=True)[1]
     numbers = 1 + np.argsort(np.argsort(-np.bincount(groups, sqft), kind="stable"))[groups]
     outlets = Outlets([], [], exits, numbers)
@@ -83,7 +83,7 @@ def drawn_outlets(drawn: list[Named], flows: list[SiteFlow]) -> Outlets:
         mine = np.isin(exits, flow.exits)
         ends = network.first_marked(flow.routing.directions, marks, exits[mine])
         reached[mine] = np.where(marks.ravel()[ends], ends, exits[mine])
-    numbers = 1 + shapes.nearest(shapely.points(surface.centres(reached)))
+    numbers = 1 + shapes.nearest(shapely.points(surface.centers(reached)))
     points = [outlet.geometry.centroid for outlet in drawn]
     return Outlets([outlet.name for outlet in drawn], points, exits, numbers)
 

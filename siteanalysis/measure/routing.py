@@ -76,10 +76,10 @@ class Routing:
         wet, (top, left) = flooded(surface.values, pond)
         water = Grid(wet, surface.to_feet(np.array([left, top])), surface.axes)
         drained = self.drained[top : top + wet.shape[0], left : left + wet.shape[1]][wet]
-        crossing = shapely.LineString(surface.centres(pond["cut"])) if pond["cut"][0] >= 0 else None
+        crossing = shapely.LineString(surface.centers(pond["cut"])) if pond["cut"][0] >= 0 else None
         return Depression(
             kind="closed" if pond["closed"] else "likely_culvert" if crossing else "depression",
-            lowest=shapely.Point(surface.centres(pond["lowest"])),
+            lowest=shapely.Point(surface.centers(pond["lowest"])),
             outline=outline(water),
             crossing=crossing,
             depth_ft=float(pond["depth_ft"]),

@@ -33,7 +33,7 @@ class SiteFlow:
         """Return the main exit of some site cells; where flow is even, the middle one."""
         exits, index = np.unique(self.exits[chosen], return_inverse=True)
         sqft = np.bincount(index, self.sqft[chosen])
-        main = self.routing.surface.centres(exits[sqft >= 0.8 * sqft.max()])
+        main = self.routing.surface.centers(exits[sqft >= 0.8 * sqft.max()])
         return np.asarray(main[np.hypot(*(main - main.mean(axis=0)).T).argmin()])
 
 

@@ -76,7 +76,7 @@ def measure_slope(
     notes = []
     if (minor_sqft := sqft[is_over(under, limit_pct) & ~steep].sum()) >= 1:
         notes.append(f"Not counted: {minor_sqft:,.0f} sq ft of minor features over {limit_pct:g}%.")
-    if steep_sqft and _on_banks(slope.centres(cells[steep]), ground) >= _BANK_SHARE:
+    if steep_sqft and _on_banks(slope.centers(cells[steep]), ground) >= _BANK_SHARE:
         notes.append("The only steep ground here is the bank of a ditch or channel.")
     if unseen_sqft > least_sqft[0]:
         notes.append(f"The DEM covers only {1 - unseen_sqft / area.area:.0%} of this ground.")
@@ -86,7 +86,7 @@ def measure_slope(
     return Steepness(
         Bounds(governing, math.inf if question else governing, source, question, tuple(notes)),
         Bounds(steep_sqft, steep_sqft + unseen_sqft, source, question),
-        _net_slope_pct(ground.dem, slope.centres(cells), sqft),
+        _net_slope_pct(ground.dem, slope.centers(cells), sqft),
     )
 
 

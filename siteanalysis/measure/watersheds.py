@@ -102,7 +102,7 @@ def _place(routing: Routing, outlet: Named, snap_ft: float, notes: Notes) -> tup
         )
         if found.cell != cells[0]:
             cells = np.array([found.cell])
-            moved_ft = float(np.hypot(*(surface.centres(cells) - xy)[0]))
+            moved_ft = float(np.hypot(*(surface.centers(cells) - xy)[0]))
         if not found.on_flow_line:
             notes.warn(
                 f"{outlet.name} has no flow line within {snap_ft:g} ft, so its watershed is a thin "
@@ -142,14 +142,14 @@ def describe_basins(found: Delineation, notes: Notes) -> list[Basin]:
         ends, mouth = set(seeds.tolist()), seeds[routing.drained.ravel()[seeds].argmax()]
         longest = max(
             (network.path(directions, farthest[label], ends) for label in mine),
-            key=lambda way: stations_ft(surface.centres(way))[-1],
+            key=lambda way: stations_ft(surface.centers(way))[-1],
         )
         route = routes[labels.ravel()[mouth]]
         below = route[route.index(index) + 1 :]
         basins.append(
             Basin(
                 name=outlet.name,
-                point=shapely.Point(surface.centres(mouth)),
+                point=shapely.Point(surface.centers(mouth)),
                 snapped_ft=found.snapped_ft[index],
                 geometry=shapely.union_all([pieces.get(label) for label in mine]),
                 subarea=shapely.union_all([pieces.get(label) for label in own]),
@@ -158,7 +158,7 @@ def describe_basins(found: Delineation, notes: Notes) -> list[Basin]:
                 complete=cut_off.isdisjoint(mine),
                 drains_to=found.outlets[below[0]].name if below else None,
                 flow_path=path_of_cells(routing, longest),
-                downstream=trace_downstream([routing], surface.centres(mouth)),
+                downstream=trace_downstream([routing], surface.centers(mouth)),
             )
         )
         if not own:
@@ -198,7 +198,7 @@ def flow_lines(found: Delineation) -> Geometry:
     cells, lines = network.main_stems(
         routing.directions, routing.drained, cells[found.labels.ravel()[cells] > 0]
     )
-    xy = smoothed(surface.centres(cells), lines, surface.cell_ft)
+    xy = smoothed(surface.centers(cells), lines, surface.cell_ft)
     long_enough = np.bincount(lines)[lines] > 3
     index = np.unique(lines[long_enough], return_inverse=True)[1]
     return shapely.MultiLineString(

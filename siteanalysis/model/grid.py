@@ -43,7 +43,7 @@ def box_of(xy: Array) -> Box:
 
 
 def interpolate(values: Array, col_row: Array) -> Array:
-    """Sample bilinearly at (column, row) positions; a cell's centre is at .5, and NaN outside."""
+    """Sample bilinearly at (column, row) positions; a cell's center is at .5, and NaN outside."""
     col, row = col_row[..., 0], col_row[..., 1]
     if not (values.size and col.size):
         return np.full(col.shape, np.nan, np.float32)
@@ -101,7 +101,7 @@ class Grid:
         """Convert (x, y) to fractional (column, row)."""
         return np.asarray((xy - self.origin) @ np.linalg.inv(self.axes))
 
-    def centres(self, cells: Array) -> Array:
+    def centers(self, cells: Array) -> Array:
         """Return the (x, y) of cells given by flat index."""
         row, col = np.divmod(cells, self.values.shape[1])
         return self.to_feet(np.stack([col, row], axis=-1) + 0.5)
@@ -137,14 +137,14 @@ class Grid:
         return Grid(self.values[rows, cols], origin, self.axes)
 
     def part(self, box: Box) -> "Grid":
-        """Return the cells of a north-up grid whose centres are in a box. None is in two boxes."""
+        """Return the cells of a north-up grid whose centers are in a box. None is in two boxes."""
         spans = np.sort(np.round(self.to_cells(np.reshape(box, (2, 2)))), axis=0)
         (left, top), (right, bottom) = spans.clip(0, self.values.shape[::-1]).astype(int)
         origin = self.to_feet(np.array([left, top]))
         return Grid(self.values[top:bottom, left:right], origin, self.axes)
 
     def under(self, other: "Grid", elsewhere: Any) -> Array:
-        """Return the value under the centre of each of another grid's cells."""
+        """Return the value under the center of each of another grid's cells."""
         corner, across, down = self.to_cells(other.to_feet(np.array([(0, 0), (1, 0), (0, 1)])))
         matrix = np.column_stack([across - corner, down - corner, corner]).ravel().tolist()
         rows, cols = other.values.shape

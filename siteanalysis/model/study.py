@@ -24,7 +24,7 @@ _UNIT_NAMES = {
 
 
 def height_unit(name: Any) -> Any:
-    """Reduce a spelling of feet or metres to "ft" or "m"; leave anything else alone."""
+    """Reduce a spelling of feet or meters to "ft" or "m"; leave anything else alone."""
     return _UNIT_NAMES.get(name.strip().lower(), name) if isinstance(name, str) else name
 
 

@@ -76,9 +76,9 @@ class Row:
 class LeafletMap:
     """Layers are drawn in the order added; the legend lists the last one first."""
 
-    def __init__(self, frame: Frame, centre_ft: Array, tolerance_ft: float) -> None:
+    def __init__(self, frame: Frame, center_ft: Array, tolerance_ft: float) -> None:
         # Shapes go in as whole ten-millionths of a degree from here, which halves the page.
-        self._centre = frame.to_lonlat(centre_ft[None])[0]
+        self._center = frame.to_lonlat(center_ft[None])[0]
         self._frame, self._tolerance_ft = frame, tolerance_ft
         self._rows: list[Row] = []
         self._scripts, self._calls = ["map.js"], ""
@@ -112,7 +112,7 @@ class LeafletMap:
             if drawn.is_empty:
                 continue
             whole = shapely.transform(
-                drawn, lambda xy: np.round((self._frame.to_lonlat(xy) - self._centre) * 1e7)
+                drawn, lambda xy: np.round((self._frame.to_lonlat(xy) - self._center) * 1e7)
             )
             own = style | {"fill": style["fill"] and dimension == 2}
             rest = _as_json([own, tip and printable(tip)])
@@ -169,7 +169,7 @@ class LeafletMap:
         corners = [self._lat_lon(shapely.Point(focus[:2])), self._lat_lon(shapely.Point(focus[2:]))]
         layers = ", ".join(f"[{row.group.get_name()}, [{','.join(row.shapes)}]]" for row in rows)
         script = "".join(_asset(__package__, f"templates/{name}") for name in self._scripts)
-        start = f"startMap({self._map.get_name()}, [{layers}], {self._centre.tolist()}, {corners})"
+        start = f"startMap({self._map.get_name()}, [{layers}], {self._center.tolist()}, {corners})"
         page.header.add_child(_Verbatim(head))
         page.html.add_child(_Verbatim(f"{panel}{legend}<script>{script}</script>"))
         started = f"addEventListener('DOMContentLoaded', () => {{{start};{self._calls}}});"

@@ -1,15 +1,15 @@
-"""The colours that every map shares, and the aerial photo that a web map may offer."""
+"""The colors that every map shares, and the aerial photo that a web map may offer."""
 
 from siteanalysis.model.layers import UNKNOWN
 
-# From Okabe and Ito's and Paul Tol's colour-blind-safe sets. A line style or a letter repeats
-# what each colour says.
+# From Okabe and Ito's and Paul Tol's color-blind-safe sets. A line style or a letter repeats
+# what each color says.
 ORANGE, VERMILION, BLUE, SKY = "#E69F00", "#D55E00", "#0072B2", "#56B4E9"
 PURPLE, GREEN, INDIGO, INK = "#AA3377", "#009E73", "#332288", "#1B1B1B"
 YELLOW, NAVY = "#F0E442", "#003A66"
-COLD_COLOURS = {"yes": SKY, "no": "#FFFFFF", "undetermined": YELLOW}
+COLD_COLORS = {"yes": SKY, "no": "#FFFFFF", "undetermined": YELLOW}
 # ColorBrewer's YlGn, which darkens as the soil sheds more water, and Blues for the wet dual groups.
-SOIL_COLOURS = {
+SOIL_COLORS = {
     "A": "#FFFFB2",
     "B": "#ADDD8E",
     "C": "#41AB5D",

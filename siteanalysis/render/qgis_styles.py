@@ -10,21 +10,21 @@ from siteanalysis.render.templates import TEMPLATES
 
 @dataclass(frozen=True)
 class Style:
-    """One way to draw a layer: in one colour, or in `colours` by the values of a column."""
+    """One way to draw a layer: in one color, or in `colors` by the values of a column."""
 
     name: str
     kind: Literal["fill", "line", "marker"]
-    colour: str = "#BBBBBB"
+    color: str = "#BBBBBB"
     column: str | None = None
-    colours: dict[str, str] = field(default_factory=dict)
+    colors: dict[str, str] = field(default_factory=dict)
     opacity: float = 1.0
     outline: str = "#555555"
     width_mm: float = 0.15
     label: str | None = None
 
 
-def _rgba(colour: str, opacity: float) -> str:
-    return ",".join(map(str, (*ImageColor.getrgb(colour), round(255 * opacity))))
+def _rgba(color: str, opacity: float) -> str:
+    return ",".join(map(str, (*ImageColor.getrgb(color), round(255 * opacity))))
 
 
 def style_rows(layer: str, styles: list[Style]) -> list[dict[str, Any]]:

@@ -104,15 +104,15 @@ def hillshade(dem: Grid, canvas: Canvas, contrast: float | None = None) -> bytes
     return _webp(np.dstack([grey, grey, grey - 4, np.isfinite(shade) * np.uint8(255)]), quality=80)
 
 
-def marked(mask: Grid, canvas: Canvas, colour: str) -> bytes:
-    """Return a picture of the marked cells in one colour, on a clear ground."""
-    palette = np.array([(0, 0, 0, 0), (*ImageColor.getrgb(colour), 255)], np.uint8)
+def marked(mask: Grid, canvas: Canvas, color: str) -> bytes:
+    """Return a picture of the marked cells in one color, on a clear ground."""
+    palette = np.array([(0, 0, 0, 0), (*ImageColor.getrgb(color), 255)], np.uint8)
     return _painted(canvas.show(mask.values) >= 0.5, palette)
 
 
-def classed(classes: Grid, canvas: Canvas, colours: list[str]) -> bytes:
-    """Return a picture of cells that are numbered from 1 in their colours, on a clear ground."""
-    palette = np.array([(0, 0, 0, 0)] + [(*ImageColor.getrgb(c), 255) for c in colours], np.uint8)
+def classed(classes: Grid, canvas: Canvas, colors: list[str]) -> bytes:
+    """Return a picture of cells that are numbered from 1 in their colors, on a clear ground."""
+    palette = np.array([(0, 0, 0, 0)] + [(*ImageColor.getrgb(c), 255) for c in colors], np.uint8)
     return _painted(np.nan_to_num(canvas.show(classes.values, Image.Resampling.NEAREST)), palette)
 
 

@@ -1,4 +1,4 @@
-"""A site's map: what is drawn, in which colours, and the findings beside it."""
+"""A site's map: what is drawn, in which colors, and the findings beside it."""
 
 import shapely
 
@@ -25,7 +25,7 @@ from siteanalysis.render.palette import (
     ORANGE,
     PURPLE,
     SKY,
-    SOIL_COLOURS,
+    SOIL_COLORS,
     VERMILION,
 )
 from siteanalysis.render.runoff_tables import ALARM, runoff_tables
@@ -58,11 +58,11 @@ def site_map_html(result: SiteResult, scene: Scene) -> str:
 
 def _draw_context(web_map: LeafletMap, scene: Scene, view: Geometry) -> None:
     around = scene.around
-    for label, area, colour in (
+    for label, area, color in (
         ("Floodplain", around.floodplain, SKY),
         ("Wetland", around.wetlands, GREEN),
     ):
-        row = web_map.row(label, color=colour, weight=1, fillColor=colour, fillOpacity=0.16)
+        row = web_map.row(label, color=color, weight=1, fillColor=color, fillOpacity=0.16)
         web_map.shape(row, within([area], view))
     roads = web_map.row("Road", color="#8A8A8A", weight=5, opacity=0.55)
     web_map.shape(roads, within([around.roads], view))
@@ -78,13 +78,13 @@ def _draw_soils(web_map: LeafletMap, scene: Scene) -> None:
     # A band inside each unit's edge, since a fill would hide the steep slopes under it.
     band_ft = scene.site.envelope.length / 230
     for group in sorted({unit.group for unit in scene.soils}):
-        colour = SOIL_COLOURS[group]
+        color = SOIL_COLORS[group]
         name = "none" if group == UNKNOWN else group
-        row.keys.append(({"fillColor": colour, "fillOpacity": 0.8, "weight": 0}, name))
+        row.keys.append(({"fillColor": color, "fillOpacity": 0.8, "weight": 0}, name))
         for unit in (unit for unit in scene.soils if unit.group == group):
             area, tip = unit.geometry, f"Soil {unit.symbol or unit.key} {unit.name}: group {name}"
-            web_map.shape(row, area - area.buffer(-band_ft), fillColor=colour)
-            web_map.shape(row, area, tip, fillColor=colour, fillOpacity=0.12, weight=1)
+            web_map.shape(row, area - area.buffer(-band_ft), fillColor=color)
+            web_map.shape(row, area, tip, fillColor=color, fillOpacity=0.12, weight=1)
             free = area - scene.disturbed
             place = middle(free if free.area > area.area / 4 else area)
             web_map.label(row, place, "soil", "No group" if name == "none" else f"Soil {name}")

@@ -21,13 +21,13 @@ from siteanalysis.render.spreadsheet import csv_bytes
 from siteanalysis.render.village_map import village_map_html
 
 _GROUP_COLUMNS = {g: f"hsg_{g.replace('/', '').lower()}_sqft" for g in (*SOIL_GROUPS, UNKNOWN)}
-_PERMIT_COLOURS = {
+_PERMIT_COLORS = {
     "required": palette.VERMILION,
     "undetermined": palette.YELLOW,
     "not_required": palette.SKY,
     "exempt": palette.GREEN,
 }
-_STEEP_COLOURS = {"yes": palette.ORANGE, "no": "#FFFFFF", "undetermined": palette.YELLOW}
+_STEEP_COLORS = {"yes": palette.ORANGE, "no": "#FFFFFF", "undetermined": palette.YELLOW}
 _STYLES = {
     "cold_water_watersheds": [
         Style(
@@ -41,13 +41,13 @@ _STYLES = {
         )
     ],
     "parcels": [
-        Style("Cold water", "fill", column="cold_water", colours=palette.COLD_COLOURS, opacity=0.6),
-        Style("Steep slopes", "fill", column="steep_slope", colours=_STEEP_COLOURS, opacity=0.6),
-        Style("Soil group", "fill", column="soil_group", colours=palette.SOIL_COLOURS, opacity=0.7),
+        Style("Cold water", "fill", column="cold_water", colors=palette.COLD_COLORS, opacity=0.6),
+        Style("Steep slopes", "fill", column="steep_slope", colors=_STEEP_COLORS, opacity=0.6),
+        Style("Soil group", "fill", column="soil_group", colors=palette.SOIL_COLORS, opacity=0.7),
     ],
     "cold_water_streams": [Style("Cold water", "line", palette.NAVY, width_mm=1.0)],
     "proposals": [
-        Style(permit, "fill", column=permit, colours=_PERMIT_COLOURS, width_mm=0.4, label="name")
+        Style(permit, "fill", column=permit, colors=_PERMIT_COLORS, width_mm=0.4, label="name")
         for permit in ("erosion_control", "stormwater")
     ],
 }

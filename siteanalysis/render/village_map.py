@@ -52,7 +52,7 @@ def _page(result: VillageResult, scene: VillageScene, tolerance_ft: float | None
     if groups:
         soils = web_map.row("Soil group", theme="soils")
         for group in groups:
-            style = {"fillColor": palette.SOIL_COLOURS[group], "fillOpacity": 0.65, "weight": 0}
+            style = {"fillColor": palette.SOIL_COLORS[group], "fillOpacity": 0.65, "weight": 0}
             soils.keys.append((style, group))
         web_map.image(soils, soils_picture.result(), canvas, 0.65)
     _draw_water(web_map, result, scene, outlined=tolerance_ft is not None)
@@ -84,7 +84,7 @@ def _soils_picture(
         if shape.area
     ]
     burnt = features.rasterize(numbered, sheet.values.shape, dtype="uint8")
-    shades = [palette.SOIL_COLOURS[group] for group in groups]
+    shades = [palette.SOIL_COLORS[group] for group in groups]
     return relief.classed(sheet.holding(burnt), canvas, shades)
 
 
@@ -98,7 +98,7 @@ def _draw_water(
         answers = web_map.row("Parcel drains to cold water", theme="cold")
         answers.is_empty = False
         for answer, words in _COLD_KEYS.items():
-            style = {"fillColor": palette.COLD_COLOURS[answer], "fillOpacity": 0.55, "weight": 1}
+            style = {"fillColor": palette.COLD_COLORS[answer], "fillOpacity": 0.55, "weight": 1}
             answers.keys.append((style | {"color": "#444444"}, words))
     basins = web_map.row(
         "Cold-water watershed",
@@ -155,7 +155,7 @@ def _parcel_data(
         "bounds": scene.frame.to_lonlat(corners(scene.heights.bounds))[:, ::-1].round(6).tolist(),
         "headings": headings,
         "words": [*words],
-        "fills": [palette.COLD_COLOURS[answer] for answer in answers],
+        "fills": [palette.COLD_COLORS[answer] for answer in answers],
         "thermal": [wording.THERMAL[answer] for answer in answers],
         "short": SHORT_WORDS,
         "rows": rows,

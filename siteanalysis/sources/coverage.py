@@ -14,7 +14,7 @@ from siteanalysis.sources.web import Download, Reply, ServiceError, unexpected
 
 _ALBERS = 5070
 _CELL_M = 30
-# NLCD's cells have their centres, not their corners, on multiples of 30 m.
+# NLCD's cells have their centers, not their corners, on multiples of 30 m.
 _CORNER_M = 15
 
 

@@ -166,7 +166,7 @@ def _window_file(raster: Any, remote: RemoteFile, window: Window) -> bytes:
         place = (raster.crs, _transform(raster, window))
         with file.open("GTiff", cols, rows, 1, *place, "float32", _NO_DATA, **options) as out:
             out.write(heights, 1)
-            # 3DEP's heights are metres on NAVD 88, though few of its tiles say so.
+            # 3DEP's heights are meters on NAVD 88, though few of its tiles say so.
             out.update_tags(vertical_datum="NAVD 88")
             out.units = (raster.units[0] or "metre",)
         return bytes(file.read())

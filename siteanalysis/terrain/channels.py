@@ -41,9 +41,9 @@ def derive_channels(
     cells, lines = cells[long_enough], lines[long_enough]
     if not cells.size:
         return []
-    centres = np.stack(np.divmod(cells, z_ft.shape[1])[::-1], axis=1) + 0.5
+    centers = np.stack(np.divmod(cells, z_ft.shape[1])[::-1], axis=1) + 0.5
     acres = drained.ravel()[cells] / cells_per_acre
-    found = survey(z_ft, smoothed(centres, lines, cell_ft), lines, acres, cell_ft)
+    found = survey(z_ft, smoothed(centers, lines, cell_ft), lines, acres, cell_ft)
     is_channel = found.is_channel & ~_beside_larger(z_ft.shape, cells, lines, acres, found)
     return _pieces(found, cells, lines, is_channel, cell_ft)
 

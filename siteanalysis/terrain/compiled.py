@@ -1,4 +1,4 @@
-"""Compilation of the cell-by-cell loops, and the neighbour codes that they share."""
+"""Compilation of the cell-by-cell loops, and the neighbor codes that they share."""
 
 import logging
 import os
@@ -60,7 +60,7 @@ def inlined(function: _Function) -> _Function:
 
 
 def flat_steps(cols: int) -> np.typing.NDArray[np.int64]:
-    """Return the change of flat index for each neighbour code."""
+    """Return the change of flat index for each neighbor code."""
     return np.asarray(ROW_STEP * cols + COL_STEP, np.int64)
 
 

@@ -18,14 +18,14 @@ from siteanalysis.terrain.compiled import (
     kernel,
 )
 
-# A cell's pattern has bit k set where neighbour k is lower. A cell on the rim, or level with a
-# neighbour, gets the pattern of a saddle instead, so that it is looked at closely.
+# A cell's pattern has bit k set where neighbor k is lower. A cell on the rim, or level with a
+# neighbor, gets the pattern of a saddle instead, so that it is looked at closely.
 TIED = 0b0000_0011
 _DIAGONAL = np.float32(np.sqrt(0.5))
 
 
 def descend(z: Array, sinks: Array) -> tuple[Array, Array, Array]:
-    """Return each cell's neighbour code and pattern of lower neighbours, and the pits.
+    """Return each cell's neighbor code and pattern of lower neighbors, and the pits.
 
     A flat with no way out becomes a single pit.
     """
@@ -56,7 +56,7 @@ def _steepest(z: Array, codes: Array, patterns: Array, start: int, stop: int) ->
 
 @kernel
 def _steepest_inside(up: Array, level: Array, down: Array, codes: Array, patterns: Array) -> None:
-    """Do one row without a branch, so that it vectorises. A cell by a void is left as NO_DATA."""
+    """Do one row without a branch, so that it vectorizes. A cell by a void is left as NO_DATA."""
     for i in range(level.size - 2):
         here = level[i + 1]
         drops = (

@@ -31,7 +31,7 @@ _PASSES_AT_ONCE = 200_000
 
 @dataclass(frozen=True)
 class Flow:
-    """A neighbour code and a basin for each cell.
+    """A neighbor code and a basin for each cell.
 
     Basin n lies around ``pits[n - 1]``, whose water has to rise ``dam_ft[n - 1]`` to reach any
     lower ground; basin 0 is what drains freely. For each basin, `level_ft` is how high water
@@ -77,7 +77,7 @@ def _fill(z: Array, basins: Array, level: Array, water: Array, start: int, stop:
 
 
 def _saddle_patterns() -> Array:
-    """Mark the patterns in which a cell's lower neighbours do not all touch one another."""
+    """Mark the patterns in which a cell's lower neighbors do not all touch one another."""
     rings = np.zeros((256, 3, 3), bool)
     rings[:, ROW_STEP + 1, COL_STEP + 1] = np.arange(256)[:, None] >> np.arange(8) & 1
     return np.array([ndimage.label(ring, TOUCHING)[1] > 1 for ring in rings])

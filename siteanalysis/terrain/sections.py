@@ -76,7 +76,7 @@ def _half_window(cell_ft: float) -> int:
 
 
 def smoothed(points: Array, lines: Array, cell_ft: float) -> Array:
-    """Take the steps out of numbered lines of cell centres."""
+    """Take the steps out of numbered lines of cell centers."""
     half = _half_window(cell_ft)
     once, twice = np.empty((2, lines.size, 2))
     _running_mean(np.ascontiguousarray(points, float), _reaches(lines, half), once)

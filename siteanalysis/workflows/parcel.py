@@ -16,7 +16,7 @@ from siteanalysis.workflows.batch.screening import Screening
 from siteanalysis.workflows.batch.tasks import runner_for
 from siteanalysis.workflows.steps.outputs import dated, write_outputs
 
-_NEIGHBOURS_FT = 300.0
+_NEIGHBORS_FT = 300.0
 
 
 def screen_parcel(
@@ -51,10 +51,10 @@ def screen_parcel(
     [row] = table.rows(frame, reader.dem_box, numbers)
     if row.geometry is None:
         raise InputError(f"{table.file.path}: '{parcel}' cannot be measured. {row.note}")
-    # The neighbours say whether other numbers are stacked on the same ground.
+    # The neighbors say whether other numbers are stacked on the same ground.
     near = {
         feature.number
-        for feature in table.file.features(frame, box=padded(row.geometry.bounds, _NEIGHBOURS_FT))
+        for feature in table.file.features(frame, box=padded(row.geometry.bounds, _NEIGHBORS_FT))
     }
     rows = table.rows(frame, reader.dem_box, sorted(near.union(numbers)))
     row = next(row for row in rows if numbers[0] in row.numbers)

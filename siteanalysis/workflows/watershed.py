@@ -142,7 +142,7 @@ def _delineate_whole(
         grid, placing = read_or_refuse(dem, frame, box), Notes()
         found = delineate(router.route(grid), outlets, snap_ft, placing)
         cut = open_sides(
-            box, extent, grid.centres(found.routing.open_ends(found.labels > 0)), cell_ft
+            box, extent, grid.centers(found.routing.open_ends(found.labels > 0)), cell_ft
         )
         # A flat that the window cuts seems to have a divide halfway, so leave as much room again.
         inside = box_of(grid.to_feet(corners(found.window)))
@@ -171,7 +171,7 @@ def _scene(found: Delineation, frame: System, drains: Drains, notes: Notes) -> W
     size_ft = max(bounds[2] - bounds[0], bounds[3] - bounds[1])
     # What might join a watershed matters as much as what is in it.
     near = shapely.union_all([basin.geometry.convex_hull for basin in basins]).buffer(200)
-    lowest_xy = routing.surface.centres(routing.ponds["lowest"])
+    lowest_xy = routing.surface.centers(routing.ponds["lowest"])
     depressions = routing.depressions(shapely.contains_xy(near, lowest_xy))
     warn_of_depressions(depressions, notes)
     view = routing.surface.crop(padded(bounds, max(0.4 * size_ft, 300))).thinned(1300)

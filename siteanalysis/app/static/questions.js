@@ -2,7 +2,7 @@
 import { $, el, figure, say } from "./dom.js";
 import { answer, draft, onChange } from "./draft.js";
 
-let catalogue;
+let catalog;
 // Controls are made once and kept, so that an update takes neither the focus nor half-typed text.
 const asked = new Map();
 const rows = new Map();
@@ -35,7 +35,7 @@ export function showQuestions(open) {
   const list = $("#questions > div");
   const hadFocus = list.contains(document.activeElement);
   for (const name of open) {
-    if (!asked.has(name)) asked.set(name, name in catalogue ? question(name, catalogue[name]) : el("p.question", {}, name));
+    if (!asked.has(name)) asked.set(name, name in catalog ? question(name, catalog[name]) : el("p.question", {}, name));
   }
   for (const [name, element] of asked) {
     if (!open.includes(name)) {
@@ -86,8 +86,8 @@ function showAnswers() {
 }
 
 export function startQuestions(study) {
-  catalogue = study.questions;
-  Object.entries(catalogue).forEach(([name, fact]) => rows.set(name, row(name, fact)));
+  catalog = study.questions;
+  Object.entries(catalog).forEach(([name, fact]) => rows.set(name, row(name, fact)));
   $("#facts > div").append(...[...rows.values()].map(({ element }) => element));
   $("#all-facts").onclick = ({ target }) => {
     target.ariaPressed = target.ariaPressed !== "true";

@@ -6,7 +6,7 @@ import { label, latLngOf, map, pointOf, zoomTo } from "./map.js";
 
 export const KINDS = { disturbance: "Disturbed ground", impervious: "Roof or paving", drives: "Drive" };
 const MOST_HANDLES = 200;
-const SHORTEST_LABELLED_PX = 44;
+const SHORTEST_LABELED_PX = 44;
 const drawn = L.featureGroup().addTo(map);
 const handles = L.layerGroup().addTo(map);
 let chosen = null;
@@ -37,7 +37,7 @@ export function dimensionsOf(shape) {
     const along = pixelOf(edge[1]).subtract(pixelOf(edge[0]));
     const pixels = Math.hypot(along.x, along.y);
     const away = [(-along.y / pixels) * 40 * side, (along.x / pixels) * 19 * side];
-    return pixels < SHORTEST_LABELLED_PX ? [] : [label(middleOf(edge), "side", `${figure(lengthFt(edge), 1)} ft`, away)];
+    return pixels < SHORTEST_LABELED_PX ? [] : [label(middleOf(edge), "side", `${figure(lengthFt(edge), 1)} ft`, away)];
   });
   const below = [middleOf(ring)[0], Math.min(...ring.map((point) => point[1]))];
   return closed || !isArea(shape) ? [...found, label(below, "size", sizeOf(shape), [0, 44])] : found;
@@ -66,12 +66,12 @@ function handle(point, kind, title, moved, anchor = [14, 14]) {
 
 function addHandles(shape) {
   const { rings } = shape;
-  const centre = middleOf(rings[0]);
-  const { toFeet, toDegrees } = frameAt(centre);
+  const center = middleOf(rings[0]);
+  const { toFeet, toDegrees } = frameAt(center);
   const everywhere = (move) => rings.map((ring) => ring.map((point) => toDegrees(move(toFeet(point)))));
-  const span = pixelOf(pointOf(boundsOf([shape]).getNorthEast())).subtract(pixelOf(centre));
+  const span = pixelOf(pointOf(boundsOf([shape]).getNorthEast())).subtract(pixelOf(center));
   // Both sit above the shape, clear of its corners however small it is.
-  const spot = (east) => pointOf(map.unproject(pixelOf(centre).add([east, span.y - 48])));
+  const spot = (east) => pointOf(map.unproject(pixelOf(center).add([east, span.y - 48])));
   const [grip, crank] = [spot(-17), spot(17)];
   handle(grip, "move", "Drag to move", (to) => {
     const [from, now] = [toFeet(grip), toFeet(to)];
@@ -89,7 +89,7 @@ function addHandles(shape) {
         .on("dblclick contextmenu", () => ring.length > 2 + isArea(shape) && replace(chosen, { rings: spliced(i, 1) }));
     });
     edgesOf(ring, isArea(shape)).forEach((edge, i) => {
-      if (pixelOf(edge[0]).distanceTo(pixelOf(edge[1])) < SHORTEST_LABELLED_PX) return;
+      if (pixelOf(edge[0]).distanceTo(pixelOf(edge[1])) < SHORTEST_LABELED_PX) return;
       handle(middleOf(edge), "between", "Drag to add a corner", (to) => spliced(i + 1, 0, to));
     });
   });

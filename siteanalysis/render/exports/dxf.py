@@ -54,9 +54,9 @@ def _document(package: Package, layers: list[Export]) -> Any:
 
     for layer in layers:
         made = document.layers.add(layer.cad_name)
-        # CAD's own colour 7 is black on paper and white on a dark screen.
-        if layer.style.colour != INK:
-            made.rgb = ImageColor.getrgb(layer.style.colour)
+        # CAD's own color 7 is black on paper and white on a dark screen.
+        if layer.style.color != INK:
+            made.rgb = ImageColor.getrgb(layer.style.color)
         for shape, attributes in layer.rows:
             moved, own = shapely.transform(shape, drawing.to_drawing), {"layer": layer.cad_name}
             for point in parts(moved, 0):
@@ -79,7 +79,7 @@ def _document(package: Package, layers: list[Export]) -> Any:
     flag = " Invented data." * package.result.invented_data
     below = shapely.Point((west + east) / 2, south - site.envelope.length / 40)
     write(f"{package.result.name}. {drawing.name}.{flag}", below, "G-ANNO")
-    [centre] = drawing.to_drawing(shapely.get_coordinates(site.envelope.centroid))
+    [center] = drawing.to_drawing(shapely.get_coordinates(site.envelope.centroid))
     span = max(east - west, north - south) / drawing.feet_per_unit
-    document.set_modelspace_vport(1.5 * span, tuple(centre))
+    document.set_modelspace_vport(1.5 * span, tuple(center))
     return document

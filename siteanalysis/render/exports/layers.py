@@ -26,12 +26,12 @@ class Export:
     rows: _Rows
 
 
-def _fill(colour: str, opacity: float, **more: Any) -> Style:
-    return Style("Default", "fill", colour, opacity=opacity, outline=colour, **more)
+def _fill(color: str, opacity: float, **more: Any) -> Style:
+    return Style("Default", "fill", color, opacity=opacity, outline=color, **more)
 
 
-def _line(colour: str, width_mm: float, label: str | None = None) -> Style:
-    return Style("Default", "line", colour, width_mm=width_mm, label=label)
+def _line(color: str, width_mm: float, label: str | None = None) -> Style:
+    return Style("Default", "line", color, width_mm=width_mm, label=label)
 
 
 def _areas(shape: Geometry | None) -> _Rows:
@@ -73,7 +73,7 @@ def site_layers(package: Package) -> list[Export]:
         Export(
             "soils",
             "V-SOIL",
-            _fill("#888888", 0.35, column="group", colours=palette.SOIL_COLOURS),
+            _fill("#888888", 0.35, column="group", colors=palette.SOIL_COLORS),
             soils,
         ),
         Export(

@@ -118,10 +118,10 @@ class Paper:
         along = (head - tail) / np.hypot(*(head - tail)) * head_in
         side = along[::-1] * (0.3, -0.3)
         self.draw(shapely.LineString([tail, head - along / 2]), **style)
-        colour = style.get("edgecolor", "black")
+        color = style.get("edgecolor", "black")
         self.draw(
             shapely.Polygon([head, head - along + side, head - along - side]),
-            facecolor=colour,
+            facecolor=color,
             linewidth=0,
         )
 
@@ -152,17 +152,17 @@ class Plan:
         self.scale_ft, self._middle = fits[self.turn_deg]
         cos, sin = math.cos(math.radians(self.turn_deg)), math.sin(math.radians(self.turn_deg))
         self.turn = np.array([[cos, sin], [-sin, cos]])
-        self._centre = np.reshape(box, (2, 2)).mean(axis=0)
+        self._center = np.reshape(box, (2, 2)).mean(axis=0)
         self.view = shapely.transform(
             shapely.box(*box),
-            lambda xy: ((xy - self._centre) * self.scale_ft + self._middle) @ self.turn.T,
+            lambda xy: ((xy - self._center) * self.scale_ft + self._middle) @ self.turn.T,
         )
         self._taken: list[Geometry] = []
         self.labels: list[Geometry] = []
 
     def at(self, xy_ft: Array) -> Array:
         """Convert ground feet to inches."""
-        return np.asarray((xy_ft @ self.turn - self._middle) / self.scale_ft + self._centre)
+        return np.asarray((xy_ft @ self.turn - self._middle) / self.scale_ft + self._center)
 
     def on_paper(self, shape: Geometry | None) -> Geometry:
         """Return the part of a shape that is in view, in inches."""
@@ -251,9 +251,9 @@ class Plan:
     def compass(self, x: float, y: float, length_in: int) -> None:
         """Draw a north arrow, and to its right a scale bar so many inches long."""
         paper, size = self.paper, self.size
-        centre, up = np.array([x + 0.22 * size, y]), np.array([0, 1]) @ self.turn * size
-        paper.arrow(centre - 0.2 * up, centre + 0.13 * up, 0.16 * size, linewidth=1.2)
-        top = centre + 0.22 * up
+        center, up = np.array([x + 0.22 * size, y]), np.array([0, 1]) @ self.turn * size
+        paper.arrow(center - 0.2 * up, center + 0.13 * up, 0.16 * size, linewidth=1.2)
+        top = center + 0.22 * up
         paper.write(top[0], top[1], "N", 8 * size, ha="center", va="center", weight="bold")
         left = x + 0.65 * size
         for half in range(2 * length_in):

@@ -24,7 +24,7 @@ def _panels(
         figure.subplots_adjust(left=0.095, right=0.985, bottom=0.29, top=0.89, wspace=0.08)
         row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
         for axes, (name, series) in zip(row, panels.items(), strict=True):
-            for (label, values), (colour, dashes) in zip(
+            for (label, values), (color, dashes) in zip(
                 series.items(), _LINES[-len(series) :], strict=True
             ):
                 shown = np.arange(
@@ -32,7 +32,7 @@ def _panels(
                 )
                 shown = np.union1d(shown[:: shown.size // _MOST_POINTS + 1], [values.argmax()])
                 axes.plot(
-                    shown * step_h, values[shown], dashes, color=colour, linewidth=1.2, label=label
+                    shown * step_h, values[shown], dashes, color=color, linewidth=1.2, label=label
                 )
             if top is not None:
                 axes.axhline(top, color="black", linewidth=0.7, linestyle="-.", label="Top of bank")

@@ -84,7 +84,7 @@ def _contours(
     return interval_ft, lines
 
 
-def _label_contours(plan: Plan, interval_ft: int, lines: dict[int, Geometry], colour: str) -> None:
+def _label_contours(plan: Plan, interval_ft: int, lines: dict[int, Geometry], color: str) -> None:
     """Label the heavy lines first, and the others too where there are few."""
     for height in sorted(lines, key=lambda height: height % (5 * interval_ft) > 0):
         if height % (5 * interval_ft) and sum(map(bool, lines.values())) > 16:
@@ -93,7 +93,7 @@ def _label_contours(plan: Plan, interval_ft: int, lines: dict[int, Geometry], co
             count = int(line.length / (6 * plan.size)) + (line.length > 0.8 * plan.size)
             for part in range(count):
                 shares = [(part + share) / count for share in _SHARES]
-                plan.label(plan.along(line, shares), str(height), 6, color=colour)
+                plan.label(plan.along(line, shares), str(height), 6, color=color)
 
 
 def _open_ground(plan: Plan, area: Geometry, built: list[Geometry | None]) -> Geometry:
@@ -121,7 +121,7 @@ def _drainage(key: Key, package: Package, condition: Condition) -> list[str]:
     key.draw("Site boundary", scene.site.boundary)
     divides, drawn = [], scene.site.boundary.buffer(0.1)
     for catchment in catchments:
-        # Two neighbours' edges, drawn over each other, would fill in each other's dashes.
+        # Two neighbors' edges, drawn over each other, would fill in each other's dashes.
         divides.append(shapely.line_merge(catchment.geometry.boundary - drawn))
         drawn |= catchment.geometry.boundary.buffer(0.1)
     key.draw("Drainage divide", divides)

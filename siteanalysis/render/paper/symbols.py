@@ -1,4 +1,4 @@
-"""How each kind of thing is drawn on paper. Each differs in line or hatch, not in colour alone."""
+"""How each kind of thing is drawn on paper. Each differs in line or hatch, not in color alone."""
 
 from typing import Any
 

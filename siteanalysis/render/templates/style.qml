@@ -3,24 +3,24 @@
 {% if style.column %}
 <renderer-v2 type="categorizedSymbol" attr="{{ style.column }}">
 <categories>
-{% for value in style.colours %}
+{% for value in style.colors %}
 <category value="{{ value }}" label="{{ value }}" symbol="{{ loop.index0 }}" render="true"/>
 {% endfor %}
-<category value="" label="" symbol="{{ style.colours | length }}" render="true"/>
+<category value="" label="" symbol="{{ style.colors | length }}" render="true"/>
 </categories>
 {% else %}
 <renderer-v2 type="singleSymbol">
 {% endif %}
 <symbols>
-{% for colour in style.colours.values() | list + [style.colour] %}
+{% for color in style.colors.values() | list + [style.color] %}
 <symbol name="{{ loop.index0 }}" type="{{ style.kind }}" alpha="1">
 <layer class="Simple{{ style.kind | capitalize }}" enabled="1">
 <Option type="Map">
 {% if style.kind == "line" %}
-<Option name="line_color" type="QString" value="{{ rgba(colour, style.opacity) }}"/>
+<Option name="line_color" type="QString" value="{{ rgba(color, style.opacity) }}"/>
 <Option name="line_width" type="QString" value="{{ style.width_mm }}"/>
 {% else %}
-<Option name="color" type="QString" value="{{ rgba(colour, style.opacity) }}"/>
+<Option name="color" type="QString" value="{{ rgba(color, style.opacity) }}"/>
 <Option name="outline_color" type="QString" value="{{ rgba(style.outline, 1) }}"/>
 <Option name="outline_width" type="QString" value="{{ style.width_mm }}"/>
 {% endif %}

@@ -54,7 +54,7 @@ def follow_water(point: Geometry, study: OpenStudy) -> Water:
         window.routings, shapely.get_coordinates(basin.point)[0], window.waters
     )
     if not basin.complete:
-        edge = window.dem.centres(window.flow.open_ends())
+        edge = window.dem.centers(window.flow.open_ends())
         for routing in coarser_routings(window, edge, reader, router, view):
             with suppress(InputError):
                 wider = basin if basin.complete else _basin(routing, basin.point)

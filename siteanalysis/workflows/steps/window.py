@@ -95,7 +95,7 @@ def grow_window(
         waters = waters_on([flow.routing.surface, *ends], around)
         leaving = _leaving(flow, waters) if waters and traced else np.empty((0, 2))
         sides = open_sides(
-            box, extent, np.vstack([grid.centres(flow.open_ends()), leaving]), grid.cell_ft
+            box, extent, np.vstack([grid.centers(flow.open_ends()), leaving]), grid.cell_ft
         )
         larger = grown(box, sides, extent, _MOST_FINE_CELLS * grid.cell_sqft)
         if larger is None:
@@ -139,7 +139,7 @@ def _leaving(flow: SiteFlow, waters: Waters) -> Array:
     routing = flow.routing
     marks = arrivals(routing, waters.within(routing.surface.bounds))
     ends = np.unique(network.first_marked(routing.directions, marks, flow.cells))
-    return routing.surface.centres(ends[~marks[ends] & (routing.directions.ravel()[ends] != SINK)])
+    return routing.surface.centers(ends[~marks[ends] & (routing.directions.ravel()[ends] != SINK)])
 
 
 def open_sides(box: Box, extent: Box, points: Array, cell_ft: float) -> Array:
