@@ -110,7 +110,7 @@ def main() -> None:
         ten = _ours(10_000, 10_000, 1)
         print(f"Ten villages: {ten}; {ten.seconds / one.seconds:.1f} times one")
     if "dense" in cases:
-        _beside_the_script(6000, 50_000, 1)
+        _beside_the_script(6000, 50_000, 3)
     if "county" in cases:
         _county_flow()
 
