@@ -153,6 +153,18 @@ def test_a_stated_drive_may_lie_on_the_worst_ground(job, exemption, slope_pct, t
     assert any("proposal.drives" in each for each in result.questions) == (permit != "exempt")
 
 
+@pytest.mark.parametrize(("slope_pct", "permit"), [(2, "exempt"), (20, "undetermined")])
+def test_a_small_barn_may_have_a_drive_that_nobody_has_stated(job, slope_pct, permit):
+    """Its ground has no room for a drive over 125 ft, but a shorter one may be on the slope."""
+    job.dem(plane(slope_pct))
+    job.footprint(rectangle(30, 30))
+    job.site["existing_impervious_sqft"] = 0
+    job.proposal.update(exemption="farm_building", longest_drive_ft=None)
+    result = job.run()
+    assert permits(result)[0] == permit
+    assert any("longest_drive_ft" in each for each in result.questions) == (permit != "exempt")
+
+
 @pytest.mark.parametrize(("length_ft", "permit"), [(1600, "exempt"), (1700, "undetermined")])
 def test_a_stated_farm_lane_is_paving(job, length_ft, permit):
     """At 12 ft wide, a lane reaches 20,000 sq ft at 1,667 ft."""

@@ -64,10 +64,10 @@ def measure_other_work(
         drive = whole.figures.drive_ft
     elif proposal.exemption == "dwelling_code":
         drive = none
-    undrawn_ft = 0 if work.drives else drive.low
+    undrawn = none if work.drives else drive
     if work.drawn.is_empty:
         figures = WorkMeasurements(none, Steepness(none, none), none, none, drive, none)
-        return _with_undrawn_drive(figures, undrawn_ft, whole.figures) if drive.high else None
+        return _with_undrawn_drive(figures, undrawn, whole.figures) if drive.high else None
     # Stated totals are of the whole job, so only what is drawn can be laid to this part.
     alone = Proposal(longest_drive_ft=0).model_copy(update={"grading": proposal.grading})
     plain = replace(layers, proposed_cover=CoverMap(elsewhere=LAWN))
@@ -84,19 +84,20 @@ def measure_other_work(
         drive_ft=max(figures.drive_ft, drive, key=lambda bounds: bounds.high),
         cut_fill_cuyd=_share_of_earthwork(work, other, whole.figures.cut_fill_cuyd),
     )
-    return _with_undrawn_drive(figures, undrawn_ft, whole.figures)
+    return _with_undrawn_drive(figures, undrawn, whole.figures)
 
 
 def _with_undrawn_drive(
-    part: WorkMeasurements, length_ft: float, job: WorkMeasurements
+    part: WorkMeasurements, drive_ft: Bounds, job: WorkMeasurements
 ) -> WorkMeasurements:
-    """Allow for a drive that is only stated, and so may lie on the job's worst ground."""
+    """Allow for a drive that is not drawn, and so may lie on the job's worst ground."""
+    length_ft, question = drive_ft.high, drive_ft.question or _ASK_PLACE
     if not length_ft:
         return part
 
     def widened(drawn: Bounds, total: Bounds, most_added: float) -> Bounds:
         high = min(drawn.high + most_added, total.high)
-        return replace(drawn, high=high, question=_ASK_PLACE) if high > drawn.high else drawn
+        return replace(drawn, high=high, question=question) if high > drawn.high else drawn
 
     sqft = length_ft * DRIVE_WIDTH_FT
     cuyd = sqft * _DEEPEST_GRADING_FT / CUFT_PER_CUYD
