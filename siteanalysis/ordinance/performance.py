@@ -157,26 +157,20 @@ def stable_outlet(runoff: Runoff, law: Law) -> Finding:
         for reach in checked.values()
         if reach.permissible_fps
     ]
-    shown = [
-        {
-            checked[name].role
-            for name in area.passes
-            if name in checked and checked[name].permissible_fps
-        }
-        for area in _developed(runoff)
+    developed = _developed(runoff)
+    rated = {name: reach.role for name, reach in checked.items() if reach.permissible_fps}
+    lacking = [
+        f"the {role.replace('_', ' ')} below {area.name}"
+        for area in developed
+        for role in ("site_outlet", "ultimate_outlet")
+        if role not in map(rated.get, area.passes)
     ]
-    met = False if faults else True if shown and all(len(roles) == 2 for roles in shown) else None
+    met = False if faults else True if developed and not lacking else None
     question = (
         "What do the site outlet and the ultimate outlet look like? "
         "([[reach]], with role and lining)"
     )
-    if checked and shown:
-        lacking = [
-            f"the {role.replace('_', ' ')} below {area.name}"
-            for area, roles in zip(_developed(runoff), shown, strict=True)
-            for role in ("site_outlet", "ultimate_outlet")
-            if role not in roles
-        ]
+    if checked and lacking:
         question = f"Can you describe {', '.join(lacking)}? ([[reach]], with role and lining)"
     for reach in (reach for reach in checked.values() if met and reach.run_on_left_out_acres):
         met = None

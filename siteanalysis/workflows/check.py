@@ -1,4 +1,4 @@
-"""Checking a study, site or model file, with nothing written."""
+"""Checking a study, site or model file, with nothing written but the cache."""
 
 from os import PathLike
 from pathlib import Path

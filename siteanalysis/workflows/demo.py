@@ -46,10 +46,7 @@ def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteR
     screen_village(root / "siteanalysis.toml", root / "outputs" / "village")
     analyze_runoff(root / "sites" / "runoff_model.toml", root / "outputs" / "runoff")
     jobs = dict.fromkeys(PROPOSALS, analyze_site) | {PROPOSALS[-1]: write_report}
-    return {
-        name: jobs[name](root / "sites" / name / "site.toml", root / "outputs" / name)
-        for name in PROPOSALS
-    }
+    return {name: jobs[name](root / "sites" / name, root / "outputs" / name) for name in PROPOSALS}
 
 
 def _invent(root: Path, seed: int) -> None:
