@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from siteanalysis.schema.design import Design
 from siteanalysis.schema.design_brief import DesignBrief
+from siteanalysis.schema.project import Project
 from siteanalysis.schema.study import (
     CHOICE,
     Amount,
@@ -117,3 +118,4 @@ class SiteFile(Study, Design):
     site: SiteTable = SiteTable()
     proposal: ProposalTable = ProposalTable()
     design: DesignBrief = DesignBrief()
+    project: Project = Project()
