@@ -6,6 +6,7 @@ from pydantic import Field
 
 from siteanalysis.core.diagnostics import Diagnostic
 from siteanalysis.core.questions import Question
+from siteanalysis.schema.checklist import ChecklistItem
 from siteanalysis.schema.display import NotebookDisplay
 from siteanalysis.schema.findings import Finding, Outcome, Permits, Record
 from siteanalysis.schema.map_layers import WithMapLayers
@@ -128,6 +129,9 @@ class SiteResult(WithMapLayers):
     depressions: list[PondedGround]
     runoff: Runoff
     soil_loss: SoilLoss | None
+    checklist: list[ChecklistItem] = Field(
+        [], description="From `report`: what the application holds."
+    )
     questions: list[str] = Field(description="What is still open, the verdict's questions first.")
     question_details: list[Question] = []
     warnings: list[str]
