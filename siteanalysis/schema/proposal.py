@@ -18,6 +18,7 @@ from siteanalysis.schema.study import (
     Study,
     TomlTable,
     TrenchLayer,
+    as_choice,
     as_list,
     name_or_file,
 )
@@ -41,6 +42,10 @@ def _quoted(value: Any) -> Any:
     if not isinstance(value, str):
         raise ValueError("a parcel number needs quotes around it, or it loses its leading zeros")
     return value.strip()
+
+
+def _none_claimed(value: Any) -> Any:
+    return None if as_choice(value) == "none" else value
 
 
 Cover = Annotated[
@@ -101,7 +106,7 @@ class ProposalTable(TomlTable):
     street_reconstruction: bool = False
     cover: Cover = "open_space"
     compaction: Annotated[Literal["heavy", "light", "restored"], CHOICE] | None = None
-    exemption: Annotated[Exemption, CHOICE] | None = None
+    exemption: Annotated[Annotated[Exemption, CHOICE] | None, BeforeValidator(_none_claimed)] = None
     exempt_work_only: bool | None = None
     other_work_sqft: Amount | None = None
     other_work_cuyd: Amount | None = None
@@ -109,6 +114,8 @@ class ProposalTable(TomlTable):
     other_work_slope_pct: Amount | None = None
     building_only: bool | None = None
     local_government: bool | None = None
+    common_plan_sqft: Amount | None = None
+    pasture_or_forestry: bool | None = None
     village_requires: Annotated[list[Annotated[Permit, CHOICE]], BeforeValidator(as_list)] = []
 
 
