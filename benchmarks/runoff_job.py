@@ -9,7 +9,7 @@ from timing import run_python
 
 import siteanalysis
 
-_MODEL = """
+MODEL = """
 [[subarea]]
 name = "Field"
 condition = "pre"
@@ -47,7 +47,7 @@ def main() -> None:
         folder = Path(name)
         model = folder / "model.toml"
         for acres in (2, 10, 80):
-            model.write_text(_MODEL.format(acres=acres))
+            model.write_text(MODEL.format(acres=acres))
             whole = run_python("-m", "siteanalysis", "runoff", model, "-o", folder, repeats=5)
             job = siteanalysis.analyze_runoff
             start = time.perf_counter()

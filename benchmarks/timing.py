@@ -12,17 +12,19 @@ _RELAY = """
 import resource, subprocess, sys, tempfile
 # Away from any data/processed, so that nothing is answered from a cache.
 subprocess.run(sys.argv[1:], check=True, cwd=tempfile.gettempdir())
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
 
 
 @dataclass(frozen=True)
 class Run:
-    """Wall time, peak memory and the last line printed."""
+    """Wall time, peak memory, the last line printed, and user and system time together."""
 
     seconds: float
     peak_mib: float
     said: str
+    cpu_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:6.2f} s {self.peak_mib:6.0f} MiB"
@@ -36,6 +38,7 @@ def run_python(*arguments: object, repeats: int = 1) -> Run:
     for _ in range(repeats):
         command = [sys.executable, "-c", _RELAY, sys.executable, *map(str, arguments)]
         start = time.perf_counter()
-        *_, said, peak_kib = ["", *subprocess.check_output(command, text=True).splitlines()]
-        runs.append(Run(time.perf_counter() - start, int(peak_kib) / 1024, said))
+        *_, said, used = ["", *subprocess.check_output(command, text=True).splitlines()]
+        peak_kib, cpu_seconds = map(float, used.split())
+        runs.append(Run(time.perf_counter() - start, peak_kib / 1024, said, cpu_seconds))
     return min(runs, key=lambda run: run.seconds)

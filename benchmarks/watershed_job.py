@@ -1,5 +1,7 @@
 """Time the whole `watershed` command beside a whitebox script that only delineates."""
 
+from pathlib import Path
+
 import geopandas
 import numpy as np
 import rasterio
@@ -20,15 +22,21 @@ env.write_raster(h.watershed(d8_pointer=pointer, pour_pts=points), out)
 """
 
 
+def outlets_file(side: int) -> Path:
+    """Write the outlets of a DEM's largest basin and of two that are nested in it."""
+    with rasterio.open(dem_file(side)) as raster:
+        drained = network.accumulate(flow.route(raster.read(1)).directions)
+    rows = np.array([side - 100, side * 2 // 3, side // 3])
+    points = shapely.points(WEST_M + drained[rows].argmax(axis=1) + 0.5, NORTH_M - rows - 0.5)
+    path = FOLDER / "outlets.shp"
+    geopandas.GeoSeries(points, crs=CRS).to_file(path)
+    return path
+
+
 def main() -> None:
-    """Delineate the largest basin and two nested in it, with no cache."""
+    """Delineate three basins, with no cache."""
     for side in (2000, 6000):
-        dem, outlets = dem_file(side), FOLDER / "outlets.shp"
-        with rasterio.open(dem) as raster:
-            drained = network.accumulate(flow.route(raster.read(1)).directions)
-        rows = np.array([side - 100, side * 2 // 3, side // 3])
-        points = shapely.points(WEST_M + drained[rows].argmax(axis=1) + 0.5, NORTH_M - rows - 0.5)
-        geopandas.GeoSeries(points, crs=CRS).to_file(outlets)
+        dem, outlets = dem_file(side), outlets_file(side)
         command = (
             "-m",
             "siteanalysis",
