@@ -52,21 +52,21 @@ class StorageIndication:
 
     def by_step_cfs(self, inflow_cfs: Series, start_cfs: float, *, to_peak: bool = False) -> Series:
         """Return 2 S / dt + O at each step. `to_peak` stops once it and the inflow both fall."""
-        curves = inflow_cfs, self.indication_cfs, self._carryover_cfs, self._slopes
+        sums_cfs = inflow_cfs[:-1] + inflow_cfs[1:]  # I1 + I2
+        curves = sums_cfs, self.indication_cfs, self._carryover_cfs, self._slopes
         stops_after = int(inflow_cfs.argmax()) if to_peak else inflow_cfs.size
         # A site has loaded the compiler for its terrain. A model is done before that could load.
         if "siteanalysis.terrain.compiled" in sys.modules:
             by_step = np.full(inflow_cfs.size, start_cfs)
             return by_step[: _compiled_steps()(*curves, by_step, stops_after)]
         listed = [start_cfs] * inflow_cfs.size
-        inflows, indications, carryovers, slopes = (curve.tolist() for curve in curves)
-        return np.array(
-            listed[: _steps(inflows, indications, carryovers, slopes, listed, stops_after)]
-        )
+        sums, indications, carryovers, slopes = (curve.tolist() for curve in curves)
+        count = _steps(sums, indications, carryovers, slopes, listed, stops_after)
+        return np.fromiter(listed, float, count)
 
 
 def _steps(
-    inflows: _Floats,
+    sums: _Floats,
     indications: _Floats,
     carryovers: _Floats,
     slopes: _Floats,
@@ -75,17 +75,21 @@ def _steps(
 ) -> int:
     """Fill in each indication after the first, and return how many there are."""
     row, last_row, indication = 0, len(slopes) - 1, by_step[0]
-    for step in range(1, len(inflows)):
-        while row < last_row and indication >= indications[row + 1]:
-            row += 1
-        while row > 0 and indication < indications[row]:
-            row -= 1
-        carryover = carryovers[row] + slopes[row] * (indication - indications[row])
-        indication = inflows[step - 1] + inflows[step] + carryover
-        if step > stops_after and indication < by_step[step - 1]:
+    low, high, carryover, slope = indications[0], indications[1], carryovers[0], slopes[0]
+    for step, inflows in enumerate(sums, 1):
+        # Most steps stay between the same two rows of the curves.
+        if not low <= indication < high:
+            while row < last_row and indication >= indications[row + 1]:
+                row += 1
+            while row > 0 and indication < indications[row]:
+                row -= 1
+            low, high = indications[row], indications[row + 1]
+            carryover, slope = carryovers[row], slopes[row]
+        before, indication = indication, inflows + (carryover + slope * (indication - low))
+        if step > stops_after and indication < before:
             return step
         by_step[step] = indication
-    return len(inflows)
+    return len(by_step)
 
 
 @cache
