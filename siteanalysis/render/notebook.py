@@ -9,7 +9,7 @@ import shapely
 from siteanalysis.core.bounds import Receiver
 from siteanalysis.render import parcel_words, wording
 from siteanalysis.render.paper import small_maps
-from siteanalysis.render.paper.plan import png_of
+from siteanalysis.render.paper.typesetting import png_of
 from siteanalysis.render.runoff_tables import ALARM, TextTable, runoff_tables
 from siteanalysis.render.templates import TEMPLATES
 from siteanalysis.schema.checks import CheckResult, FetchResult
@@ -64,7 +64,7 @@ def _site(result: SiteResult, shapes: _Shapes) -> _Display:
     return _Display(
         result.name,
         _findings(result.findings) + runoff_tables(result.runoff),
-        small_maps.site_map(shapes[0], shapes[1], png_of) if shapes else None,
+        png_of(small_maps.site_map(shapes[0], shapes[1])) if shapes else None,
         verdicts + wording.headlines(result),
     )
 
@@ -87,7 +87,7 @@ def _parcel(result: ParcelResult, shapes: _Shapes) -> _Display:
     return _Display(
         parcel_words.full_title(parcel),
         tables,
-        small_maps.parcel_map(shapes[0], shapes[1], limits.steep_pct, png_of) if shapes else None,
+        png_of(small_maps.parcel_map(shapes[0], shapes[1], limits.steep_pct)) if shapes else None,
         [wording.THERMAL[parcel.cold_water]],
     )
 
@@ -107,7 +107,7 @@ def _village(result: VillageResult, shapes: _Shapes) -> _Display:
     picture = None
     if shapes:
         ground = shapely.box(*shapes[0].heights.bounds)
-        picture = small_maps.cold_water_map(result, shapes[0], ground, png_of, with_parcels=True)
+        picture = png_of(small_maps.cold_water_map(result, shapes[0], ground, with_parcels=True))
     tables: list[TextTable] = [
         ("Parcels", ["", "Yes", "No", "Undetermined"], counts),
         ("Cold-water watersheds", ["Drains to", "Acres", "Parcels"], watersheds),
@@ -129,7 +129,7 @@ def _watersheds(result: WatershedResult, shapes: _Shapes) -> _Display:
     return _Display(
         "Watersheds",
         [("", ["Outlet", "Acres", "Longest path, ft", "Drains to"], rows)],
-        small_maps.watershed_map(shapes[0], png_of) if shapes else None,
+        png_of(small_maps.watershed_map(shapes[0])) if shapes else None,
         width_px=600,
     )
 

@@ -19,8 +19,8 @@ import shapely
 from pyproj import Transformer
 
 from siteanalysis import InputError, screen_parcel, write_report
-from siteanalysis.render.paper.plan import drawing_style
 from siteanalysis.render.paper.sheets import draw_sheet
+from siteanalysis.render.paper.typesetting import pdf_of
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.workflows import report, site
 from tests import package_cases
@@ -63,8 +63,7 @@ def closed_paths_in(page):
 def test_a_known_length_measures_true(job, sheet, size_in, scale_ft, turn_deg):
     job.boundary(shapely.affinity.rotate(rectangle(560, 90), turn_deg))
     found = report._package(site.analyze(job.write(), InputLog()), date(2027, 3, 1), sheet)
-    with drawing_style():
-        draw_sheet(found, 2).paper.figure.savefig(job.folder / "sheet.pdf")
+    (job.folder / "sheet.pdf").write_bytes(pdf_of([draw_sheet(found, 2).paper], "", found.day))
     [page] = pypdfium2.PdfDocument(job.folder / "sheet.pdf")
     assert np.divide(page.get_size(), 72) == pytest.approx(size_in)
     [text] = pages(job.folder / "sheet.pdf")
@@ -80,10 +79,8 @@ def test_labels_do_not_collide(job, case):
     getattr(package_cases, case)(job)
     found = report._package(site.analyze(job.write(), InputLog()), date(2027, 3, 1), "letter")
     for number in range(3):
-        with drawing_style():
-            figure = draw_sheet(found, number).paper.figure
-            texts = [text for text in figure.axes[0].texts if text.get_rotation() % 90 == 0]
-            boxes = [shapely.box(*text.get_window_extent().extents).buffer(-1) for text in texts]
+        texts = draw_sheet(found, number).paper.texts
+        boxes = [text.outline for text in texts]
         assert len(boxes) > 15
         pairs = itertools.combinations(zip(boxes, texts, strict=True), 2)
         assert [(a, b) for (one, a), (other, b) in pairs if one.intersects(other)] == []

@@ -1,19 +1,13 @@
 """A document as a list of plain blocks, which one typst template lays out."""
 
-import json
 import re
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
-import matplotlib
-import typst
-
-from siteanalysis.errors import printable
+from siteanalysis.render.paper.canvas import Paper, legible
+from siteanalysis.render.paper.typesetting import compiler_of
 
 Block = dict[str, Any]
 # A table that is shorter than this is kept on one page.
@@ -103,9 +97,9 @@ def listed(name: str, items: Sequence[str], most: int | None = None) -> list[Blo
     return [heading(name, level=2), {"kind": "list", "items": shown + more}] if items else []
 
 
-def figure(svg: bytes) -> Block:
+def figure(paper: Paper) -> Block:
     """Return a drawing, at its own size."""
-    return {"kind": "figure", "svg": svg}
+    return {"kind": "figure", "paper": paper}
 
 
 def beside(left: list[Block], right: list[Block]) -> Block:
@@ -123,36 +117,26 @@ def long_date(day: date) -> str:
     return f"{day:%B} {day.day}, {day.year}"
 
 
+def _plain(value: Any) -> Any:
+    if isinstance(value, str):
+        # A word that is wider than its column needs somewhere to break.
+        return re.sub(r"(\S{32})(?=\S)", "\\1\u200b", legible(value))
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, list | tuple) else value
+
+
 def pdf(name: str, kind: str, day: date, parts: list[Block], *, invented: bool) -> bytes:
     """Return the document."""
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-
-        def plain(value: Any) -> Any:
-            if isinstance(value, str):
-                # A word that is wider than its column needs somewhere to break.
-                return re.sub(r"(\S{32})(?=\S)", "\\1\u200b", printable(value))
-            if isinstance(value, dict) and "svg" in value:
-                path = folder / f"{len(list(folder.iterdir()))}.svg"
-                path.write_bytes(value["svg"])
-                return {"kind": "figure", "file": path.name}
-            if isinstance(value, dict):
-                return {key: plain(item) for key, item in value.items()}
-            return [plain(item) for item in value] if isinstance(value, list | tuple) else value
-
-        data = {
-            "title": f"{kind}: {name}",
-            "header": f"{name[:70]} \N{MIDDLE DOT} {kind}",
-            "flag": _FLAG * invented,
-            "footer": long_date(day),
-            "day": day.timetuple()[:3],
-            "parts": parts,
-        }
-        (folder / "data.json").write_text(json.dumps(plain(data)), encoding="utf-8")
-        template = files("siteanalysis.render").joinpath("templates/document.typ")
-        (folder / "main.typ").write_bytes(template.read_bytes())
-        # Only fonts that come with the libraries are used, so that every machine agrees.
-        fonts = str(Path(matplotlib.get_data_path(), "fonts", "ttf"))
-        made = typst.compile(str(folder / "main.typ"), font_paths=[fonts], ignore_system_fonts=True)
-        assert isinstance(made, bytes)
-        return made
+    data = {
+        "title": f"{kind}: {name}",
+        "header": f"{name[:70]} \N{MIDDLE DOT} {kind}",
+        "flag": _FLAG if invented else "",
+        "footer": long_date(day),
+        "day": day,
+        "parts": parts,
+    }
+    with compiler_of("document.typ", _plain(data)) as job:
+        made = job.compile()
+    assert isinstance(made, bytes)
+    return made

@@ -7,7 +7,6 @@ from siteanalysis.render import parcel_words, wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper import small_maps
 from siteanalysis.render.paper.document import Block, Marked, Table
-from siteanalysis.render.paper.plan import svg_of
 from siteanalysis.render.paper.report import site_line, verdicts
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.package import Package
@@ -56,7 +55,7 @@ def _assumed(assumptions: list[str]) -> list[Block]:
 def site_memo(package: Package) -> bytes:
     """Return the memo on a proposal."""
     result, scene = package.result, package.scene
-    figure = doc.figure(small_maps.site_map(scene, package.steep, svg_of))
+    figure = doc.figure(small_maps.site_map(scene, package.steep))
     rows = _finding_rows([f for f in result.findings if _bears_on_the_verdict(f)])
     columns = [("Section", None), ("Finding", None), ("", None)]
     standards = [
@@ -92,7 +91,7 @@ def parcel_memo(
 ) -> bytes:
     """Return the memo on the first of a scene's parcels."""
     parcel, limits = result.parcel, result.thresholds
-    figure = doc.figure(small_maps.parcel_map(scene, steep, limits.steep_pct, svg_of))
+    figure = doc.figure(small_maps.parcel_map(scene, steep, limits.steep_pct))
     facts = [[Marked(name, bold=True), words] for name, words in parcel_words.card(parcel, limits)]
     name = parcel_words.full_title(parcel)
     parts = [

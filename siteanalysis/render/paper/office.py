@@ -9,7 +9,6 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper.document import Table
-from siteanalysis.render.paper.plan import svg_of
 from siteanalysis.render.paper.small_maps import cold_water_map
 from siteanalysis.schema.scene import VillageScene
 from siteanalysis.schema.village import VillageResult
@@ -31,7 +30,7 @@ def cold_water_pdf(result: VillageResult, scene: VillageScene, day: date, sectio
         doc.one_page(
             [
                 doc.title(name, below),
-                doc.figure(cold_water_map(result, scene, focus, svg_of, with_parcels=lots)),
+                doc.figure(cold_water_map(result, scene, focus, with_parcels=lots)),
             ],
             wide=True,
         )

@@ -1,194 +1,125 @@
-"""Drawing on paper at a true scale, in inches, with labels that keep clear of one another."""
+"""Ground on paper at a true scale, with labels that keep clear of one another."""
 
-import io
 import math
-import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache
+from dataclasses import dataclass
 from typing import Any
 
-import matplotlib
 import numpy as np
 import shapely
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.patches import PathPatch
-from matplotlib.path import Path
-from matplotlib.textpath import text_to_path
 from shapely import affinity
 
 from siteanalysis.core.geometry import parts
 from siteanalysis.core.grid import Box, Coordinates, FloatArray, Geometry
-from siteanalysis.errors import printable
+from siteanalysis.render.paper.canvas import (
+    LINE_SPACING,
+    PT_PER_IN,
+    Paper,
+    legible,
+    rectangle,
+    width_in,
+)
 
 SCALES_FT = [step * 10**power for power in range(6) for step in (10, 20, 30, 40, 50, 60)]
-_LINE_SPACING = 1.25
-_STYLE: Any = {
-    "font.family": "DejaVu Sans",
-    "text.parse_math": False,
-    "pdf.fonttype": 42,
-    "svg.hashsalt": "siteanalysis",
-    "hatch.linewidth": 0.4,
-}
+# How far along a line a label is tried.
+SHARES = (0.5, 0.35, 0.65, 0.2, 0.8)
+Spot = tuple[FloatArray, float]
+_AROUND = np.array([(math.cos(a), math.sin(a)) for a in np.arange(12) * math.pi / 6])
 
 
-@contextmanager
-def drawing_style() -> Iterator[None]:
-    """Draw with matplotlib's own defaults, whatever the user's are, and with no markup in text."""
-    with matplotlib.rc_context(), warnings.catch_warnings():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_STYLE)
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+@dataclass(frozen=True)
+class View:
+    """Feet to an inch, a turn, and the turned ground that is at the middle of a plan."""
+
+    scale_ft: int
+    turn_deg: int
+    middle_ft: FloatArray
+
+    @property
+    def turn(self) -> FloatArray:
+        """The matrix that turns rows of ground feet."""
+        cos, sin = math.cos(math.radians(self.turn_deg)), math.sin(math.radians(self.turn_deg))
+        return np.array([[cos, sin], [-sin, cos]])
 
 
-def svg_of(figure: Figure) -> bytes:
-    """Return a figure, with no date in it."""
-    stream = io.BytesIO()
-    figure.savefig(stream, format="svg", metadata={"Date": None})
-    return stream.getvalue()
+def room_in(box: Box, size: float) -> FloatArray:
+    """Return the width and height of a box, less a margin for labels."""
+    return np.asarray(np.subtract(box[2:], box[:2]) - min(0.8 * size, 0.12 * (box[3] - box[1])))
 
 
-def png_of(figure: Figure) -> bytes:
-    """Return a figure as a picture about 1,000 pixels wide."""
-    stream = io.BytesIO()
-    figure.savefig(stream, format="png", dpi=1000 / figure.get_figwidth())
-    return stream.getvalue()
-
-
-@cache
-def width_in(words: str, size_pt: float, weight: str = "normal") -> float:
-    """Return how wide one line of text is."""
-    font = FontProperties(family="DejaVu Sans", weight=weight, size=size_pt)
-    return float(text_to_path.get_text_width_height_descent(words, font, False)[0]) / 72
-
-
-def wrapped(words: str, room_in: float, size_pt: float, weight: str = "normal") -> list[str]:
-    """Break text into lines that fit."""
-    lines = [""]
-    for word in printable(words).split():
-        for piece in (word[start : start + 16] for start in range(0, len(word), 16)):
-            longer = f"{lines[-1]}{' ' * word.startswith(piece)}{piece}".strip()
-            if lines[-1] and width_in(longer, size_pt, weight) > room_in:
-                lines.append(piece)
-            else:
-                lines[-1] = longer
-    return lines
-
-
-class Paper:
-    """A page, on which positions are inches from the lower left."""
-
-    def __init__(self, width_in: float, height_in: float) -> None:
-        self.figure = Figure((width_in, height_in))
-        self.axes = self.figure.add_axes((0, 0, 1, 1), xlim=(0, width_in), ylim=(0, height_in))
-        self.axes.set_axis_off()
-        self._drawn = 0
-
-    def _next(self) -> int:
-        self._drawn += 1
-        return self._drawn
-
-    def draw(self, shape: Geometry, **style: Any) -> None:
-        """Draw the areas and lines of a shape, over all that is there."""
-        rings = shapely.get_rings(shapely.orient_polygons(np.array(parts(shape, 2), object)))
-        for lines, closed in ((rings, True), (parts(shape, 1), False)):
-            if len(lines):
-                path = Path.make_compound_path(
-                    *(Path(shapely.get_coordinates(s), closed=closed) for s in lines)
-                )
-                own = {"facecolor": "none", "edgecolor": "black", "joinstyle": "round"} | style
-                own |= {} if closed else {"facecolor": "none", "hatch": None}
-                self.axes.add_artist(PathPatch(path, zorder=self._next(), **own))
-
-    def write(self, x: float, y: float, words: str, size_pt: float, **style: Any) -> None:
-        """Write text, by default with its upper left at a point."""
-        lines = "\n".join(map(printable, words.split("\n")))
-        own: dict[str, Any] = {
-            "ha": "left",
-            "va": "top",
-            "linespacing": _LINE_SPACING,
-            "rotation_mode": "anchor",
-        }
-        self.axes.text(x, y, lines, size=size_pt, zorder=self._next(), **own | style)
-
-    def arrow(self, tail: FloatArray, head: FloatArray, head_in: float, **style: Any) -> None:
-        """Draw an arrow with a solid head."""
-        along = (head - tail) / np.hypot(*(head - tail)) * head_in
-        side = along[::-1] * (0.3, -0.3)
-        self.draw(shapely.LineString([tail, head - along / 2]), **style)
-        color = style.get("edgecolor", "black")
-        self.draw(
-            shapely.Polygon([head, head - along + side, head - along - side]),
-            facecolor=color,
-            linewidth=0,
-        )
+def fitted_view(focus: Geometry, box: Box, size: float) -> View:
+    """Return the largest engineering scale that holds a shape, turned if it is long and gains."""
+    sides = np.diff(shapely.get_coordinates(shapely.oriented_envelope(focus))[:3], axis=0)
+    east, north = max(sides, key=lambda side: np.hypot(*side))
+    turns_deg = [0]
+    if np.hypot(east, north) > 2.2 * np.hypot(*sides.T).min():
+        turns_deg.append(-round((math.degrees(math.atan2(north, east)) + 90) % 180 - 90))
+    views = []
+    for turn_deg in turns_deg:
+        bounds = np.reshape(affinity.rotate(focus.convex_hull, turn_deg, (0, 0)).bounds, (2, 2))
+        needed = (np.diff(bounds, axis=0) / room_in(box, size)).max()
+        scale_ft = next((scale for scale in SCALES_FT if scale >= needed), SCALES_FT[-1])
+        views.append(View(scale_ft, turn_deg, bounds.mean(axis=0)))
+    return min(views, key=lambda view: view.scale_ft * (1.2 if view.turn_deg else 1))
 
 
 class Plan:
-    """Ground shown in a box on the paper, at the largest engineering scale that holds `focus`.
+    """Ground shown in a box on the paper: all of a shape, or one view.
 
-    A long site is turned if that lets it be drawn much larger. `size` enlarges text and symbols.
+    `size` enlarges text and symbols.
     """
 
-    def __init__(self, paper: Paper, box: Box, focus: Geometry, size: float = 1) -> None:
-        self.paper, self.size, self._box = paper, size, box
-        room = np.subtract(box[2:], box[:2]) - min(0.9 * size, 0.12 * (box[3] - box[1]))
-        sides = np.diff(shapely.get_coordinates(shapely.oriented_envelope(focus))[:3], axis=0)
-        east, north = max(sides, key=lambda side: np.hypot(*side))
-        hull, fits = focus.convex_hull, {}
-        for turn_deg in (0, -round((math.degrees(math.atan2(north, east)) + 90) % 180 - 90)):
-            bounds = np.reshape(affinity.rotate(hull, turn_deg, (0, 0)).bounds, (2, 2))
-            needed = (np.diff(bounds, axis=0) / room).max()
-            fits[turn_deg] = (
-                next((s for s in SCALES_FT if s >= needed), SCALES_FT[-1]),
-                bounds.mean(axis=0),
-            )
-        is_long = np.hypot(east, north) > 3 * np.hypot(*sides.T).min()
-        self.turn_deg = min(fits, key=lambda turn: fits[turn][0] * (1.2 if turn else 1)) * int(
-            is_long
-        )
-        self.scale_ft, self._middle = fits[self.turn_deg]
-        cos, sin = math.cos(math.radians(self.turn_deg)), math.sin(math.radians(self.turn_deg))
-        self.turn = np.array([[cos, sin], [-sin, cos]])
-        self._center = np.reshape(box, (2, 2)).mean(axis=0)
-        self.view = shapely.transform(
-            shapely.box(*box),
-            lambda xy: ((xy - self._center) * self.scale_ft + self._middle) @ self.turn.T,
-        )
+    def __init__(self, paper: Paper, box: Box, focus: Geometry | View, size: float = 1) -> None:
+        self.paper, self.size, self.box = paper, size, box
+        view = focus if isinstance(focus, View) else fitted_view(focus, box, size)
+        self.scale_ft, self.turn_deg, self.turn = view.scale_ft, view.turn_deg, view.turn
+        self._middle, self._center = view.middle_ft, np.reshape(box, (2, 2)).mean(axis=0)
+        self.view = shapely.transform(shapely.box(*box), self.on_ground)
         self._taken: list[Geometry] = []
+        self._taken_boxes = np.empty((0, 4))
         self.labels: list[Geometry] = []
 
     def at(self, xy_ft: FloatArray) -> Coordinates:
         """Convert ground feet to inches."""
         return np.asarray((xy_ft @ self.turn - self._middle) / self.scale_ft + self._center)
 
+    def on_ground(self, xy_in: FloatArray) -> Coordinates:
+        """Convert inches to ground feet."""
+        return np.asarray(((xy_in - self._center) * self.scale_ft + self._middle) @ self.turn.T)
+
     def on_paper(self, shape: Geometry | None) -> Geometry:
         """Return the part of a shape that is in view, in inches."""
         pieces = [] if shape is None else parts(shape, 2) + parts(shape, 1)
         moved = shapely.simplify(shapely.transform(np.array(pieces, object), self.at), 0.002)
-        return shapely.GeometryCollection(list(shapely.clip_by_rect(moved, *self._box)))
+        shown = shapely.clip_by_rect(moved, *self.box)
+        return shapely.GeometryCollection(list(shown[~shapely.is_empty(shown)]))
 
     def draw(self, shape: Geometry | None, **style: Any) -> bool:
         """Draw a shape, and tell whether any of it is in view."""
         shown = self.on_paper(shape)
-        self.paper.draw(shown, **style)
+        self.paper.draw(shown, is_ground=True, **style)
         return not shown.is_empty
 
     def claim(self, area: Geometry, *, always: bool = False) -> bool:
         """Take some of the paper for a label or a symbol, if it is free."""
-        if not always and not (
-            shapely.box(*self._box).contains(area)
-            and not shapely.intersects(area, self._taken).any()
-        ):
-            return False
+        west, south, east, north = bounds = area.bounds
+        if not always:
+            left, bottom, right, top = self.box
+            if not (left <= west and bottom <= south and east <= right and north <= top):
+                return False
+            boxes = self._taken_boxes.T
+            is_near = (
+                (boxes[0] < east) & (boxes[1] < north) & (boxes[2] > west) & (boxes[3] > south)
+            )
+            if any(area.intersects(self._taken[n]) for n in np.flatnonzero(is_near)):
+                return False
         self._taken.append(area)
+        self._taken_boxes = np.vstack([self._taken_boxes, bounds])
         return True
 
     def label(
         self,
-        spots: Iterable[tuple[FloatArray, float]],
+        spots: Iterable[Spot],
         words: str,
         size_pt: float,
         *,
@@ -196,20 +127,16 @@ class Plan:
         **style: Any,
     ) -> Geometry | None:
         """Write at the first (place in inches, angle) that is free. Return the label's outline."""
-        size_pt, lines = size_pt * self.size, [printable(line) for line in words.split("\n")]
-        margin = (0.055 if boxed else 0.018) * self.size
-        half_x = (
-            max(width_in(line, size_pt, style.get("weight", "normal")) for line in lines) / 2
-            + margin
-        )
-        half_y = len(lines) * size_pt / 72 * (0.58 if lines[1:] else 0.45) + margin
+        size_pt, lines = size_pt * self.size, [legible(line) for line in words.split("\n")]
+        margin = (0.045 if boxed else 0.016) * self.size
+        weight = style.get("weight", "normal")
+        half_x = max(width_in(line, size_pt, weight) for line in lines) / 2 + margin
+        half_y = ((len(lines) - 1) * LINE_SPACING + 1) * size_pt / PT_PER_IN / 2 + margin
         for (x, y), angle_deg in spots:
-            upright_deg = (angle_deg + 90) % 180 - 90
-            area: Geometry = affinity.rotate(
-                shapely.box(x - half_x, y - half_y, x + half_x, y + half_y), upright_deg
-            )
-            if self.claim(area.buffer(0.015, join_style="mitre")):
-                self.paper.draw(area, facecolor="white", linewidth=0.7 * boxed)
+            upright_deg = (angle_deg + 89) % 180 - 89
+            if self.claim(rectangle(x, y, half_x + 0.015, half_y + 0.015, upright_deg)):
+                area = rectangle(x, y, half_x, half_y, upright_deg)
+                self.paper.draw(area, facecolor="white", linewidth=0.7 if boxed else 0)
                 self.paper.write(
                     x, y, words, size_pt, ha="center", va="center", rotation=upright_deg, **style
                 )
@@ -220,28 +147,28 @@ class Plan:
     def spare(self, shape: Geometry, thin_in: float = 0.6) -> None:
         """Keep labels off a shape, if it is so thin that one would hide it."""
         shown = self.on_paper(shape)
-        if shown.buffer(-thin_in / 2 * self.size).is_empty:
-            self._taken.append(shown)
+        if shown and shown.buffer(-thin_in / 2 * self.size).is_empty:
+            self.claim(shown, always=True)
 
     def callout(self, point: Geometry, words: str, size_pt: float, **style: Any) -> None:
-        """Write at a point or, if that is taken, as near as is free with a leader to it."""
+        """Write at a point in view or, if that is taken, as near as is free with a leader."""
         at = self.at(shapely.get_coordinates(point)[0])
-        spots = (
-            (at + 0.13 * self.size * ring * np.array([math.cos(angle), math.sin(angle)]), 0.0)
-            for ring in range(40)
-            for angle in np.linspace(0, 2 * math.pi, 12 if ring else 1, endpoint=False)
-        )
-        area = self.label(spots, words, size_pt, **style)
-        if (
-            area
-            and (leader := shapely.shortest_line(area, shapely.Point(at))).length > 0.1 * self.size
-        ):
-            self.paper.draw(leader - shapely.union_all(self.labels), linewidth=0.6)
-            self.claim(leader.buffer(0.01), always=True)
+        if not shapely.intersects_xy(shapely.box(*self.box), *at):
+            return
+        reaches_in = 0.13 * self.size * np.arange(1, 30) ** 1.1
+        places = [at, *(at + reaches_in[:, None, None] * _AROUND).reshape(-1, 2)]
+        area = self.label(((place, 0.0) for place in places), words, size_pt, **style)
+        if area and (leader := shapely.shortest_line(area, shapely.Point(at))).length > 0.05:
+            self.under_labels(leader, linewidth=0.5)
+            self.claim(leader, always=True)
 
-    def along(
-        self, line: shapely.LineString, shares: Iterable[float]
-    ) -> Iterator[tuple[FloatArray, float]]:
+    def under_labels(self, line: Geometry, **style: Any) -> None:
+        """Draw a line that is on the paper, but not across any label."""
+        labels = np.array(self.labels, object)
+        crossed = shapely.union_all(labels[shapely.intersects(line, labels)])
+        self.paper.draw(shapely.clip_by_rect(line - crossed, *self.box), **style)
+
+    def along(self, line: shapely.LineString, shares: Iterable[float]) -> Iterator[Spot]:
         """Yield places and angles on a line that is on the paper."""
         for share in shares:
             steps = share * line.length + np.array([-0.08, 0, 0.08])
@@ -249,6 +176,13 @@ class Plan:
                 shapely.line_interpolate_point(line, steps.clip(0))
             )
             yield at, math.degrees(math.atan2(*(after - before)[::-1]))
+
+    def beside(self, line: shapely.LineString, offset_in: float) -> Iterator[Spot]:
+        """Yield places and angles to the left and the right of a line that is on the paper."""
+        for at, deg in self.along(line, SHARES):
+            left = np.array([-math.sin(math.radians(deg)), math.cos(math.radians(deg))])
+            yield at + offset_in * self.size * left, deg
+            yield at - offset_in * self.size * left, deg
 
     def compass(self, x: float, y: float, length_in: int) -> None:
         """Draw a north arrow, and to its right a scale bar so many inches long."""
@@ -262,9 +196,9 @@ class Plan:
             bar = shapely.box(left + half / 2, y - 0.035, left + half / 2 + 0.5, y + 0.035)
             paper.draw(bar, facecolor="white" if half % 2 else "black", linewidth=0.6)
         for inch in range(length_in + 1):
-            paper.write(left + inch, y - 0.07, f"{inch * self.scale_ft:,}", 6.5 * size, ha="center")
-        paper.write(left + length_in, y + 0.07, "feet", 6.5 * size, ha="right", va="bottom")
+            feet = f"{inch * self.scale_ft:,}" + (" ft" if inch == length_in else "")
+            paper.write(left + inch, y - 0.07, feet, 6.5 * size, ha="center")
 
     def frame(self) -> None:
         """Draw the edge of the plan."""
-        self.paper.draw(shapely.box(*self._box), linewidth=0.8)
+        self.paper.draw(shapely.box(*self.box), linewidth=0.8)

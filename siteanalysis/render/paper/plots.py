@@ -1,59 +1,57 @@
 """Hydrographs and pond stages."""
 
+from typing import Any
+
 import numpy as np
-from matplotlib.figure import Figure
 
 from siteanalysis.core.grid import FloatArray
-from siteanalysis.render.paper.plan import drawing_style, svg_of
+from siteanalysis.render.paper.canvas import Paper, width_in
+from siteanalysis.render.paper.chart import Chart, Span
 from siteanalysis.schema.package import Flows
 
-_LINES = (("0.45", "--"), ("#9C3A00", ":"), ("#004C8C", "-"))
+_LINES: list[dict[str, Any]] = [
+    {"edgecolor": "0.45", "linewidth": 1.2, "linestyle": (0, (3.7, 1.6))},
+    {"edgecolor": "#9C3A00", "linewidth": 1.2, "linestyle": (0, (1, 1.6))},
+    {"edgecolor": "#004C8C", "linewidth": 1.2},
+]
+_TOP: dict[str, Any] = {"linewidth": 0.7, "linestyle": (0, (6.4, 1.6, 1, 1.6))}
 _MOST_POINTS = 400
+_WIDTH_IN, _HEIGHT_IN, _LEFT_IN, _GAP_IN = 6.8, 1.9, 0.62, 0.24
 
 
 def _panels(
     step_h: float,
     panels: dict[str, dict[str, FloatArray]],
     unit: str,
-    span_h: tuple[float, float],
+    span_h: Span,
     top: float | None = None,
-) -> bytes:
-    with drawing_style():
-        figure = Figure((6.8, 2.0))
-        # Fixed margins line the plots up on the page, and take half the time of fitted ones.
-        figure.subplots_adjust(left=0.095, right=0.985, bottom=0.29, top=0.89, wspace=0.08)
-        row = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
-        for axes, (name, series) in zip(row, panels.items(), strict=True):
-            for (label, values), (color, dashes) in zip(
-                series.items(), _LINES[-len(series) :], strict=True
-            ):
-                shown = np.arange(
-                    int(span_h[0] / step_h), min(int(span_h[1] / step_h), values.size)
-                )
-                shown = np.union1d(shown[:: shown.size // _MOST_POINTS + 1], [values.argmax()])
-                axes.plot(
-                    shown * step_h, values[shown], dashes, color=color, linewidth=1.2, label=label
-                )
-            if top is not None:
-                axes.axhline(top, color="black", linewidth=0.7, linestyle="-.", label="Top of bank")
-            axes.set_xlim(span_h)
-            axes.set_title(name, size=8)
-            axes.set_xlabel("Hours", size=7)
-            axes.tick_params(labelsize=7)
-            axes.ticklabel_format(useOffset=False)
-            axes.grid(linewidth=0.3, color="0.85")
-        row[0].set_ylabel(unit, size=7)
-        if top is None:
-            row[0].set_ylim(bottom=0)
-        figure.legend(
-            *row[0].get_legend_handles_labels(),
-            loc="lower center",
-            ncols=3,
-            fontsize=7,
-            frameon=False,
-            borderaxespad=0,
-        )
-        return svg_of(figure)
+) -> Paper:
+    paper, pitch_in = Paper(_WIDTH_IN, _HEIGHT_IN), (_WIDTH_IN - _LEFT_IN + 0.12) / len(panels)
+    every = np.concatenate([values for series in panels.values() for values in series.values()])
+    low, high = (0.0 if top is None else every.min()), max(every.max(), top or 0.01)
+    room = 0.05 * max(high - low, 0.01)
+    span = (low if top is None else low - room), high + room
+    styles: dict[str, dict[str, Any]] = {}
+    for number, (name, series) in enumerate(panels.items()):
+        left = _LEFT_IN + number * pitch_in
+        right = left + pitch_in - _GAP_IN
+        chart = Chart(paper, (left, 0.55, right, _HEIGHT_IN - 0.2), span_h, span)
+        chart.axes("Hours", None if number else unit)
+        paper.write((left + right) / 2, _HEIGHT_IN - 0.04, name, 8, ha="center")
+        styles = dict(zip(series, _LINES[-len(series) :], strict=True))
+        for label, values in series.items():
+            shown = np.arange(int(span_h[0] / step_h), min(int(span_h[1] / step_h), values.size))
+            shown = np.union1d(shown[:: shown.size // _MOST_POINTS + 1], [values.argmax()])
+            chart.plot(shown * step_h, values[shown], **styles[label])
+        if top is not None:
+            styles["Top"] = _TOP
+            chart.plot(span_h, top, **_TOP)
+    x = _LEFT_IN
+    for label, style in styles.items():
+        paper.line((x, 0.1), (x + 0.3, 0.1), **style)
+        paper.write(x + 0.36, 0.1, label, 7, va="center")
+        x += width_in(label, 7) + 0.6
+    return paper
 
 
 def _span_h(flows: Flows, series: list[FloatArray], after_h: float) -> tuple[float, float]:
@@ -63,7 +61,7 @@ def _span_h(flows: Flows, series: list[FloatArray], after_h: float) -> tuple[flo
     ) + after_h
 
 
-def outlet_plot(flows: Flows, outlet: str) -> bytes:
+def outlet_plot(flows: Flows, outlet: str) -> Paper:
     """Return the flow at an outlet in each storm."""
     panels = {}
     for years, storm in flows.storms.items():
@@ -77,7 +75,7 @@ def outlet_plot(flows: Flows, outlet: str) -> bytes:
     )
 
 
-def pond_plots(flows: Flows, pond: str, top_ft: float) -> list[bytes]:
+def pond_plots(flows: Flows, pond: str, top_ft: float) -> list[Paper]:
     """Return a pond's flows, and its stage, in each storm."""
     routed = {f"{years}-year": storm.ponds[pond] for years, storm in flows.storms.items()}
     passing = {name: {"Inflow": flow[0], "Outflow": flow[1]} for name, flow in routed.items()}

@@ -1,24 +1,25 @@
 """The routing diagram: what drains to what, from the top of the page down to each outlet."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
-from matplotlib.figure import Figure
+import shapely
 
-from siteanalysis.errors import printable
-from siteanalysis.render.paper.plan import drawing_style, svg_of
+from siteanalysis.render.paper.canvas import Paper, shortened, width_in
 from siteanalysis.schema.runoff_result import Runoff
 
 _ROWS_TO_A_FIGURE = 36
 _WIDTH_IN, _ROW_IN, _LANE_IN = 6.8, 0.215, 0.26
 _MOST_LETTERS = 112
-_SYMBOLS: dict[str, dict[str, Any]] = {
-    "Subcatchment": {"marker": "h", "markerfacecolor": "0.8"},
-    "Run-on": {"marker": "h", "markerfacecolor": "white"},
-    "Pipe, culvert or ditch": {"marker": "s", "markerfacecolor": "white"},
-    "Pond": {"marker": "v", "markerfacecolor": "#A9CDE9"},
-    "Outlet": {"marker": "o", "markerfacecolor": "black"},
+_SYMBOL_IN = 0.065
+# Each symbol's corners, the angle of the first, and its fill.
+_SYMBOLS = {
+    "Subcatchment": (6, 90, "0.8"),
+    "Run-on": (6, 90, "white"),
+    "Pipe, culvert or ditch": (4, 45, "white"),
+    "Pond": (3, 30, "#A9CDE9"),
+    "Outlet": (24, 0, "black"),
 }
 
 
@@ -95,37 +96,43 @@ def _rows(items: list[_Item]) -> list[_Row]:
     return [_Row(r.item, r.lane, None if r.below is None else last - r.below) for r in upward[::-1]]
 
 
-def routing_diagrams(runoff: Runoff) -> list[bytes]:
+def routing_diagrams(runoff: Runoff) -> list[Paper]:
     """Return the diagram, in pieces that each fit a page."""
     rows = _rows(_items(runoff))
     return [_figure(rows, first) for first in range(0, len(rows), _ROWS_TO_A_FIGURE)]
 
 
-def _figure(rows: list[_Row], first: int) -> bytes:
+def _symbol(paper: Paper, x: float, y: float, name: str) -> None:
+    corners, first_deg, fill = _SYMBOLS[name]
+    angles = [math.radians(first_deg + 360 * n / corners) for n in range(corners)]
+    ring = [(x + _SYMBOL_IN * math.cos(a), y + _SYMBOL_IN * math.sin(a)) for a in angles]
+    paper.draw(shapely.Polygon(ring), facecolor=fill, linewidth=0.8)
+
+
+def _figure(rows: list[_Row], first: int) -> Paper:
     count = min(_ROWS_TO_A_FIGURE, len(rows) - first)
-    words_in = _LANE_IN * (max(row.lane for row in rows) + 1)
-    with drawing_style():
-        figure = Figure((_WIDTH_IN, _ROW_IN * (count + 1.5)))
-        axes = figure.add_axes((0, 1.5 / (count + 1.5), 1, count / (count + 1.5)))
-        axes.set(
-            xlim=(-_LANE_IN / 2, _WIDTH_IN - _LANE_IN / 2), ylim=(first + count - 0.5, first - 0.5)
-        )
-        axes.set_axis_off()
-        for number, row in enumerate(rows):
-            x_in = row.lane * _LANE_IN
-            if row.below is not None and number < first + count and row.below >= first:
-                to_in = rows[row.below].lane * _LANE_IN
-                axes.plot(
-                    [x_in, x_in, to_in], [number, row.below, row.below], color="0.2", linewidth=0.7
-                )
-            if first <= number < first + count:
-                axes.plot(
-                    x_in, number, markersize=8, color="black", zorder=3, **_SYMBOLS[row.item.symbol]
-                )
-                words = printable(f"{row.item.name[:40]}: {row.item.words}")[:_MOST_LETTERS]
-                weight = "bold" if row.below is None else "normal"
-                axes.text(words_in, number, words, size=7.5, va="center", weight=weight)
-        for name, style in _SYMBOLS.items():
-            axes.plot([], [], linestyle="", color="black", label=name, **style)
-        figure.legend(loc="lower center", ncols=len(_SYMBOLS), fontsize=7, frameon=False)
-        return svg_of(figure)
+    words_in = _LANE_IN * (max(row.lane for row in rows) + 1.3)
+    paper = Paper(_WIDTH_IN, _ROW_IN * (count + 1.5))
+
+    def place(number: int) -> tuple[float, float]:
+        down_in = _ROW_IN * (number - first + 0.5)
+        return _LANE_IN * (rows[number].lane + 0.5), paper.height_in - down_in
+
+    for number, row in enumerate(rows):
+        if row.below is not None:
+            start, end = place(number), place(row.below)
+            link = shapely.LineString([start, (start[0], end[1]), end])
+            shown = shapely.clip_by_rect(link, 0, 1.5 * _ROW_IN, _WIDTH_IN, paper.height_in)
+            paper.draw(shown, edgecolor="0.2", linewidth=0.7)
+    for number, row in enumerate(rows[first : first + count], first):
+        x, y = place(number)
+        _symbol(paper, x, y, row.item.symbol)
+        words = shortened(f"{shortened(row.item.name, 40)}: {row.item.words}", _MOST_LETTERS)
+        weight = "bold" if row.below is None else "normal"
+        paper.write(words_in, y, words, 7.5, va="center", weight=weight)
+    x = _LANE_IN / 2
+    for name in _SYMBOLS:
+        _symbol(paper, x, _ROW_IN / 2, name)
+        paper.write(x + 0.12, _ROW_IN / 2, name, 7, va="center")
+        x += width_in(name, 7) + 0.45
+    return paper

@@ -1,19 +1,17 @@
 """The three map sheets: existing drainage, proposed drainage, and site constraints."""
 
-import io
 import math
-from datetime import UTC, datetime
 
 import numpy as np
 import shapely
-from matplotlib.backends.backend_pdf import PdfPages
 
 from siteanalysis.core.geometry import middle, parts, polygonal, segments_of
 from siteanalysis.core.grid import FloatArray, Geometry, Grid, padded
 from siteanalysis.render import relief
-from siteanalysis.render.paper.plan import Plan, drawing_style
+from siteanalysis.render.paper.plan import Plan
 from siteanalysis.render.paper.symbols import Key
 from siteanalysis.render.paper.title_block import TITLES, draw_title_block, new_sheet
+from siteanalysis.render.paper.typesetting import pdf_of
 from siteanalysis.render.subcatchments import ShownArea, run_on_areas, site_areas
 from siteanalysis.schema.layers import UNKNOWN
 from siteanalysis.schema.package import Package
@@ -28,15 +26,8 @@ _ARROW = {"edgecolor": "#004C8C", "linewidth": 0.8}
 
 def sheets_pdf(package: Package) -> bytes:
     """Return the sheets, which share one scale and one view."""
-    stream, day = io.BytesIO(), package.day
-    made = datetime(day.year, day.month, day.day, tzinfo=UTC)
-    with (
-        drawing_style(),
-        PdfPages(stream, metadata={"CreationDate": made, "Title": package.result.name}) as file,
-    ):
-        for number in range(len(TITLES)):
-            file.savefig(draw_sheet(package, number).paper.figure)
-    return stream.getvalue()
+    papers = [draw_sheet(package, number).paper for number in range(len(TITLES))]
+    return pdf_of(papers, package.result.name, package.day)
 
 
 def draw_sheet(package: Package, number: int) -> Plan:

@@ -1,21 +1,17 @@
 """The maps that sit among words: in a memo, in the office's list, or in a notebook."""
 
-from collections.abc import Callable
-
 import shapely
-from matplotlib.figure import Figure
 
 from siteanalysis.core.geometry import middle
 from siteanalysis.core.grid import Geometry
 from siteanalysis.render import relief
-from siteanalysis.render.paper.plan import Paper, Plan, drawing_style
+from siteanalysis.render.paper.canvas import Paper
+from siteanalysis.render.paper.plan import Plan
 from siteanalysis.render.paper.sheets import draw_context
 from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.scene import Scene, VillageScene, WatershedScene
 from siteanalysis.schema.village import VillageResult
 
-# Turns a figure into a file. It is called while the drawing's style still holds.
-_Written = Callable[[Figure], bytes]
 _MAP_IN, _LEGEND_ROW_IN = 3.2, 0.16
 _LEGEND_ROWS = 6
 _WIDTH_IN, _WIDE_MAP_IN, _HEIGHT_IN = 9.3, 7.0, 5.9
@@ -29,105 +25,96 @@ def _key(focus: Geometry, map_in: float = _MAP_IN) -> Key:
     return Key(Plan(paper, box, focus, 0.78))
 
 
-def _finished(key: Key) -> Figure:
+def _finished(key: Key) -> Paper:
     top = _LEGEND_ROWS * _LEGEND_ROW_IN
     key.plan.frame()
     key.plan.compass(0.1, top + 0.3, 2)
     for row, words in enumerate([*key.shown][::-1][: 2 * _LEGEND_ROWS]):
         key.swatch(words, 0.03 + row % 2 * _MAP_IN / 2.1, top - (row // 2 + 0.5) * _LEGEND_ROW_IN)
-    return key.plan.paper.figure
+    return key.plan.paper
 
 
-def site_map(scene: Scene, steep: Geometry, written: _Written) -> bytes:
+def site_map(scene: Scene, steep: Geometry) -> Paper:
     """Return a proposal on its site."""
-    with drawing_style():
-        key = _key(scene.site | scene.disturbed)
-        key.draw("Wetland", scene.around.wetlands)
-        key.draw("Floodplain", scene.around.floodplain)
-        draw_context(key, scene, proposed=True)
-        key.draw("Steep slope", steep, f"Slope over {scene.steep_pct:g}%")
-        key.draw("Limits of disturbance", scene.disturbed)
-        key.draw("Site boundary", scene.site.boundary)
-        return written(_finished(key))
+    key = _key(scene.site | scene.disturbed)
+    key.draw("Wetland", scene.around.wetlands)
+    key.draw("Floodplain", scene.around.floodplain)
+    draw_context(key, scene, proposed=True)
+    key.draw("Steep slope", steep, f"Slope over {scene.steep_pct:g}%")
+    key.draw("Limits of disturbance", scene.disturbed)
+    key.draw("Site boundary", scene.site.boundary)
+    return _finished(key)
 
 
-def parcel_map(scene: VillageScene, steep: Geometry, steep_pct: float, written: _Written) -> bytes:
+def parcel_map(scene: VillageScene, steep: Geometry, steep_pct: float) -> Paper:
     """Return the first of a scene's parcels, among the others."""
     (own, *others), around = filter(None, scene.parcels), scene.around
-    with drawing_style():
-        key = _key(own)
-        key.draw("Slope not shown", key.plan.view - shapely.box(*scene.steep.bounds))
-        key.draw("Wetland", around.wetlands)
-        key.draw("Floodplain", around.floodplain)
-        key.draw("Steep slope", steep, f"Slope over {steep_pct:g}%")
-        key.draw("Other lot line", [lot.boundary for lot in others])
-        key.draw("Mapped stream", [line.geometry for line in around.streams or []])
-        key.draw("Cold water", around.cold_water)
-        key.draw("Site boundary", own.boundary, "The parcel")
-        return written(_finished(key))
+    key = _key(own)
+    key.draw("Slope not shown", key.plan.view - shapely.box(*scene.steep.bounds))
+    key.draw("Wetland", around.wetlands)
+    key.draw("Floodplain", around.floodplain)
+    key.draw("Steep slope", steep, f"Slope over {steep_pct:g}%")
+    key.draw("Other lot line", [lot.boundary for lot in others])
+    key.draw("Mapped stream", [line.geometry for line in around.streams or []])
+    key.draw("Cold water", around.cold_water)
+    key.draw("Site boundary", own.boundary, "The parcel")
+    return _finished(key)
 
 
-def watershed_map(scene: WatershedScene, written: _Written) -> bytes:
+def watershed_map(scene: WatershedScene) -> Paper:
     """Return some watersheds, with their longest flow paths."""
     watersheds = scene.watersheds
-    with drawing_style():
-        key = _key(
-            shapely.GeometryCollection([watershed.geometry for watershed in watersheds]),
-            1.5 * _MAP_IN,
-        )
-        interval_ft, contours = relief.contours(scene.dem)
-        key.draw("Contour", [*contours.values()], f"Contour, {interval_ft} ft")
-        key.draw("Mapped stream", scene.flow_lines, "Flow line", linewidth=0.6)
-        key.draw("Lot line", [watershed.subarea.boundary for watershed in watersheds], "Watershed")
-        paths = [
-            reach.geometry for watershed in watersheds for reach in watershed.flow_path.reaches
-        ]
-        key.draw("Tc path", paths, "Longest flow path")
-        for watershed in watersheds:
-            key.plan.callout(watershed.point, watershed.name[:28], 7, boxed=True)
-        return written(_finished(key))
+    key = _key(
+        shapely.GeometryCollection([watershed.geometry for watershed in watersheds]),
+        1.5 * _MAP_IN,
+    )
+    interval_ft, contours = relief.contours(scene.dem)
+    key.draw("Contour", [*contours.values()], f"Contour, {interval_ft} ft")
+    key.draw("Mapped stream", scene.flow_lines, "Flow line", linewidth=0.6)
+    key.draw("Lot line", [watershed.subarea.boundary for watershed in watersheds], "Watershed")
+    paths = [reach.geometry for watershed in watersheds for reach in watershed.flow_path.reaches]
+    key.draw("Tc path", paths, "Longest flow path")
+    for watershed in watersheds:
+        key.plan.callout(watershed.point, watershed.name[:28], 7, boxed=True)
+    return _finished(key)
 
 
 def cold_water_map(
     result: VillageResult,
     scene: VillageScene,
     focus: Geometry,
-    written: _Written,
     *,
     with_parcels: bool,
-) -> bytes:
+) -> Paper:
     """Return the cold-water watersheds, with or without each parcel's answer."""
-    with drawing_style():
-        plan = Plan(
-            Paper(_WIDTH_IN, _HEIGHT_IN), (0.02, 0.02, _WIDE_MAP_IN, _HEIGHT_IN - 0.02), focus
-        )
-        key, around = Key(plan), scene.around
-        for answer, name in _ANSWERS.items() if with_parcels else ():
-            pairs = zip(scene.parcels, result.parcels, strict=True)
-            key.draw(
-                name,
-                [
-                    shape
-                    for shape, row in pairs
-                    if row.cold_water == answer and row.status != "same_ground"
-                ],
-            )
+    plan = Plan(Paper(_WIDTH_IN, _HEIGHT_IN), (0.02, 0.02, _WIDE_MAP_IN, _HEIGHT_IN - 0.02), focus)
+    key, around = Key(plan), scene.around
+    for answer, name in _ANSWERS.items() if with_parcels else ():
+        pairs = zip(scene.parcels, result.parcels, strict=True)
         key.draw(
-            "Cold-water watershed",
-            [shape.boundary if with_parcels else shape for shape in scene.watersheds],
-            **{} if with_parcels else {"facecolor": "#CFE3F3"},
+            name,
+            [
+                shape
+                for shape, row in pairs
+                if row.cold_water == answer and row.status != "same_ground"
+            ],
         )
-        key.draw("Mapped stream", [line.geometry for line in around.streams or []], linewidth=0.7)
-        key.draw("Cold water", around.cold_water)
-        key.draw("Site boundary", around.boundary and around.boundary.boundary, "Study boundary")
-        for shape, watershed in zip(scene.watersheds, result.watersheds, strict=True):
-            if (shown := shape & plan.view).area > plan.view.area / 400:
-                words = "\n".join(
-                    filter(None, [(watershed.name or "Unnamed")[:30], watershed.water_class[:30]])
-                )
-                plan.callout(middle(shown.simplify(plan.scale_ft / 50)), words, 7, boxed=True)
-        plan.frame()
-        for row, words in enumerate(key.shown):
-            key.swatch(words, _WIDE_MAP_IN + 0.2, _HEIGHT_IN - 0.15 - 0.22 * row)
-        plan.compass(_WIDE_MAP_IN + 0.2, 0.35, 1)
-        return written(plan.paper.figure)
+    key.draw(
+        "Cold-water watershed",
+        [shape.boundary if with_parcels else shape for shape in scene.watersheds],
+        **{} if with_parcels else {"facecolor": "#CFE3F3"},
+    )
+    key.draw("Mapped stream", [line.geometry for line in around.streams or []], linewidth=0.7)
+    key.draw("Cold water", around.cold_water)
+    key.draw("Site boundary", around.boundary and around.boundary.boundary, "Study boundary")
+    for shape, watershed in zip(scene.watersheds, result.watersheds, strict=True):
+        if (shown := shape & plan.view).area > plan.view.area / 400:
+            words = "\n".join(
+                filter(None, [(watershed.name or "Unnamed")[:30], watershed.water_class[:30]])
+            )
+            plan.callout(middle(shown.simplify(plan.scale_ft / 50)), words, 7, boxed=True)
+    plan.frame()
+    for row, words in enumerate(key.shown):
+        key.swatch(words, _WIDE_MAP_IN + 0.2, _HEIGHT_IN - 0.15 - 0.22 * row)
+    plan.compass(_WIDE_MAP_IN + 0.2, 0.35, 1)
+    return plan.paper

@@ -3,8 +3,8 @@
 import shapely
 
 from siteanalysis.core.grid import Box
+from siteanalysis.render.paper.canvas import Paper, wrapped
 from siteanalysis.render.paper.document import long_date
-from siteanalysis.render.paper.plan import Paper, wrapped
 from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.package import Package, SheetSize
 

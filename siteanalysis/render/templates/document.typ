@@ -1,9 +1,10 @@
 // Lays out the blocks of data.json. Its words arrive as strings, so none is read as markup.
+#import "paper.typ": drawn
 #let data = json("data.json")
 #let alarm = rgb("#9c3a00")
 #let tones = (required: alarm, undetermined: rgb("#6b5a00"), not_required: rgb("#005a8e"), exempt: rgb("#005a8e"))
 
-#set document(title: data.title, date: datetime(year: data.day.at(0), month: data.day.at(1), day: data.day.at(2)))
+#set document(title: data.title, date: datetime(..data.day))
 #set text(font: ("Libertinus Serif", "DejaVu Sans"), size: 10.5pt, lang: "en", number-width: "tabular", ligatures: false)
 #set par(spacing: 0.8em)
 #set page(
@@ -55,7 +56,7 @@
   } else if part.kind == "table" {
     tabled(part)
   } else if part.kind == "figure" {
-    align(center, image(part.file))
+    align(center, drawn(part.paper))
   } else if part.kind == "verdicts" {
     grid(columns: (1fr, 1fr), column-gutter: 10pt, inset: 9pt, fill: luma(244),
       ..part.items.map(item => grid.cell(stroke: (left: 5pt + tones.at(item.status)), {
