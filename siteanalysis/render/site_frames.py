@@ -55,6 +55,8 @@ class SiteFrames:
             "roads": _shapes(around.roads),
             "wetlands": _areas(around.wetlands),
             "floodplain": _areas(around.floodplain),
+            "protective_area": _areas(scene.protective_area),
+            "possible_protective_area": _areas(scene.possible_protective_area),
             "channels": _lines(scene.channels, view),
             "streams": _lines(around.streams or [], view),
             "cold_water": _shapes(shapely.clip_by_rect(around.cold_water, *view)),

@@ -12,6 +12,7 @@ from siteanalysis.render import wording
 from siteanalysis.render.console import STYLES, new_console, plain, print_list, ruled_table
 from siteanalysis.render.runoff_tables import ALARM, runoff_tables
 from siteanalysis.schema.findings import Finding
+from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.result import RunoffResult, SiteResult, WatershedResult
 from siteanalysis.schema.runoff_result import Runoff
 
@@ -30,13 +31,32 @@ def _print_verdict(console: Console, result: SiteResult) -> None:
         console.print(plain(f"  {sentence}"))
 
 
+def _answers_grid() -> Table:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    table.add_column(no_wrap=True)
+    table.add_column(overflow="fold")
+    return table
+
+
+def _print_other_permits(console: Console, screens: list[OtherPermit]) -> None:
+    table = _answers_grid()
+    for screen in wording.by_urgency(screens):
+        words = plain(f"{screen.title}. {screen.statement}")
+        if screen.close_call:
+            words += plain(" Close call.", "bold")
+        words += plain(
+            "".join(f" {each}" for each in [*screen.notes, screen.question] if each), "dim"
+        )
+        outcome = plain(screen.outcome, STYLES.get(screen.outcome, ""))
+        table.add_row(plain(f"  {screen.section}"), outcome, words)
+    console.print(Text(f"\n{wording.OTHER_PERMITS}", "bold"), table)
+
+
 def _findings_table(findings: list[Finding]) -> list[Text | Table]:
     shown: list[Text | Table] = []
     for heading, group in wording.sections(findings):
-        table = Table.grid(padding=(0, 2))
-        table.add_column(no_wrap=True)
-        table.add_column(no_wrap=True)
-        table.add_column(overflow="fold")
+        table = _answers_grid()
         for finding in group:
             word = wording.outcome_word(finding)
             is_good_news = finding.kind in ("exemption", "eligibility") and finding.answer
@@ -95,6 +115,7 @@ def print_site(result: SiteResult, folder: Path) -> None:
     console = new_console()
     _print_verdict(console, result)
     console.print(*_findings_table(result.findings))
+    _print_other_permits(console, result.other_permits)
     site_sqft = result.measurements.site_area_sqft or 1
     shares = [
         f"{group} {sqft / site_sqft:.0%}" for group, sqft in result.measurements.hsg_sqft.items()

@@ -1,12 +1,16 @@
 """Words that the terminal and the map share."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from siteanalysis.schema.findings import Finding, Permits
+from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.result import SiteResult
-from siteanalysis.schema.village import VillageResult
 
+if TYPE_CHECKING:
+    from siteanalysis.schema.village import VillageResult
+
+OTHER_PERMITS = "Other permits"
 PERMIT_NAMES = {"erosion_control": "Erosion control permit", "stormwater": "Stormwater permit"}
 _PEAK_WORDS = {
     "yes": "Peak runoff rises",
@@ -42,7 +46,7 @@ _OTHER_ROWS = {
 }
 
 
-def row_count(result: VillageResult) -> str:
+def row_count(result: "VillageResult") -> str:
     """Account for every row of the parcel layer."""
     counts = result.counts["status"]
     parts = [f"{counts.get('screened', 0):,} parcels on {result.acres:,.1f} acres"]
@@ -52,7 +56,7 @@ def row_count(result: VillageResult) -> str:
     return f"Of the layer's {result.input_rows:,} rows: {'; '.join(parts)}."
 
 
-def answer_counts(result: VillageResult) -> list[tuple[str, list[int]]]:
+def answer_counts(result: "VillageResult") -> list[tuple[str, list[int]]]:
     """Return how many numbered parcels are yes, no and undetermined on each question."""
     limits = result.thresholds
     labels = {
@@ -101,14 +105,38 @@ def sizes(stated: dict[str, Any]) -> str:
 
 
 def headlines(result: SiteResult) -> list[str]:
-    """Return the two sentences that follow the verdict."""
+    """Return the sentences that follow the verdict."""
     has_rate_control = any(
         finding.section in result.standards and finding.unit == "cfs" for finding in result.findings
     )
     peak = _PEAK_WORDS[result.runoff.peak_rises]
     if result.runoff.peak_rises == "yes" and not has_rate_control:
         peak += ", but rate control does not apply"
-    return [f"{peak}.", f"{_COLD_WORDS[result.cold_water]}."]
+    others = other_permits_headline(result.other_permits)
+    return [f"{peak}.", f"{_COLD_WORDS[result.cold_water]}.", *others]
+
+
+def other_permits_headline(screens: list[OtherPermit]) -> list[str]:
+    """Name the other authorities' rules that reach the work, and those that may."""
+    sentences = []
+    for outcome, opening in (
+        ("yes", "Other permits to ask about"),
+        ("undetermined", "Not ruled out"),
+    ):
+        if titles := [screen.title.lower() for screen in screens if screen.outcome == outcome]:
+            sentences.append(f"{opening}: {'; '.join(titles)}.")
+    return sentences
+
+
+def screen_remarks(screen: OtherPermit) -> str:
+    """Return what follows a screen's statement: its notes, and the question that settles it."""
+    question = [screen.question_detail.words] if screen.question_detail else []
+    return " ".join([*screen.notes, *question])
+
+
+def by_urgency(screens: list[OtherPermit]) -> list[OtherPermit]:
+    """Put first the screens that are yes, and last those that are no."""
+    return sorted(screens, key=lambda screen: ("yes", "undetermined", "no").index(screen.outcome))
 
 
 def reasons(permits: Permits, findings: list[Finding], permit: str) -> list[Finding]:

@@ -7,19 +7,13 @@ from typing import Protocol
 
 from siteanalysis.core.bounds import Bounds
 from siteanalysis.core.questions import Question
+from siteanalysis.rules.limit import Limit
 from siteanalysis.rules.logic import amount, exceeds, in_words, is_close
 from siteanalysis.schema.findings import DIGITS, Finding, Outcome, outcome_of
 from siteanalysis.schema.measurements import Highlight, Measurements, WorkMeasurements
 from siteanalysis.schema.proposal import Permit, ProposalTable, SiteTable
-from siteanalysis.schema.study import Amount, Settings, TomlTable
+from siteanalysis.schema.study import Settings
 from siteanalysis.schema.village import ParcelRecord, Trigger
-
-
-class Limit(TomlTable):
-    """A threshold and its section."""
-
-    section: str
-    limit: Amount
 
 
 class Figures(Protocol):

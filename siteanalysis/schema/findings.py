@@ -23,7 +23,10 @@ class Record(BaseModel):
     """A part of a result. Keys that a later version adds are ignored on reading."""
 
     model_config = ConfigDict(
-        frozen=True, allow_inf_nan=False, json_schema_serialization_defaults_required=True
+        frozen=True,
+        allow_inf_nan=False,
+        json_schema_serialization_defaults_required=True,
+        defer_build=True,
     )
 
 

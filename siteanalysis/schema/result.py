@@ -10,6 +10,7 @@ from siteanalysis.schema.checklist import ChecklistItem
 from siteanalysis.schema.display import NotebookDisplay
 from siteanalysis.schema.findings import Finding, Outcome, Permits, Record
 from siteanalysis.schema.map_layers import WithMapLayers
+from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.runoff_result import Condition, CoverShare, FlowKind, Runoff, TravelTime
 from siteanalysis.schema.soil_loss import SoilLoss
 
@@ -121,6 +122,7 @@ class SiteResult(WithMapLayers):
     invented_data: bool
     permits: Permits
     findings: list[Finding]
+    other_permits: list[OtherPermit] = Field([], description="Screens for other authorities.")
     standards: list[str]
     measurements: MeasuredValues
     cold_water: Outcome

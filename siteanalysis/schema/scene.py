@@ -27,7 +27,11 @@ class Frame(Protocol):
 
 @dataclass(frozen=True)
 class Scene:
-    """Everything on a site's map. `steep` marks the patches that count."""
+    """Everything on a site's map. `steep` marks the patches that count.
+
+    `protective_area` is where the state keeps paving back from water, and
+    `possible_protective_area` the further ground on which it may.
+    """
 
     frame: Frame
     dem: Grid
@@ -45,6 +49,8 @@ class Scene:
     depressions: list[Depression]
     drains: Drains
     around: ContextLayers
+    protective_area: Geometry
+    possible_protective_area: Geometry
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,8 @@ RainDepths = dict[Annotated[int, Field(gt=0)], Annotated[Positive, Field(le=50)]
 class TomlTable(BaseModel):
     """A TOML table that refuses unknown keys, and forgives their case, spaces and dashes."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    # A job uses few of the tables, and building all of their validators would slow its start.
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

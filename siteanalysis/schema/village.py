@@ -8,6 +8,7 @@ from siteanalysis.core.diagnostics import Diagnostic
 from siteanalysis.core.questions import Question
 from siteanalysis.schema.display import NotebookDisplay
 from siteanalysis.schema.findings import Finding, Outcome, Permits, Record
+from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.proposal import Permit
 from siteanalysis.schema.result import Provenance
 
@@ -74,6 +75,7 @@ class ProposalRecord(Record):
     permits: Permits = Permits(erosion_control="undetermined", stormwater="undetermined")
     cold_water: Outcome = "undetermined"
     findings: list[Finding] = []
+    other_permits: list[OtherPermit] = []
     questions: list[str] = []
     question_details: list[Question] = []
     warnings: list[str] = []

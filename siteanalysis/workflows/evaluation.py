@@ -1,6 +1,8 @@
 """The one way from a site and a proposal to its permits. Every front calls `evaluate`."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from siteanalysis.core.diagnostics import Diagnostic
 from siteanalysis.core.grid import Geometry
@@ -8,15 +10,19 @@ from siteanalysis.core.questions import Question
 from siteanalysis.measure.other_work.quantities import measure_other_work
 from siteanalysis.measure.site import cautions
 from siteanalysis.measure.site.highlights import highlighted_ground
+from siteanalysis.measure.site.near_water import measure_near_water
 from siteanalysis.measure.site.quantities import measure_site
 from siteanalysis.measure.site.work import MeasuredWork
 from siteanalysis.rules.black_earth.decision import Decision, decide, highlights, is_needed
 from siteanalysis.rules.black_earth.exemptions import within_reach
 from siteanalysis.rules.black_earth.screening import thresholds
 from siteanalysis.rules.black_earth.standards import open_questions
+from siteanalysis.rules.state_and_county.construction_site import ScreenedWork
+from siteanalysis.rules.state_and_county.waters import other_permits
 from siteanalysis.schema.findings import Outcome, outcome_of
 from siteanalysis.schema.layers import SiteLayers
 from siteanalysis.schema.measurements import Measurements
+from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.proposed import Proposal
 from siteanalysis.workflows.steps.prepared_site import PreparedSite
 
@@ -46,6 +52,18 @@ class Evaluation:
     def cold_water(self) -> Outcome:
         """Whether the site drains to cold water."""
         return outcome_of(self.measured.cold_water.drains_there)
+
+    @cached_property
+    def other_permits(self) -> list[OtherPermit]:
+        """The screens for other authorities' permits, which a design's trials never need."""
+        facts, measured = self.proposal.facts, self.measured
+        land_sqft = measured.property_sqft
+        if math.isinf(land_sqft) and self.layers.boundary is not None:
+            land_sqft = measured.site_size_sqft.high
+        crops = self.decision.claimed if facts.proposal.exemption == "crops" else None
+        work = ScreenedWork(measured=measured, file=facts, crops=crops, land_sqft=land_sqft)
+        near = measure_near_water(self.work, self.layers, facts.pond, self.site.water_zones)
+        return other_permits(work, near)
 
     def ground_by_section(self) -> dict[str, Geometry]:
         """Return the ground behind each finding."""

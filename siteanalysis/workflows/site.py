@@ -4,7 +4,10 @@ from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
+import shapely
+
 from siteanalysis.core.diagnostics import Diagnostics
+from siteanalysis.core.geometry import polygonal
 from siteanalysis.core.questions import texts_of
 from siteanalysis.io.site import SiteReader
 from siteanalysis.io.site_file import SITE_FILE, cache_for, file_meant, read_site_file
@@ -80,11 +83,16 @@ def analyze(path: Path, log: InputLog) -> Analysis:
 
 
 def analyze_open(site: OpenSite, log: InputLog) -> Analysis:
-    """Evaluate a proposal, check its design against the standards, and put the result together."""
+    """Evaluate a proposal, divide its site into subcatchments, and analyze that."""
     evaluation = evaluate(site.prepared, site.proposal)
-    log.extend(evaluation.cautions)
-    drainage = site_drainage(evaluation, site.reader)
-    log.extend(drainage.diagnostics)
+    return analyze_drained(site, evaluation, site_drainage(evaluation, site.reader), log)
+
+
+def analyze_drained(
+    site: OpenSite, evaluation: Evaluation, drainage: SiteDrainage, log: InputLog
+) -> Analysis:
+    """Check an evaluated site's design against the standards, and put the result together."""
+    log.extend([*evaluation.cautions, *drainage.diagnostics])
     compliance = check_design(evaluation, drainage, site.reader, site.path, log)
     log.extend([slope_method(site.prepared.ground.dem.cell_ft, site.proposal.facts.settings)])
     log.extend(site.proposal.facts.design.remarks())
@@ -127,6 +135,7 @@ def _result(
         invented_data=is_invented,
         permits=decision.permits,
         findings=[*decision.findings, *standards],
+        other_permits=evaluation.other_permits,
         standards=[finding.section for finding in compliance.stormwater],
         measurements=measured_values(prepared.outline, measured, evaluation.work, prepared.soils),
         cold_water=evaluation.cold_water,
@@ -150,6 +159,7 @@ def _result(
 def _scene(evaluation: Evaluation, drainage: SiteDrainage, frame: Frame) -> Scene:
     site, work = evaluation.site, evaluation.work
     around, steep_pct = evaluation.layers.around, site.ordinance.slope_pct.limit
+    protective, view = site.water_zones.protective, shapely.box(*site.view)
     return Scene(
         frame=frame,
         dem=site.ground.dem,
@@ -169,4 +179,6 @@ def _scene(evaluation: Evaluation, drainage: SiteDrainage, frame: Frame) -> Scen
             around.drains, sewers=around.drains.sewers + evaluation.layers.proposed_sewers
         ),
         around=around,
+        protective_area=polygonal(protective.sure & view),
+        possible_protective_area=polygonal((protective.widest - protective.sure) & view),
     )

@@ -5,7 +5,8 @@ import pytest
 from siteanalysis.core.bounds import Bounds
 from siteanalysis.rules.black_earth.decision import RULES
 from siteanalysis.rules.black_earth.stormwater import history_sqft
-from siteanalysis.rules.engine import Limit, margin
+from siteanalysis.rules.engine import margin
+from siteanalysis.rules.limit import Limit
 from tests.rules.cases import CHAPTER, between, case, checked, figures_in, two_doubts
 
 BY_SECTION = {CHAPTER.section_of(rule.key): rule for rule in RULES}

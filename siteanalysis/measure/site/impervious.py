@@ -103,18 +103,19 @@ def existing_impervious(
     return area.capped(most_sqft)
 
 
-def _fresh(area: Geometry, layers: SiteLayers) -> Geometry:
+def fresh(area: Geometry, layers: SiteLayers) -> Geometry:
+    """Return the part of an area that is not mapped as paved now."""
     return area if layers.existing_impervious is None else area - layers.existing_impervious
 
 
 def placed_sqft(footprint: Footprint, layers: SiteLayers, developed: Geometry) -> float:
     """Return the new paving that has a place: what is drawn, and what a proposed cover implies."""
-    rest, implied_sqft = _fresh(developed - footprint.impervious, layers), 0.0
+    rest, implied_sqft = fresh(developed - footprint.impervious, layers), 0.0
     cover = layers.proposed_cover
     for name, area in [*cover.polygons.items(), (cover.elsewhere, rest)]:
         implied_sqft += (rest & area).area * covers()[name].paved_fraction
         rest -= area
-    return float(_fresh(footprint.impervious, layers).area + implied_sqft)
+    return float(fresh(footprint.impervious, layers).area + implied_sqft)
 
 
 def new_impervious(
@@ -188,7 +189,7 @@ def _added_by_the_work(
     if drawing.work.impervious is None and stated_sqft is None:
         # Any of the disturbed ground may be paved, though not the working room beside a drive.
         unplaced_sqft = sum(more.sqft for more in possible if isinstance(more.doubt, ShapeDoubt))
-        fresh_sqft = _fresh(drawing.footprint.disturbed, layers).area
+        fresh_sqft = fresh(drawing.footprint.disturbed, layers).area
         area = area.reaching(Doubt("", ASK_NEW), fresh_sqft + unplaced_sqft)
     if stated_sqft is not None:
         words = (

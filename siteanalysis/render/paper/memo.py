@@ -9,6 +9,7 @@ from siteanalysis.render.paper import small_maps
 from siteanalysis.render.paper.document import Block, Marked, Table
 from siteanalysis.render.paper.report import site_line, verdicts
 from siteanalysis.schema.findings import Finding
+from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.package import Package
 from siteanalysis.schema.scene import VillageScene
 from siteanalysis.schema.village import ParcelResult
@@ -46,6 +47,32 @@ def _finding_rows(findings: list[Finding]) -> list[list[str | Marked]]:
     return rows
 
 
+def _other_permits(screens: list[OtherPermit]) -> list[Block]:
+    """Give in full each screen that is not a plain no, and name the rest."""
+    clear = [screen for screen in screens if screen.outcome == "no" and not screen.unconfirmed]
+    rows = [
+        [
+            screen.section,
+            Marked(f"{screen.title}. {screen.statement}", note=wording.screen_remarks(screen)),
+            Marked(screen.outcome, bold=screen.outcome != "no"),
+        ]
+        for screen in wording.by_urgency(screens)
+        if screen not in clear
+    ]
+    parts = [doc.heading(wording.OTHER_PERMITS, level=2)]
+    if rows:
+        columns = [("Rule", None), ("Screen", None), ("", None)]
+        parts.append(doc.table(Table("", columns, rows, widths=[0, 1, 0]), 8.5))
+    if clear:
+        titles = "; ".join(screen.title.lower() for screen in clear)
+        words = (
+            f"The drawing and the layers show no call for: {titles}. A map cannot prove that there "
+            "is no wetland, or that a stream is not navigable. If in doubt, ask the Wisconsin DNR."
+        )
+        parts.append(doc.text(words, small=True))
+    return parts
+
+
 def _assumed(assumptions: list[str]) -> list[Block]:
     if not assumptions:
         return []
@@ -76,6 +103,7 @@ def site_memo(package: Package) -> bytes:
             if standards
             else []
         ),
+        *_other_permits(result.other_permits),
         *doc.listed("Still to be answered", result.questions),
         *doc.listed("Cautions", result.warnings),
         *_assumed(result.provenance.assumptions),
@@ -107,7 +135,7 @@ def parcel_memo(
         parts.append(doc.table(Table("", columns, rows, widths=[1, 3.4]), 9))
     parts += [
         doc.text(" ".join(filter(None, [wording.THERMAL[parcel.cold_water], parcel.question]))),
-        *doc.listed("Cautions", result.warnings),
+        *doc.listed("Cautions", [each.words for each in result.warning_details]),
         _closing(result.notices, section),
     ]
     return doc.pdf(name, _KIND, day, [doc.one_page(parts)], invented=result.invented_data)

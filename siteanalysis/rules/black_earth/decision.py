@@ -35,13 +35,17 @@ _STATUS: dict[bool | None, PermitStatus] = {
 
 @dataclass(frozen=True)
 class Decision:
-    """The ordinance applied to one proposal. `open_findings` are what the verdict waits on."""
+    """The ordinance applied to one proposal. `open_findings` are what the verdict waits on.
+
+    `claimed` is the finding on the exemption that is claimed, if any is.
+    """
 
     permits: Permits
     findings: list[Finding]
     open_findings: list[Finding]
     scope: Scope
     warnings: list[Diagnostic]
+    claimed: Finding | None = None
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,7 @@ def decide(measured: Measurements, file: SiteFile, ordinance: Ordinance) -> Deci
             *_by_the_other_reading(case, claimed, stormwater.status),
             *_exempt_though_required(case, permits),
         ],
+        claimed=claimed,
     )
 
 
@@ -197,7 +202,7 @@ def _exempt_though_required(case: Case, permits: Permits) -> list[Diagnostic]:
 
 def notices(disturbed_sqft: float, ordinance: Ordinance, *, invented: bool) -> list[str]:
     """Return what every report says once."""
-    state = "state construction-site coverage, from one acre of disturbance"
+    state = "from one acre of disturbance"
     if disturbed_sqft >= SQFT_PER_ACRE:
         state += " (which this work reaches)"
     return [
@@ -205,5 +210,6 @@ def notices(disturbed_sqft: float, ordinance: Ordinance, *, invented: bool) -> l
         f"This is a screening and design aid. {ordinance.who} decides.",
         "No zoning permit is issued before any required permit is "
         f"({ordinance.sections.zoning_permit}).",
-        f"Not checked here: {state}; waterway and wetland permits; county standards.",
+        f"The state's permits, {state} or near water, are only screened, and only for work that "
+        "is drawn. County permits are not checked.",
     ]

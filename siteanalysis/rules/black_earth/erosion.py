@@ -1,7 +1,8 @@
 """The triggers of the erosion control permit (140-5)."""
 
 from siteanalysis.core.questions import ask
-from siteanalysis.rules.engine import Case, FactRule, Limit, LimitRule, Rule, Ruling
+from siteanalysis.rules.engine import Case, FactRule, LimitRule, Rule, Ruling
+from siteanalysis.rules.limit import Limit
 from siteanalysis.rules.logic import amount
 from siteanalysis.schema.findings import Outcome
 from siteanalysis.schema.village import ParcelRecord

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, create_model
 
-from siteanalysis.rules.engine import Limit
+from siteanalysis.rules.limit import Limit
 from siteanalysis.schema.structures import CurveNumber
 from siteanalysis.schema.study import Amount, Distribution, Positive, RainDepths, TomlTable
 

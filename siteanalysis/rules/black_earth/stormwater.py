@@ -7,12 +7,12 @@ from siteanalysis.rules.engine import (
     Case,
     FactRule,
     Figures,
-    Limit,
     LimitRule,
     Rule,
     Ruling,
     margin,
 )
+from siteanalysis.rules.limit import Limit
 from siteanalysis.rules.logic import all_of, amount, exceeds, in_words, is_close
 from siteanalysis.schema.findings import Finding, Outcome
 from siteanalysis.schema.measurements import Measurements

@@ -170,6 +170,7 @@ def _evaluated(task: ProposalTask, record: ProposalRecord) -> ProposalRecord:
             "permits": decision.permits,
             "cold_water": evaluation.cold_water,
             "findings": decision.findings,
+            "other_permits": evaluation.other_permits,
             "questions": texts_of(evaluation.questions),
             "question_details": evaluation.questions,
             "warnings": told.warnings,
@@ -196,4 +197,5 @@ def _prepared(task: ProposalTask, log: InputLog) -> PreparedSite:
         ground=prepare_ground(window.dem, window.flow.routing, view, settings, dem.doubts),
         cold=task.cold,
         ordinance=task.ordinance,
+        settings=settings,
     )

@@ -16,12 +16,15 @@ from siteanalysis.measure.ground.routing import Router
 from siteanalysis.measure.ground.windows import view_around
 from siteanalysis.measure.site.footprint import footprint_of
 from siteanalysis.measure.site.soils import soils_on
+from siteanalysis.measure.site.water_zones import WaterZones
 from siteanalysis.rules.black_earth.ordinance import Ordinance
+from siteanalysis.rules.state_and_county.figures import state_figures
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import SiteLayers, SoilUnit, Work
 from siteanalysis.schema.measurements import Depression, Downstream
 from siteanalysis.schema.proposal import SiteFile
+from siteanalysis.schema.study import Settings
 from siteanalysis.workflows.steps.window import Window, follow_onward, grow_window
 
 
@@ -37,6 +40,7 @@ class PreparedSite:
     ground: PreparedTerrain
     cold: ColdWater
     ordinance: Ordinance
+    settings: Settings
     # The last drainage that no work had moved, which the next proposal may share.
     unmoved: list[tuple[Delineation, Drainage, list[Downstream]]] = field(default_factory=list)
 
@@ -57,6 +61,18 @@ class PreparedSite:
     def depressions(self) -> list[Depression]:
         """Those in view that the site's water comes from or passes through."""
         return depressions_near(self.outline, self.window.flow, self.view)
+
+    @cached_property
+    def water_zones(self) -> WaterZones:
+        """The ground that other authorities regulate."""
+        return WaterZones(
+            site=self.outline,
+            view=self.view,
+            around=self.layers.around,
+            ground=self.ground,
+            settings=self.settings,
+            distances=state_figures().distances,
+        )
 
     @cached_property
     def working_grid(self) -> WorkingGrid:
@@ -100,4 +116,5 @@ def prepare_site(
             streams_complete=settings.streams_complete,
         ),
         ordinance=ordinance,
+        settings=settings,
     )

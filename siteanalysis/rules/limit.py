@@ -1,0 +1,10 @@
+"""A threshold in an ordinance's data file."""
+
+from siteanalysis.schema.study import Amount, TomlTable
+
+
+class Limit(TomlTable):
+    """A threshold and its section."""
+
+    section: str
+    limit: Amount
