@@ -1,7 +1,7 @@
 """Ground on paper at a true scale, with labels that keep clear of one another."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,7 +47,9 @@ def room_in(box: Box, size: float) -> FloatArray:
     return np.asarray(np.subtract(box[2:], box[:2]) - min(0.8 * size, 0.12 * (box[3] - box[1])))
 
 
-def fitted_view(focus: Geometry, box: Box, size: float) -> View:
+def fitted_view(
+    focus: Geometry, box: Box, size: float, scales_ft: Sequence[int] = SCALES_FT
+) -> View:
     """Return the largest engineering scale that holds a shape, turned if it is long and gains."""
     sides = np.diff(shapely.get_coordinates(shapely.oriented_envelope(focus))[:3], axis=0)
     east, north = max(sides, key=lambda side: np.hypot(*side))
@@ -58,7 +60,7 @@ def fitted_view(focus: Geometry, box: Box, size: float) -> View:
     for turn_deg in turns_deg:
         bounds = np.reshape(affinity.rotate(focus.convex_hull, turn_deg, (0, 0)).bounds, (2, 2))
         needed = (np.diff(bounds, axis=0) / room_in(box, size)).max()
-        scale_ft = next((scale for scale in SCALES_FT if scale >= needed), SCALES_FT[-1])
+        scale_ft = next((scale for scale in scales_ft if scale >= needed), scales_ft[-1])
         views.append(View(scale_ft, turn_deg, bounds.mean(axis=0)))
     return min(views, key=lambda view: view.scale_ft * (1.2 if view.turn_deg else 1))
 
