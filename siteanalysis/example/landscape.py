@@ -48,7 +48,8 @@ def _noise(rng: np.random.Generator, scale_ft: float) -> FloatArray:
     return np.asarray(ndimage.zoom(coarse, shape / coarse.shape, order=3))
 
 
-def _ease(t: FloatArray) -> FloatArray:
+def ease(t: FloatArray) -> FloatArray:
+    """Rise smoothly from 0 to 1, as `t` does."""
     t = np.clip(t, 0, 1)
     return np.asarray(t * t * (3 - 2 * t))
 
@@ -86,31 +87,31 @@ def make_landscape(rng: np.random.Generator) -> Landscape:
     waterway = parts(full - creek, 1)[0]
     to_creek, to_waterway = _distance_ft(creek), _distance_ft(waterway)
 
-    spurs = 45 * _noise(rng, 420) + 55 * np.sin(x / 170 + phases[2]) * _ease((900 - y) / 400)
+    spurs = 45 * _noise(rng, 420) + 55 * np.sin(x / 170 + phases[2]) * ease((900 - y) / 400)
     up_bluff = (
         np.maximum(930 - y - 620 * np.exp(-(((x - _WATERWAY_X) / 420) ** 2)), y - 3380) + spurs
     )
     z = 812 + 0.003 * x + 0.016 * ndimage.gaussian_filter(to_creek, 15)
-    z += 135 * _ease(up_bluff / 720) + 0.35 * _noise(rng, 330)
-    z += 2.2 * _noise(rng, 520) * _ease((x - 3050) / 400) * _ease((2500 - y) / 400)
-    z -= 5.0 * np.exp(-((to_waterway / 210) ** 2)) * _ease(to_creek / 500)
-    z -= 1.5 * _ease(1 - to_creek / 260)
+    z += 135 * ease(up_bluff / 720) + 0.35 * _noise(rng, 330)
+    z += 2.2 * _noise(rng, 520) * ease((x - 3050) / 400) * ease((2500 - y) / 400)
+    z -= 5.0 * np.exp(-((to_waterway / 210) ** 2)) * ease(to_creek / 500)
+    z -= 1.5 * ease(1 - to_creek / 260)
     natural = z.copy()
-    z -= 1.6 * _ease(1 - to_waterway / 20) + 4.5 * _ease((26 - to_creek) / 18)
+    z -= 1.6 * ease(1 - to_waterway / 20) + 4.5 * ease((26 - to_creek) / 18)
 
     roads = [shapely.LineString([(0, HIGHWAY_Y), (WIDTH_FT, HIGHWAY_Y)])]
     roads += [shapely.LineString([(STREETS_X[0], s), (STREETS_X[-1], s)]) for s in STREETS_Y[:-1]]
     roads += [shapely.LineString([(s, STREETS_Y[0]), (s, HIGHWAY_Y)]) for s in STREETS_X]
     to_road = _distance_ft(shapely.MultiLineString(roads))
     crown = ndimage.gaussian_filter(natural, 40 / CELL_FT) + 0.8 - 0.02 * to_road
-    z += (crown - z) * _ease((21 - to_road) / 9)
-    z -= 1.2 * _ease(1 - np.abs(to_road - _DITCH_OFFSET_FT) / 9)
+    z += (crown - z) * ease((21 - to_road) / 9)
+    z -= 1.2 * ease(1 - np.abs(to_road - _DITCH_OFFSET_FT) / 9)
     outfalls = [
         shapely.LineString([(s - 22, HIGHWAY_Y + 22), (s - 22, 3200)]) for s in STREETS_X[::2]
     ]
     outfalls = [parts(outfall - creek, 1)[0] for outfall in outfalls]
     to_outfall = _distance_ft(shapely.MultiLineString(outfalls))
-    z -= 1.8 * _ease(1 - to_outfall / 14) * _ease((to_road - 14) / 6) * _ease(to_creek / 30)
+    z -= 1.8 * ease(1 - to_outfall / 14) * ease((to_road - 14) / 6) * ease(to_creek / 30)
     z += 0.025 * rng.standard_normal(z.shape) + 0.04 * _noise(rng, 30)
 
     crossings = [

@@ -12,6 +12,7 @@ import numpy as np
 import shapely
 from rasterio.transform import Affine
 from shapely.affinity import translate
+from shapely.ops import substring
 
 from siteanalysis.core.grid import FloatArray, Geometry
 from siteanalysis.example.landscape import (
@@ -21,15 +22,21 @@ from siteanalysis.example.landscape import (
     STREETS_X,
     STREETS_Y,
     WIDTH_FT,
+    Landscape,
     cell_centers,
     make_landscape,
 )
+from siteanalysis.example.upland import LANE_X, LANE_Y, NORTH_FT, Upland, add_upland
 from siteanalysis.storage.geotiff import new_geotiff
 
 PROPOSALS = ("garage", "hillside", "shop")
 _CRS = "EPSG:7599"
 _ORIGIN_FT = (760_000, 470_000)
 _STREET_NAMES = ("Sample Street", "Example Avenue", "Invented Road", "Pretend Highway")
+_CROSS_STREET_NAMES = tuple(f"{n} Street" for n in ("First", "Second", "Third", "Fourth", "Fifth"))
+_LANE_NAME = "Fable Ridge Road"
+# The creek is Class I for this far from the east edge, which is above the waterway's mouth.
+_CLASS_I_FT = 1150
 _HALF_ROW_FT = 33
 _LOTS_PER_BLOCK_FACE = 8
 _LOT_DEPTH_FT = 142
@@ -90,9 +97,25 @@ def _fields(taken: Geometry) -> list[Geometry]:
     return [part for part in shapely.get_parts(tracts) if part.area > 20_000]
 
 
-def _addresses(parcels: list[Geometry]) -> list[str]:
+def _upland_parcels(lane: Geometry) -> tuple[list[Geometry], list[Geometry]]:
+    """Return the acre lots along the upland's road and the farms behind, and the lots' houses."""
+    lots, houses = list[Geometry](), list[Geometry]()
+    for west in (*range(LANE_X[0], 1700, 200), *range(3100, LANE_X[1], 200)):
+        for side in (-1, 1):
+            front = LANE_Y + side * _HALF_ROW_FT
+            lots.append(shapely.box(west, front, west + 200, front + side * 218).normalize())
+            houses.append(shapely.box(west + 78, front + side * 50, west + 122, front + side * 80))
+    taken = shapely.union_all([lane.buffer(_HALF_ROW_FT, cap_style="square"), *lots])
+    farms = [
+        shapely.box(west, south, east, north) - taken
+        for west, east in pairwise((0, 1300, 2900, 4100, WIDTH_FT))
+        for south, north in pairwise((HEIGHT_FT, LANE_Y, NORTH_FT))
+    ]
+    return lots + farms, houses
+
+
+def _addresses(parcels: list[Geometry], streets: dict[int, str]) -> list[str]:
     """Return an address on the nearest street for each parcel, odd on the north side."""
-    streets = dict(zip(STREETS_Y, _STREET_NAMES, strict=True))
     addresses = []
     for parcel in parcels:
         x, y = parcel.centroid.coords[0]
@@ -109,16 +132,23 @@ def write_village(folder: Path, seed: int) -> None:
         shutil.copytree(str(typed), folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     raw = folder / "data" / "raw"
     raw.mkdir(parents=True, exist_ok=True)
-    _write_heights(raw / "dem.tif", land.z_ft, 0, HEIGHT_FT)
     lots, houses = _lots(rng)
+    upland = add_upland(land, rng)
+    _write_heights(raw / "dem.tif", upland.z_ft, 0, NORTH_FT)
     lots = [_GARAGE_LOT, _HILLSIDE_LOT, _SHOP_LOT, *lots]
     streets = shapely.MultiLineString(land.roads).buffer(_HALF_ROW_FT, cap_style="square")
     parcels = lots + _fields(shapely.union_all([streets, *lots]))
+    upland_parcels, upland_houses = _upland_parcels(upland.lane)
+    addresses = _addresses(parcels, dict(zip(STREETS_Y, _STREET_NAMES, strict=True)))
+    addresses += _addresses(upland_parcels, {LANE_Y: _LANE_NAME})
+    parcels += upland_parcels
     ids = [f"0000{number:08d}" for number in range(1, len(parcels) + 1)]
-    _write(raw / "parcels.gpkg", parcels, PARCELID=ids, SITEADRESS=_addresses(parcels))
+    _write(raw / "parcels.gpkg", parcels, PARCELID=ids, SITEADRESS=addresses)
     garage_house = shapely.box(1745, 1560, 1787, 1592)
-    _write(raw / "buildings.gpkg", [garage_house, *houses])
-    symbols, names, groups, erodibility, areas = zip(*land.soils, strict=True)
+    _write(raw / "buildings.gpkg", [garage_house, *houses, *upland_houses])
+    symbols, names, groups, erodibility, areas = zip(
+        *land.soils, ("Up", "Invented silt loam, uplands", "B", 0.37, upland.soil), strict=True
+    )
     _write(
         raw / "soils.gpkg",
         list(areas),
@@ -126,19 +156,13 @@ def write_village(folder: Path, seed: int) -> None:
         muname=names,
         hydgrp=groups,
         kwfact=erodibility,
+        hydricrating=["Yes" if "/" in group else "No" for group in groups],
     )
-    _write(raw / "streams.gpkg", [land.waterway], name=["Invented waterway"], width_ft=[30])
-    _write(
-        raw / "trout.gpkg",
-        [land.creek],
-        name=["Invented Creek"],
-        trout_class=["CLASS II"],
-        width_ft=[45],
-    )
-    _write(raw / "roads.gpkg", land.roads)
+    _write_water(raw, land, upland)
+    road_names = [_STREET_NAMES[-1], *_STREET_NAMES[:-1], *_CROSS_STREET_NAMES, _LANE_NAME]
+    _write(raw / "roads.gpkg", [*land.roads, upland.lane], name=road_names)
     _write(raw / "culverts.gpkg", land.culverts)
-    _write(raw / "wetlands.gpkg", [land.wetland])
-    _write(raw / "boundary.gpkg", [shapely.box(100, 300, WIDTH_FT - 400, 3400)])
+    _write(raw / "boundary.gpkg", [shapely.box(100, 300, WIDTH_FT - 400, NORTH_FT - 200)])
     outlets = [
         shapely.intersection(land.waterway, shapely.LineString([(0, y), (WIDTH_FT, y)]))
         for y in (2500, 1300)
@@ -149,6 +173,30 @@ def write_village(folder: Path, seed: int) -> None:
     _write_garage(folder / "sites" / "garage")
     _write_hillside(folder / "sites" / "hillside")
     _write_shop(folder / "sites" / "shop", land.z_ft)
+
+
+def _write_water(raw: Path, land: Landscape, upland: Upland) -> None:
+    _write(
+        raw / "streams.gpkg",
+        [land.waterway, upland.run],
+        name=["Invented waterway", "Fictional Run"],
+        width_ft=[30, 20],
+    )
+    creek = land.creek
+    _write(
+        raw / "trout.gpkg",
+        [
+            substring(creek, _CLASS_I_FT, creek.length),
+            substring(creek, 0, _CLASS_I_FT),
+            upland.branch,
+        ],
+        name=["Invented Creek", "Invented Creek", "Imaginary Branch"],
+        trout_class=["CLASS II", "CLASS I", "CLASS III"],
+        width_ft=[45, 45, 12],
+    )
+    _write(raw / "kettles.gpkg", [upland.kettle], name=["Invented kettle"])
+    _write(raw / "wetlands.gpkg", [land.wetland])
+    _write(raw / "floodplain.gpkg", [creek.buffer(190) & shapely.box(0, 0, WIDTH_FT, HEIGHT_FT)])
 
 
 def _write_garage(folder: Path) -> None:

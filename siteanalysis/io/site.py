@@ -18,7 +18,8 @@ from siteanalysis.io.layers.named_areas import read_drainage_areas, read_pond_ou
 from siteanalysis.io.layers.parcels import find_parcels, parcels_within
 from siteanalysis.io.layers.pipes import read_inlets, read_reach_line
 from siteanalysis.io.layers.sediment_practices import read_practice
-from siteanalysis.io.layers.soils import read_soils, soil_group
+from siteanalysis.io.layers.soil_groups import soil_group
+from siteanalysis.io.layers.soils import read_soils
 from siteanalysis.io.spatial.crs import CoordinateSystem, ground_frame
 from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.spatial.shapes import (

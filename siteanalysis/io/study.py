@@ -45,6 +45,7 @@ class StudyReader:
     """Opens a study's DEMs, and reads its other layers into a ground frame."""
 
     frame: CoordinateSystem
+    _forgives_soils = False
 
     def __init__(self, path: Path, study: Study, log: InputLog) -> None:
         self._path, self._study, self._log = path, study, log
@@ -87,10 +88,12 @@ class StudyReader:
         soils = streams = cold_reaches = roads = None
         if layers.soils:
             file = self._open(layers.soils, "layers.soils")
-            soils = read_soils(file, layers.soils, frame, box, soil_groups)
+            soils = read_soils(
+                file, layers.soils, frame, box, soil_groups, forgiving=self._forgives_soils
+            )
         if layers.soil_overrides:
             file = self._open(layers.soil_overrides, "layers.soil_overrides")
-            soils = with_overrides(soils or [], file, frame, box)
+            soils = with_overrides(soils or [], file, frame, box, forgiving=self._forgives_soils)
         if layers.streams:
             streams = read_streams(self._open(layers.streams, "layers.streams"), frame)
         if layers.cold_water:

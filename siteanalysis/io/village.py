@@ -1,14 +1,17 @@
 """Reading a study for a screening of its parcels."""
 
 from pathlib import Path
+from typing import Literal
 
-from siteanalysis.core.grid import Grid, padded
+from siteanalysis.core.grid import Box, Grid, padded
 from siteanalysis.core.units import FT_PER_MILE
 from siteanalysis.errors import InputError
+from siteanalysis.io.layers.line_names import STREAM_FIELDS, STREET_FIELDS, read_named_lines
 from siteanalysis.io.layers.parcel_rows import ParcelTable
 from siteanalysis.io.layers.proposals import Drawn, read_proposals
 from siteanalysis.io.spatial.crs import ground_frame
 from siteanalysis.io.study import StudyReader
+from siteanalysis.schema.cold_water import NamedLine
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.study import Study
 
@@ -22,6 +25,9 @@ _MISSED_SHARE = 0.02
 
 class VillageReader(StudyReader):
     """Reads a study into the ground frame at its DEM, which is the same for any of its parcels."""
+
+    # One soil's group that cannot be read must not stop every parcel.
+    _forgives_soils = True
 
     def __init__(self, path: Path, study: Study, log: InputLog) -> None:
         super().__init__(path, study, log)
@@ -42,6 +48,15 @@ class VillageReader(StudyReader):
         cells = (box[2] - box[0]) * (box[3] - box[1]) / dem.cell_ft(frame, box) ** 2
         most_cells = int(min(max(cells / _MOST_MERGED, _USUAL_CELLS), _MOST_CELLS))
         return [grid for grid in (dem.read(frame, box, most_cells), wide) if grid]
+
+    def named_lines(self, key: Literal["roads", "streams"], box: Box) -> list[NamedLine]:
+        """Read the roads or the streams in a box, with their names, for a map."""
+        layer, role = getattr(self._study.layers, key), f"layers.{key}"
+        if layer is None:
+            return []
+        file = self._reading.opened.get(role) or self._open(layer, role)
+        fields = STREET_FIELDS if key == "roads" else STREAM_FIELDS
+        return read_named_lines(file, self.frame, fields, box)
 
     def proposals(self) -> list[Drawn]:
         """Read the layer of proposed footprints, if there is one."""

@@ -3,16 +3,17 @@
 import base64
 import json
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 import folium
 import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import multiline, multipolygon, parts
-from siteanalysis.core.grid import Box, FloatArray, Geometry
+from siteanalysis.core.grid import Box, Coordinates, FloatArray, Geometry
 from siteanalysis.errors import printable
 from siteanalysis.render.relief import Canvas
 from siteanalysis.render.templates import TEMPLATES
@@ -20,6 +21,8 @@ from siteanalysis.schema.scene import Frame
 
 # Of more pieces than this, those too small to see are left out.
 _CROWD = 50
+# A watershed's name in a box, or bare words on other ground.
+AreaLabel = Literal["area", "ground"]
 
 
 def as_text(words: str) -> str:
@@ -61,15 +64,19 @@ def _asset(package: str, path: str) -> str:
 
 @dataclass
 class Row:
-    """One layer with its line in the legend. `keys` are (style, words) of its swatches."""
+    """One layer with its line in the legend. `keys` are (style, words) of its swatches.
+
+    A layer with `themes` is shown, and listed, only while the switch is at one of them.
+    """
 
     label: str
     style: dict[str, Any]
     group: folium.FeatureGroup
     shown: bool
-    theme: str | None
+    themes: list[str]
     keys: list[tuple[dict[str, Any], str]] = field(default_factory=list)
     shapes: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
     is_empty: bool = True
 
 
@@ -81,13 +88,16 @@ class LeafletMap:
         self._center = frame.to_lonlat(center_ft[None])[0]
         self._frame, self._tolerance_ft = frame, tolerance_ft
         self._rows: list[Row] = []
-        self._scripts, self._calls = ["map.js"], ""
+        self._scripts, self._calls = ["labels.js", "map.js"], ""
+        self._switch: tuple[str, dict[str, str], str] | None = None
         self._map = folium.Map(
             tiles=None, zoom_snap=0.25, font_size="14px", attribution_control=False
         )
         self._map.default_js, self._map.default_css = [], []
 
-    def row(self, label: str, *, shown: bool = True, theme: str | None = None, **style: Any) -> Row:
+    def row(
+        self, label: str, *, shown: bool = True, themes: Sequence[str] = (), **style: Any
+    ) -> Row:
         """Start a layer whose shapes share a Leaflet path style."""
         self._rows.append(
             Row(
@@ -95,10 +105,17 @@ class LeafletMap:
                 style=style,
                 group=folium.FeatureGroup(show=shown),
                 shown=shown,
-                theme=theme,
+                themes=list(themes),
             )
         )
         return self._rows[-1]
+
+    def switch(self, title: str, choices: dict[str, str], chosen: str) -> None:
+        """Offer a choice among the rows' themes, each by its words."""
+        self._switch = title, choices, chosen
+
+    def _whole(self, xy: FloatArray) -> Coordinates:
+        return np.asarray(np.round((self._frame.to_lonlat(xy) - self._center) * 1e7))
 
     def _lat_lon(self, point: Geometry) -> list[float]:
         return list(
@@ -119,9 +136,7 @@ class LeafletMap:
             drawn = join(pieces).simplify(self._tolerance_ft)
             if drawn.is_empty:
                 continue
-            whole = shapely.transform(
-                drawn, lambda xy: np.round((self._frame.to_lonlat(xy) - self._center) * 1e7)
-            )
+            whole = shapely.transform(drawn, self._whole)
             own = style | {"fill": style["fill"] and dimension == 2}
             rest = _as_json([own, tip and printable(tip)])
             row.shapes.append(f"[{shapely.to_geojson(whole).replace('.0', '')},{rest[1:]}")
@@ -155,9 +170,26 @@ class LeafletMap:
         row.group.add_child(folium.Marker(self._lat_lon(point), icon=icon, keyboard=False))
         row.is_empty = False
 
-    def run(self, script: str, function: str, data: Any) -> None:
-        """Call a function of one of the templates with some data, once the map is drawn."""
-        self._scripts.append(script)
+    def name_line(
+        self, row: Row, line: Geometry, kind: Literal["street", "stream"], name: str
+    ) -> None:
+        """Write a name along a line, wherever the reader's view has room for it."""
+        pieces = parts(line.simplify(2 * self._tolerance_ft, preserve_topology=False), 1)
+        self._name(row, kind, [name], [shapely.get_coordinates(piece) for piece in pieces])
+
+    def name_area(self, row: Row, spots: FloatArray, kind: AreaLabel, *lines: str) -> None:
+        """Write at the first of some spots that is in the reader's view, and free."""
+        self._name(row, kind, lines, [spots])
+
+    def _name(self, row: Row, kind: str, lines: Sequence[str], places: list[FloatArray]) -> None:
+        if places:
+            whole = [self._whole(xy).astype(int).tolist() for xy in places]
+            row.names.append(_as_json([kind, "\n".join(map(printable, lines)), whole]))
+            row.is_empty = False
+
+    def run(self, scripts: Sequence[str], function: str, data: Any) -> None:
+        """Call a function of some of the templates with some data, once the map is drawn."""
+        self._scripts += scripts
         self._calls += f"{function}({_as_json(data)});"
 
     def html(self, title: str, panel: str, focus: Box) -> str:
@@ -175,9 +207,12 @@ class LeafletMap:
             f"<style>{styles}</style>"
             f"<script>{_asset('xstatic.pkg.leaflet', 'data/leaflet.js')}</script>"
         )
-        legend = TEMPLATES.get_template("legend.html").render(rows=rows[::-1])
+        legend = TEMPLATES.get_template("legend.html").render(rows=rows[::-1], switch=self._switch)
         corners = [self._lat_lon(shapely.Point(focus[:2])), self._lat_lon(shapely.Point(focus[2:]))]
-        layers = ", ".join(f"[{row.group.get_name()}, [{','.join(row.shapes)}]]" for row in rows)
+        layers = ", ".join(
+            f"[{row.group.get_name()}, [{','.join(row.shapes)}], [{','.join(row.names)}]]"
+            for row in rows
+        )
         script = "".join(_asset(__package__, f"templates/{name}") for name in self._scripts)
         start = f"startMap({self._map.get_name()}, [{layers}], {self._center.tolist()}, {corners})"
         page.header.add_child(_Verbatim(head))

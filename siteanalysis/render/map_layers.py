@@ -35,25 +35,32 @@ def within(shapes: Sequence[Geometry | None], view: Geometry) -> Geometry:
     return shapely.GeometryCollection([shape & view for shape in shapes if shape is not None])
 
 
-def draw_hillshade(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
-    """Draw the hillshade, and offer an aerial photo."""
-    shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
-    web_map.image(shade, relief.hillshade(dem, canvas), canvas)
-    if aerial:
-        photo = web_map.row(
-            "USGS aerial photo (online)", shown=False, fillColor="#6B7F5E", fillOpacity=1, weight=0
-        )
-        web_map.tiles(photo, AERIAL_TILES, AERIAL_CREDIT, AERIAL_TOP_ZOOM)
+def offer_aerial_photo(web_map: LeafletMap) -> None:
+    """Offer an aerial photo, which is fetched only if the reader asks for it."""
+    photo = web_map.row(
+        "USGS aerial photo (online)", shown=False, fillColor="#6B7F5E", fillOpacity=1, weight=0
+    )
+    web_map.tiles(photo, AERIAL_TILES, AERIAL_CREDIT, AERIAL_TOP_ZOOM)
 
 
 def draw_relief(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
     """Draw the hillshade and contours."""
-    draw_hillshade(web_map, dem, canvas, aerial=aerial)
-    interval_ft, lines = relief.contours(dem)
+    shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
+    web_map.image(shade, relief.hillshade(dem, canvas), canvas)
+    if aerial:
+        offer_aerial_photo(web_map)
+    draw_contours(web_map, dem)
+
+
+def draw_contours(
+    web_map: LeafletMap, dem: Grid, most: int = relief.MOST_CONTOURS, *, tips: bool = True
+) -> None:
+    """Draw contours, at no more than the `most` heights. One with a tip takes any click on it."""
+    interval_ft, lines = relief.contours(dem, most=most)
     contours = web_map.row(f"Contours, {interval_ft} ft", color="#7A6A55", weight=0.7, opacity=0.55)
     for height_ft, line in lines.items():
         weight = 0.7 if height_ft % (5 * interval_ft) else 1.3
-        web_map.shape(contours, line, f"{height_ft:,} ft", weight=weight)
+        web_map.shape(contours, line, f"{height_ft:,} ft" if tips else None, weight=weight)
 
 
 def draw_drains(

@@ -4,11 +4,10 @@ import base64
 from dataclasses import dataclass, field
 from typing import Any
 
-import shapely
-
 from siteanalysis.core.bounds import Receiver
 from siteanalysis.render import parcel_words, wording
 from siteanalysis.render.paper import small_maps
+from siteanalysis.render.paper.cold_water_plan import cold_water_map
 from siteanalysis.render.paper.typesetting import png_of
 from siteanalysis.render.runoff_tables import ALARM, TextTable, runoff_tables
 from siteanalysis.render.templates import TEMPLATES
@@ -61,9 +60,14 @@ def _site(result: SiteResult, shapes: _Shapes) -> _Display:
         f"{wording.PERMIT_NAMES[permit]}: {status.replace('_', ' ')}."
         for permit, status in result.permits
     ]
+    screens = [
+        [screen.section, screen.outcome, f"{screen.title}. {screen.statement}"]
+        for screen in wording.by_urgency(result.other_permits)
+    ]
+    others: TextTable = (wording.OTHER_PERMITS, [], screens)
     return _Display(
         result.name,
-        _findings(result.findings) + runoff_tables(result.runoff),
+        [*_findings(result.findings), others, *runoff_tables(result.runoff)],
         png_of(small_maps.site_map(shapes[0], shapes[1])) if shapes else None,
         verdicts + wording.headlines(result),
     )
@@ -106,8 +110,7 @@ def _village(result: VillageResult, shapes: _Shapes) -> _Display:
     ]
     picture = None
     if shapes:
-        ground = shapely.box(*shapes[0].heights.bounds)
-        picture = png_of(small_maps.cold_water_map(result, shapes[0], ground, with_parcels=True))
+        picture = png_of(cold_water_map(result, shapes[0], "watersheds"))
     tables: list[TextTable] = [
         ("Parcels", ["", "Yes", "No", "Undetermined"], counts),
         ("Cold-water watersheds", ["Drains to", "Acres", "Parcels"], watersheds),

@@ -7,7 +7,12 @@ from siteanalysis.schema.layers import UNKNOWN
 ORANGE, VERMILION, BLUE, SKY = "#E69F00", "#D55E00", "#0072B2", "#56B4E9"
 PURPLE, GREEN, INDIGO, INK = "#AA3377", "#009E73", "#332288", "#1B1B1B"
 YELLOW, NAVY = "#F0E442", "#003A66"
-COLD_COLORS = {"yes": SKY, "no": "#FFFFFF", "undetermined": YELLOW}
+TAN, BROWN = "#C9A26B", "#8C510A"
+COLD_COLORS = {"yes": SKY, "no": TAN, "undetermined": YELLOW}
+# Cool hues for cold water, so that all other ground is warm. A label names each watershed.
+WATERSHED_TINTS = ("#3D9BE0", "#12B5A0", "#7B68D9", "#1F4FBF", "#6FD6F2", "#4E8C8C")
+# How much deeper the shade is where tints lie over it.
+RELIEF_GAIN = 1.8
 # ColorBrewer's YlGn, which darkens as the soil sheds more water, and Blues for the wet dual groups.
 SOIL_COLORS = {
     "A": "#FFFFB2",

@@ -15,7 +15,7 @@ from siteanalysis.core.grid import Array, Box, FloatArray, Geometry, Grid, IntAr
 from siteanalysis.schema.scene import Frame
 
 _CONTOUR_INTERVALS_FT = (1, 2, 5, 10, 20, 50, 100, 200, 500)
-_MOST_CONTOURS = 45
+MOST_CONTOURS = 45
 _WEB_MERCATOR = "EPSG:3857"
 _EARTH_RADIUS_M = 6_378_137
 
@@ -89,10 +89,15 @@ def contrast_of(dem: Grid) -> float:
     return _contrast(_facing(dem))
 
 
-def hillshade(dem: Grid, canvas: Canvas, contrast: float | None = None) -> bytes:
-    """Return a picture of pale relief. Pictures that adjoin need the same `contrast`."""
+def shading(dem: Grid, gain: float = 1, contrast: float | None = None) -> Grid:
+    """Return how each cell is lit, from -1 in deep shade to 1."""
     facing = _facing(dem)
-    shade = canvas.show(dem.holding(np.tanh(facing / (contrast or _contrast(facing)))))
+    return dem.holding(np.tanh(gain * facing / (contrast or _contrast(facing))))
+
+
+def hillshade(dem: Grid, canvas: Canvas, contrast: float | None = None, gain: float = 1) -> bytes:
+    """Return a picture of pale relief. Pictures that adjoin need the same `contrast`."""
+    shade = canvas.show(shading(dem, gain, contrast))
     lit = np.nan_to_num(shade)
     grey = (226 + np.where(lit > 0, 29 * lit, 95 * lit)).astype(np.uint8)
     alpha = np.where(np.isfinite(shade), np.uint8(255), np.uint8(0))
@@ -116,11 +121,16 @@ def _painted(numbers: Array, palette: IntArray) -> bytes:
 
 
 def contours(
-    dem: Grid, interval_ft: int | None = None, *, finest_ft: float | None = None
+    dem: Grid,
+    interval_ft: int | None = None,
+    *,
+    finest_ft: float | None = None,
+    most: int = MOST_CONTOURS,
 ) -> tuple[int, dict[int, Geometry]]:
-    """Return the interval, by default one that suits the relief, and the lines at each height.
+    """Return the interval, and the lines at each height.
 
-    They are traced on about 500 cells across, or on cells as fine as `finest_ft`.
+    By default the interval is the least that gives no more than the `most` heights. The lines
+    are traced on about 500 cells across, or on cells as fine as `finest_ft`.
     """
     step = max(1, int(finest_ft / dem.cell_ft) if finest_ft else max(dem.values.shape) // 500)
     sigma = max(0.6 * step, 4 / dem.cell_ft)
@@ -128,7 +138,7 @@ def contours(
     if min(heights.shape) < 2 or np.isnan(heights).all():
         return _CONTOUR_INTERVALS_FT[0], {}
     low, high = np.nanmin(heights), np.nanmax(heights)
-    suitable = (n for n in _CONTOUR_INTERVALS_FT if (high - low) / n <= _MOST_CONTOURS)
+    suitable = (n for n in _CONTOUR_INTERVALS_FT if (high - low) / n <= most)
     interval = interval_ft or next(suitable, 1000)
     tracer = contourpy.contour_generator(z=heights)
     lines: dict[int, Geometry] = {}

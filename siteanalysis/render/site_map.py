@@ -1,5 +1,7 @@
 """A site's map: what is drawn, in which colors, and the findings beside it."""
 
+from typing import Any
+
 import shapely
 
 from siteanalysis.core.geometry import middle, parts
@@ -15,6 +17,7 @@ from siteanalysis.render.map_layers import (
 )
 from siteanalysis.render.palette import (
     BLUE,
+    BROWN,
     GREEN,
     INDIGO,
     INK,
@@ -30,9 +33,15 @@ from siteanalysis.render.subcatchments import run_on_areas, site_areas
 from siteanalysis.render.templates import TEMPLATES
 from siteanalysis.schema.layers import UNKNOWN
 from siteanalysis.schema.result import SiteResult
-from siteanalysis.schema.runoff_result import Condition
+from siteanalysis.schema.runoff_result import Condition, Runoff
 from siteanalysis.schema.scene import Scene
 from siteanalysis.schema.structures import Pond
+
+_WHEN: dict[Condition, str] = {"pre": "before", "post": "after"}
+_LOOKS: dict[Condition, dict[str, Any]] = {
+    "pre": {"color": BROWN, "weight": 3, "dashArray": "9 7", "lineCap": "butt"},
+    "post": {"color": INDIGO, "weight": 3},
+}
 
 
 def site_map_html(result: SiteResult, scene: Scene) -> str:
@@ -67,6 +76,17 @@ def _draw_context(web_map: LeafletMap, scene: Scene, view: Geometry) -> None:
     ):
         row = web_map.row(label, color=color, weight=1, fillColor=color, fillOpacity=0.16)
         web_map.shape(row, within([area], view))
+    wider = web_map.row("May be protective area", color=GREEN, weight=1.5, dashArray="2 5")
+    web_map.shape(wider, scene.possible_protective_area, "May be protective area. Ask the DNR")
+    kept = web_map.row(
+        "Protective area (NR 151.125)",
+        color=GREEN,
+        weight=2,
+        dashArray="6 4",
+        fillColor=GREEN,
+        fillOpacity=0.1,
+    )
+    web_map.shape(kept, scene.protective_area, "Protective area: to be kept free of new paving")
     roads = web_map.row("Road", color="#8A8A8A", weight=5, opacity=0.55)
     web_map.shape(roads, within([around.roads], view))
     lots = web_map.row("Other parcels", color="#555555", weight=0.8, opacity=0.7)
@@ -105,12 +125,21 @@ def _draw_water(web_map: LeafletMap, scene: Scene, view: Geometry) -> None:
         [view, *(way.geometry for way in scene.downstream)]
     ).envelope.buffer(500)
     web_map.shape(cold, within(list(around.cold_water.geoms), reach))
+    for each in (each for each in around.cold_reaches or [] if each.receiver.name):
+        web_map.name_line(cold, each.geometry & reach, "stream", each.receiver.label[:60])
+
+
+def _after(scene: Scene) -> list[str]:
+    """Return the themes in which what the work builds is shown."""
+    return [] if scene.drainage.is_unchanged else ["post", "both"]
 
 
 def _draw_work(web_map: LeafletMap, scene: Scene) -> None:
     site = web_map.row("Site", color=INK, weight=3)
     web_map.shape(site, scene.site)
-    paving = web_map.row("Proposed impervious", fillColor="#333333", fillOpacity=0.6, weight=0)
+    paving = web_map.row(
+        "Proposed impervious", themes=_after(scene), fillColor="#333333", fillOpacity=0.6, weight=0
+    )
     web_map.shape(paving, scene.impervious)
     footprint = web_map.row(
         "Disturbed area", color=VERMILION, weight=3, fillColor="url(#hatch)", fillOpacity=1
@@ -122,35 +151,53 @@ def _draw_work(web_map: LeafletMap, scene: Scene) -> None:
     web_map.shape(reach, joined, "Disturbed channel")
 
 
-def _draw_drainage(web_map: LeafletMap, scene: Scene, result: SiteResult, view: Geometry) -> None:
-    drainage, runoff = scene.drainage, result.runoff
+def _draw_subcatchments(
+    web_map: LeafletMap, scene: Scene, runoff: Runoff, view: Geometry, condition: Condition
+) -> None:
+    """Draw one condition's areas, with a color, a line and labels that are its own."""
+    drainage, look = scene.drainage, _LOOKS[condition]
+    color, has_two = look["color"], not drainage.is_unchanged
+    when = f", {_WHEN[condition]}" if has_two else ""
+    themes = [condition, "both"] if has_two else []
     run_on = web_map.row(
-        "Off-site run-on", fillColor=INDIGO, fillOpacity=0.11, color=INDIGO, weight=0.6
+        f"Off-site run-on{when}",
+        themes=themes if condition == "post" else ["pre"],
+        fillColor=color,
+        fillOpacity=0.11,
+        color=color,
+        weight=0.6,
     )
-    for area in run_on_areas(drainage, runoff, "post"):
+    for area in run_on_areas(drainage, runoff, condition):
         web_map.shape(run_on, within([area.geometry], view), ". ".join(area.lines()))
-    versions: list[tuple[Condition, str]] = [("post", "Subcatchment")]
+    paths = web_map.row(f"Tc path{when}", themes=themes, color=color, weight=2.5, dashArray="1 6")
+    row = web_map.row(f"Subcatchment{when}", themes=themes, **look)
+    areas = site_areas(drainage, runoff, condition)
+    edges = shapely.union_all([area.geometry.boundary for area in areas])
+    divides = shapely.line_merge(edges - scene.site.boundary.buffer(0.1))
+    web_map.shape(row, divides, color="#FFFFFF", weight=6, opacity=0.7, dashArray="none")
+    web_map.shape(row, divides)
+    # Just outside the site's own line and each other's, so that all show.
+    margin_ft = scene.site.envelope.length / (200 if condition == "pre" else 400)
+    web_map.shape(row, scene.site.buffer(margin_ft).boundary)
+    for area in sorted(areas, key=lambda area: area.acres):
+        first, *rest = area.lines()
+        if has_two:
+            first = f"{_WHEN[condition].capitalize()}: {first}"
+        web_map.label(row, middle(area.geometry), f"area {condition}", first, *rest)
+        for reach in area.paths:
+            tip = f"{area.name}: {reach.geometry.length:,.0f} ft of {reach.kind} flow"
+            web_map.shape(paths, reach.geometry, tip)
+
+
+def _draw_drainage(web_map: LeafletMap, scene: Scene, result: SiteResult, view: Geometry) -> None:
+    drainage, runoff, after = scene.drainage, result.runoff, _after(scene)
+    _draw_subcatchments(web_map, scene, runoff, view, "post")
     if not drainage.is_unchanged:
-        versions = [("pre", "Subcatchment, before"), ("post", "Subcatchment, after")]
-    paths = web_map.row("Tc path", color=INDIGO, weight=2.5, dashArray="1 6")
-    for condition, label in versions:
-        areas, is_shown = site_areas(drainage, runoff, condition), condition == "post"
-        row = web_map.row(label, shown=is_shown, color=INDIGO, weight=2.5, dashArray="10 7")
-        edges = shapely.union_all([area.geometry.boundary for area in areas])
-        divides = shapely.line_merge(edges - scene.site.boundary.buffer(0.1))
-        web_map.shape(row, divides, color="#FFFFFF", weight=5, opacity=0.7, dashArray=None)
-        web_map.shape(row, divides)
-        # Just outside the site's own line, so that both show.
-        web_map.shape(row, scene.site.buffer(scene.site.envelope.length / 400).boundary)
-        for area in sorted(areas, key=lambda area: area.acres):
-            web_map.label(row, middle(area.geometry), "area", *area.lines())
-            for reach in area.paths:
-                tip = f"{area.name}: {reach.geometry.length:,.0f} ft of {reach.kind} flow"
-                own = paths if is_shown else row
-                web_map.shape(own, reach.geometry, tip, dashArray="1 6")
-    ponds = web_map.row("Pond", color=NAVY, weight=2, fillColor=SKY, fillOpacity=0.5)
-    ditches = web_map.row("Proposed ditch", color=GREEN, weight=4)
-    pipes = web_map.row("Proposed pipe", color=INK, weight=5, lineCap="butt")
+        _draw_subcatchments(web_map, scene, runoff, view, "pre")
+        web_map.switch("Drainage areas", {"pre": "Before", "post": "After", "both": "Both"}, "post")
+    ponds = web_map.row("Pond", themes=after, color=NAVY, weight=2, fillColor=SKY, fillOpacity=0.5)
+    ditches = web_map.row("Proposed ditch", themes=after, color=GREEN, weight=4)
+    pipes = web_map.row("Proposed pipe", themes=after, color=INK, weight=5, lineCap="butt")
     ways = {pond.name: pond.to for pond in runoff.ponds} | {r.name: r.to for r in runoff.reaches}
     for each in drainage.structures:
         row = (

@@ -6,7 +6,7 @@ from typing import Any
 
 from pyproj import CRS
 
-from siteanalysis.render import palette
+from siteanalysis.render import palette, wording
 from siteanalysis.render.geopackage import Columns, Features, geopackage, table_of
 from siteanalysis.render.qgis_styles import Style
 from siteanalysis.render.spreadsheet import csv_bytes
@@ -82,6 +82,7 @@ def _proposal_row(proposal: ProposalRecord, sections: list[str]) -> dict[str, An
         **dict(proposal.permits),
         "cold_water": proposal.cold_water,
         **{section: outcomes.get(section) for section in sections},
+        "other_permits": " ".join(wording.other_permits_headline(proposal.other_permits)),
         "reasons": " ".join(f"{finding.section}: {finding.statement}" for finding in applying),
         "questions": " ".join(proposal.questions),
         "note": " ".join(filter(None, [proposal.note, *proposal.warnings])),

@@ -105,7 +105,7 @@ class ParcelRow:
 
 @dataclass(frozen=True)
 class SoilUnit:
-    """Ground in one soil map unit."""
+    """Ground in one soil map unit. Its group is unknown if blank, or if it `is_unreadable`."""
 
     geometry: Geometry
     key: str = ""
@@ -118,6 +118,7 @@ class SoilUnit:
     bedrock_ft: float | None = None
     water_table_ft: float | None = None
     hydric_pct: float | None = None
+    is_unreadable: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """The shapes behind a result, for drawing. All are in ground feet."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from pyproj import CRS
 
 from siteanalysis.core.grid import Coordinates, FloatArray, Geometry, Grid
+from siteanalysis.schema.cold_water import ColdWaterScene
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.layers import ContextLayers, Drains, Line, SoilUnit
 from siteanalysis.schema.measurements import Depression, Downstream, FlowPath
@@ -93,3 +94,4 @@ class VillageScene:
     watersheds: list[Geometry]
     proposals: list[Geometry | None]
     around: ContextLayers
+    cold_water: ColdWaterScene = field(default_factory=ColdWaterScene)

@@ -18,7 +18,7 @@ from siteanalysis.io.files.text import read_toml
 from siteanalysis.io.files.toml_tables import sound_part
 from siteanalysis.io.layers.cover_names import cover_name
 from siteanalysis.io.layers.curves import read_erosivity, read_rainfall
-from siteanalysis.io.layers.soils import soil_group
+from siteanalysis.io.layers.soil_groups import soil_group
 from siteanalysis.io.ordinance_file import read_ordinance
 from siteanalysis.io.site import SiteReader
 from siteanalysis.io.site_file import (

@@ -15,6 +15,7 @@ from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.scene import VillageScene
 from siteanalysis.schema.village import ColdWatershed, ParcelRecord, VillageResult
 from siteanalysis.workflows.batch.changes import changes_since, read_earlier
+from siteanalysis.workflows.batch.cold_water_scene import cold_water_scene
 from siteanalysis.workflows.batch.proposals import (
     PlacedProposal,
     evaluate_proposals,
@@ -73,6 +74,8 @@ def screen_village(
     runner.progress("Drawing the map", 0, 1)
     records, sheets, region = screened.records, screened.sheets, screened.region
     outlines = watersheds_on(sheets["destinations"], region.waters.receivers) if region else []
+    watersheds = [shape for _, shape, _ in outlines]
+    cold_water = cold_water_scene(screening, screened, rows, watersheds)
     numbered = [record for record in records if record.status in ("screened", "same_ground")]
     _warn_of_rows(records, log)
     result = VillageResult(
@@ -102,11 +105,12 @@ def screen_village(
         heights=sheets["heights"],
         steep=sheets["steep"],
         parcels=[row.geometry for row in rows],
-        watersheds=[shape for _, shape, _ in outlines],
+        watersheds=watersheds,
         proposals=[
             each.footprint if isinstance(each, PlacedProposal) else None for each in proposals
         ],
         around=screened.index.whole,
+        cold_water=cold_water,
     )
     if is_notebook():
         keep_for_map(result, scene)

@@ -28,6 +28,7 @@ def test_the_demo_map_has_every_part(demo, open_page):
         "Disturbed channel",
         "Subcatchment, after",
         "Outlet",
+        "Protective area",
     ):
         assert layer in legend
     assert page.inner_text(".leaflet-control-scale").endswith(" ft")
@@ -44,6 +45,24 @@ def test_the_legend_switches_layers(demo, open_page):
     assert page.locator(".label.soil").count() > 0
     page.get_by_label("Soil group").uncheck()
     assert page.locator(".label.soil").count() == 0
+
+
+def test_the_reader_switches_between_before_and_after(demo, open_page):
+    page = open_page(demo[0] / "outputs/shop/map.html")
+    looks = {}
+    for choice, shown in (
+        ("After", {"After"}),
+        ("Before", {"Before"}),
+        ("Both", {"Before", "After"}),
+    ):
+        page.get_by_label(choice, exact=True).check()
+        labels = page.locator(".label.area:visible")
+        assert {words.partition(":")[0] for words in labels.all_inner_texts()} == shown
+        legend = page.inner_text("#legend")
+        assert {w for w in ("Before", "After") if f"Subcatchment, {w.lower()}" in legend} == shown
+        assert ("Proposed impervious" in legend) == ("After" in shown)
+        looks[choice] = labels.first.evaluate("label => getComputedStyle(label).backgroundColor")
+    assert looks["Before"] != looks["After"]
 
 
 def test_users_text_stays_text(job, open_page):

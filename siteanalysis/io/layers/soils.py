@@ -11,6 +11,7 @@ from siteanalysis.core.grid import Box, Geometry
 from siteanalysis.core.units import FT_PER_M
 from siteanalysis.errors import InputError
 from siteanalysis.io.files.text import as_number, is_blank
+from siteanalysis.io.layers.soil_groups import UNREADABLE, SoilFaults
 from siteanalysis.io.layers.soil_tables import SoilRows, soil_tables
 from siteanalysis.io.spatial.crs import CoordinateSystem
 from siteanalysis.io.spatial.shapes import areas_of
@@ -31,36 +32,9 @@ _UNIT_FIELDS = (
     "hydclprs",
     "hydricrating",
 )
-_NO_GROUP = (
-    "",
-    "NONE",
-    "NULL",
-    "NA",
-    "N/A",
-    "#N/A",
-    "NAN",
-    "NOTRATED",
-    "UNKNOWN",
-    "-",
-    "W",
-    "WATER",
-)
 _BY_RUNOFF = ("A", "B", "C", "A/D", "B/D", "C/D", "D", UNKNOWN)
 _ERODIBLE_K = 0.40
 _HYDRIC_PCT = {"yes": 100.0, "no": 0.0}
-
-
-def soil_group(text: str, where: str) -> str:
-    """Return a hydrologic soil group in its standard spelling, or UNKNOWN for a blank."""
-    letters = re.sub(r"\s", "", text).upper()
-    group = re.sub(r"^([ABC])[-\\_]?D$", r"\1/D", letters)
-    if letters in _NO_GROUP:
-        return UNKNOWN
-    if group not in SOIL_GROUPS:
-        raise InputError(
-            f"{where} has the soil group '{text}'. Use one of {', '.join(SOIL_GROUPS)}, or a blank."
-        )
-    return group
 
 
 def _map_unit_key(text: str) -> str:
@@ -72,7 +46,7 @@ def _map_unit_key(text: str) -> str:
     return re.sub(r"\D" if grouped else r"[.,]0+$", "", text)
 
 
-def dominant_groups(path: Path, rows: SoilRows) -> dict[str, str]:
+def dominant_groups(path: Path, rows: SoilRows, faults: SoilFaults) -> dict[str, str]:
     """Return each map unit's group by dominant condition; a tie goes to the higher runoff."""
     shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     # A component with no percentage is read last, and gets what the others leave.
@@ -88,20 +62,34 @@ def dominant_groups(path: Path, rows: SoilRows) -> dict[str, str]:
             as_number(row["comppctr"]) if row.get("comppctr") else 100 - sum(shares[key].values())
         )
         if percent is None:
-            raise InputError(
-                f"{path}: map unit {key} has comppct_r '{row['comppctr']}'. Give a percentage."
+            faults.add(
+                path, f"map unit {key} has comppct_r '{row['comppctr']}'. Give a percentage."
             )
-        shares[key][soil_group(row[column], f"{path}: map unit {key}")] += percent
+            shares[key][UNREADABLE] = 0
+        else:
+            shares[key][faults.group(row[column], path, f"map unit {key}")] += percent
     return {
-        key: max(groups.items(), key=lambda item: (item[1], _BY_RUNOFF.index(item[0])))[0]
+        key: UNREADABLE
+        if UNREADABLE in groups
+        else max(groups.items(), key=lambda item: (item[1], _BY_RUNOFF.index(item[0])))[0]
         for key, groups in shares.items()
     }
 
 
 def read_soils(
-    file: VectorFile, layer: SoilLayer, frame: CoordinateSystem, box: Box, overrides: dict[str, str]
+    file: VectorFile,
+    layer: SoilLayer,
+    frame: CoordinateSystem,
+    box: Box,
+    overrides: dict[str, str],
+    *,
+    forgiving: bool = False,
 ) -> list[SoilUnit]:
-    """Return the soil polygons in a box. `overrides` gives groups by map-unit key or symbol."""
+    """Return the soil polygons in a box. `overrides` gives groups by map-unit key or symbol.
+
+    If `forgiving`, a group or a K that cannot be read is unknown, with a warning.
+    """
+    faults = SoilFaults(forgiving)
     columns = {name: file.field(None, [name]) for name in _UNIT_FIELDS}
     group_column = file.field(layer.group_field, _GROUP_FIELDS)
     tables = soil_tables(file, layer)
@@ -124,7 +112,7 @@ def read_soils(
         )
         group_column = None
     keys = [_map_unit_key(feature.values[columns["mukey"]]) for feature in features]
-    described = _described(tables, {*keys})
+    described = _described(tables, {*keys}, faults)
     grouped = next((tables[name][0] for name in ("component", "muaggatt") if name in tables), None)
     if group_column is None and not grouped and not any("group" in f for f in described.values()):
         file.log.warn(
@@ -138,7 +126,7 @@ def read_soils(
         facts = {
             name: feature.values[column] or known.get(name, "") for name, column in columns.items()
         }
-        group = soil_group(feature.values[group_column], f"{file.path}: {file.label(feature)}")
+        group = faults.group(feature.values[group_column], file.path, file.label(feature))
         if group == UNKNOWN:
             group = known.get("group", UNKNOWN)
             if grouped and key not in described:
@@ -151,7 +139,9 @@ def read_soils(
                 f"Soil {name} is group {overrides[name]} as stated, not {group}.",
             )
             group = overrides[name]
-        units.append(_unit(feature.geometry, key, group, facts))
+        units.append(_in_group(_unit(feature.geometry, key, facts), group))
+    for report in faults.reports():
+        file.log.warn("unreadable_soil", report, file.role)
     for name in sorted(overrides.keys() - {n for unit in units for n in (unit.key, unit.symbol)}):
         file.log.warn(
             "unused_soil_group",
@@ -160,7 +150,12 @@ def read_soils(
     return units
 
 
-def _unit(shape: Geometry, key: str, group: str, facts: dict[str, str]) -> SoilUnit:
+def _in_group(unit: SoilUnit, group: str) -> SoilUnit:
+    is_unreadable = group == UNREADABLE
+    return replace(unit, group=UNKNOWN if is_unreadable else group, is_unreadable=is_unreadable)
+
+
+def _unit(shape: Geometry, key: str, facts: dict[str, str]) -> SoilUnit:
     k = as_number(facts["kwfact"] or facts["kffact"])
     depths_cm = [as_number(facts[name]) for name in ("brockdepmin", "wtdepannmin")]
     bedrock_ft, water_table_ft = (cm and round(cm / 100 * FT_PER_M, 1) for cm in depths_cm)
@@ -170,7 +165,6 @@ def _unit(shape: Geometry, key: str, group: str, facts: dict[str, str]) -> SoilU
         key=key,
         symbol=facts["musym"],
         name=facts["muname"],
-        group=group,
         is_water=facts["musym"].upper() == "W" or facts["muname"].lower() == "water",
         is_erodible=(k or 0) >= _ERODIBLE_K or facts["muhelcl"].startswith("Highly"),
         k=k,
@@ -183,7 +177,7 @@ def _unit(shape: Geometry, key: str, group: str, facts: dict[str, str]) -> SoilU
 
 
 def _described(
-    tables: dict[str, tuple[Path, SoilRows]], keys: set[str]
+    tables: dict[str, tuple[Path, SoilRows]], keys: set[str], faults: SoilFaults
 ) -> dict[str, dict[str, str]]:
     """Return what the tables say of some map units. The survey's own summary wins."""
     by_unit: dict[str, dict[str, str]] = defaultdict(dict)
@@ -197,13 +191,13 @@ def _described(
     components = list(once.values())
     if "component" in tables:
         _refuse_lost_keys(*tables["component"], keys)
-        for key, group in dominant_groups(tables["component"][0], components).items():
+        for key, group in dominant_groups(tables["component"][0], components, faults).items():
             by_unit[key]["group"] = group
     elif "chorizon" in tables:
         raise InputError(
             f"{tables['chorizon'][0]}: horizons join through components. Give that table too."
         )
-    ks = _top_ks(*tables["chorizon"], components) if "chorizon" in tables else {}
+    ks = _top_ks(*tables["chorizon"], components, faults) if "chorizon" in tables else {}
     for key, facts in _from_components(components, ks).items():
         by_unit[key] |= facts
     for name in ("mapunit", "muaggatt"):
@@ -212,7 +206,10 @@ def _described(
             key = _map_unit_key(row["mukey"])
             by_unit[key] |= {column: row[column] for column in _UNIT_FIELDS if row.get(column)}
             text = next((row[column] for column in _GROUP_FIELDS if column in row), "")
-            if (group := soil_group(text, f"{tables[name][0]}: map unit {key}")) != UNKNOWN:
+            group = faults.group(text, tables[name][0], f"map unit {key}")
+            if UNREADABLE in (group, stated.get(key)):
+                by_unit[key]["group"] = stated[key] = UNREADABLE
+            elif group != UNKNOWN:
                 if stated.setdefault(key, group) != group:
                     raise InputError(
                         f"{tables[name][0]}: map unit {key} has the groups {stated[key]} and "
@@ -236,18 +233,22 @@ def _component_key(row: dict[str, str]) -> str:
     return _map_unit_key(row.get("cokey", ""))
 
 
-def _top_ks(path: Path, horizons: SoilRows, components: SoilRows) -> dict[str, str]:
+def _top_ks(
+    path: Path, horizons: SoilRows, components: SoilRows, faults: SoilFaults
+) -> dict[str, str]:
     """Return the K of each component's top mineral horizon. An organic one has none."""
     wanted, ks = {*map(_component_key, components)} - {""}, {}
     own = [row for row in horizons if _component_key(row) in wanted]
     for row in sorted(own, key=lambda row: -(as_number(row.get("hzdeptr", "")) or 0)):
         column = next((c for c in ("kwfact", "kffact") if not is_blank(row.get(c, ""))), None)
         if column and as_number(row[column]) is None:
-            raise InputError(
-                f"{path}: component {row['cokey']} has {column} '{row[column]}'. Give a plain "
-                "number, or a blank."
+            faults.add(
+                path,
+                f"component {row['cokey']} has {column} '{row[column]}'. Give a plain number, or "
+                "a blank.",
             )
-        if column and as_number(row[column]):
+        # One that cannot be read is kept, so that no deeper horizon's K stands in for it.
+        if column and as_number(row[column]) != 0:
             ks[_component_key(row)] = row[column]
     return ks
 
@@ -266,27 +267,38 @@ def _from_components(components: SoilRows, ks: dict[str, str]) -> dict[str, dict
 
 
 def with_overrides(
-    soils: list[SoilUnit], file: VectorFile, frame: CoordinateSystem, box: Box
+    soils: list[SoilUnit],
+    file: VectorFile,
+    frame: CoordinateSystem,
+    box: Box,
+    *,
+    forgiving: bool = False,
 ) -> list[SoilUnit]:
     """Lay polygons with a stated group, such as borings give, over the survey."""
     column = file.field(None, (*_GROUP_FIELDS, "group", "layer"))
     if column is None and file.system:
         raise InputError(f"{file.path}: it needs a hydgrp column, with each polygon's soil group.")
-    stated = []
+    stated, faults = [], SoilFaults(forgiving)
     for feature in areas_of(file, frame, [column], box):
         shape, where = feature.geometry, file.label(feature)
-        group = soil_group(feature.values[column], f"{file.path}: {where}")
+        group = faults.group(feature.values[column], file.path, where)
         if group == UNKNOWN:
-            raise file.fault(feature, "has no soil group. Give it one, or remove it.")
+            faults.add(file.path, f"{where} has no soil group. Give it one, or remove it.")
+            group = UNREADABLE
         under = [unit for unit in soils if (unit.geometry & shape).area]
         stated += [
-            replace(unit, geometry=polygonal(unit.geometry & shape), group=group) for unit in under
+            _in_group(replace(unit, geometry=polygonal(unit.geometry & shape)), group)
+            for unit in under
         ]
-        stated.append(SoilUnit(shape, name="Stated", group=group))
+        stated.append(_in_group(SoilUnit(shape, name="Stated"), group))
+        if group == UNREADABLE:
+            continue
         before = " and ".join(sorted({unit.group for unit in under})) or UNKNOWN
         file.log.assume(
             "soil_group_stated",
             f"The {shape.area:,.0f} sq ft of {where} in {file.path.name} is group {group} as "
             f"stated, not {before}.",
         )
+    for report in faults.reports():
+        file.log.warn("unreadable_soil", report, file.role)
     return stated + soils

@@ -1,7 +1,7 @@
 """Where the water of every cell ends up: in which cold water, and how far away, or elsewhere."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import shapely
@@ -37,13 +37,17 @@ _OTHER_STREAM_SHARE, _OTHER_STREAM_ACRES = 0.1, 5.0
 
 @dataclass(frozen=True)
 class FlowDestinations:
-    """The code of each cell's destination and, if that is cold water, its flow distance to it."""
+    """The code of each cell's destination and, if that is cold water, its flow distance to it.
+
+    `arrivals` are the cells at which water is in a mapped stream that is or feeds cold water.
+    """
 
     codes: Grid
     flow_ft: FloatArray
+    arrivals: IntArray = field(default_factory=lambda: np.empty(0, np.int64))
 
     def crop(self, box: Box) -> "FlowDestinations":
-        """Return a copy of the part that covers a box."""
+        """Return a copy of the part that covers a box, without the `arrivals`."""
         part = self.codes.crop(box)
         return FlowDestinations(
             part.holding(part.values.copy()), self.flow_ft[self.codes.window(box)].copy()
@@ -108,7 +112,7 @@ def trace_destinations(
             seeds = np.flatnonzero(_near(surface, lines) & (directions != NO_DATA))
             passes = network.label_upstream(routing.directions, seeds, np.ones(seeds.size, int))
             np.maximum(codes, joined, out=codes, where=passes > 0)
-    return FlowDestinations(surface.holding(codes), flow_ft)
+    return FlowDestinations(surface.holding(codes), flow_ft, ends[is_cold])
 
 
 def arrivals(routing: FlowDirections, waters: Waters) -> BoolArray:

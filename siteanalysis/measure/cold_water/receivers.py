@@ -1,6 +1,7 @@
 """Whether a site or a parcel drains to cold water."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import shapely
@@ -120,6 +121,19 @@ def cold_water_from(
     else:
         return ColdWater(False, fraction, source)
     return ColdWater(None, fraction or None, source, question)
+
+
+def deciding_destination(
+    shares: Sequence[Share], cold: ColdWater, not_cold: Collection[int]
+) -> int:
+    """Return the destination that takes most of the ground on which an area's answer rests."""
+    sqft: dict[int, float] = defaultdict(float)
+    for _, destination, part_sqft, _ in shares:
+        if destination != NO_GROUND and (destination >= COLD) == bool(cold.drains_there):
+            sqft[destination] += part_sqft
+    if cold.drains_there is None and (in_doubt := sqft.keys() - not_cold):
+        return max(sorted(in_doubt), key=sqft.__getitem__)
+    return max(sqft, key=sqft.__getitem__, default=NO_GROUND)
 
 
 def site_cold_water(

@@ -19,6 +19,7 @@ def _unit_table(units: Sequence[SoilUnit]) -> pd.DataFrame:
         {
             "group": np.array([_GROUPS.index(unit.group) for unit in units], int),
             "is_erodible": np.array([unit.is_erodible for unit in units], bool),
+            "is_unreadable": np.array([unit.is_unreadable for unit in units], bool),
             **{name: np.array([getattr(unit, name) for unit in units], float) for name in figures},
         }
     )
@@ -63,4 +64,5 @@ def summarize_soils(
         hsg_sqft=pd.Series(hsg_sqft, area_sqft.index, object),
         erodible_sqft=erodible_sqft.round().where(has_k),
         hydric_sqft=hydric_sqft.round().where(has_hydric_rating),
+        unreadable_sqft=total_sqft(pieces[pieces["is_unreadable"]]).round(),
     )

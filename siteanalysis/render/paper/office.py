@@ -5,11 +5,11 @@ from datetime import date
 import shapely
 
 from siteanalysis.core.bounds import Receiver
-from siteanalysis.core.grid import Geometry
 from siteanalysis.render import wording
+from siteanalysis.render.cold_water_key import ON_A_DIVIDE
 from siteanalysis.render.paper import document as doc
+from siteanalysis.render.paper.cold_water_plan import Subject, cold_water_map
 from siteanalysis.render.paper.document import Table
-from siteanalysis.render.paper.small_maps import cold_water_map
 from siteanalysis.schema.scene import VillageScene
 from siteanalysis.schema.village import VillageResult
 
@@ -18,23 +18,25 @@ _MOST_LISTED = 15_000
 
 def cold_water_pdf(result: VillageResult, scene: VillageScene, day: date, section: str) -> bytes:
     """Return the maps, then the watersheds, then every numbered parcel."""
-    below = f"Where thermal control applies: {result.provenance.ordinance}, {section}."
+    below = (
+        f"Where thermal control applies: {result.provenance.ordinance}, {section}. {ON_A_DIVIDE}"
+    )
     is_listed, ground = len(result.parcels) <= _MOST_LISTED, shapely.box(*scene.heights.bounds)
     whole = shapely.GeometryCollection([ground, *scene.watersheds]).envelope
-    views: list[tuple[str, Geometry, bool]] = []
+    views: dict[Subject, str] = {}
     if is_listed:
-        views.append(("Parcels that drain to cold water", ground, True))
+        views |= {
+            "watersheds": "Cold-water watersheds",
+            "parcels": "Parcels that drain to cold water",
+        }
     if whole.area > 1.5 * ground.area or not is_listed:
-        views.append(("Cold-water watersheds", whole, False))
+        views["region"] = "Cold-water watersheds, from end to end"
     parts = [
         doc.one_page(
-            [
-                doc.title(name, below),
-                doc.figure(cold_water_map(result, scene, focus, with_parcels=lots)),
-            ],
+            [doc.title(name, below), doc.figure(cold_water_map(result, scene, view))],
             wide=True,
         )
-        for name, focus, lots in views
+        for view, name in views.items()
     ]
     watersheds = [
         [

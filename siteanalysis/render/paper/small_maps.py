@@ -1,8 +1,7 @@
-"""The maps that sit among words: in a memo, in the office's list, or in a notebook."""
+"""The maps that sit among words: in a memo, or in a notebook."""
 
 import shapely
 
-from siteanalysis.core.geometry import middle
 from siteanalysis.core.grid import Geometry
 from siteanalysis.render import relief
 from siteanalysis.render.paper.canvas import Paper
@@ -10,12 +9,9 @@ from siteanalysis.render.paper.plan import Plan
 from siteanalysis.render.paper.sheets import draw_context
 from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.scene import Scene, VillageScene, WatershedScene
-from siteanalysis.schema.village import VillageResult
 
 _MAP_IN, _LEGEND_ROW_IN = 3.2, 0.16
 _LEGEND_ROWS = 6
-_WIDTH_IN, _WIDE_MAP_IN, _HEIGHT_IN = 9.3, 7.0, 5.9
-_ANSWERS = {"yes": "Drains to cold water", "no": "Does not", "undetermined": "Undetermined"}
 
 
 def _key(focus: Geometry, map_in: float = _MAP_IN) -> Key:
@@ -77,44 +73,3 @@ def watershed_map(scene: WatershedScene) -> Paper:
     for watershed in watersheds:
         key.plan.callout(watershed.point, watershed.name[:28], 7, boxed=True)
     return _finished(key)
-
-
-def cold_water_map(
-    result: VillageResult,
-    scene: VillageScene,
-    focus: Geometry,
-    *,
-    with_parcels: bool,
-) -> Paper:
-    """Return the cold-water watersheds, with or without each parcel's answer."""
-    plan = Plan(Paper(_WIDTH_IN, _HEIGHT_IN), (0.02, 0.02, _WIDE_MAP_IN, _HEIGHT_IN - 0.02), focus)
-    key, around = Key(plan), scene.around
-    for answer, name in _ANSWERS.items() if with_parcels else ():
-        pairs = zip(scene.parcels, result.parcels, strict=True)
-        key.draw(
-            name,
-            [
-                shape
-                for shape, row in pairs
-                if row.cold_water == answer and row.status != "same_ground"
-            ],
-        )
-    key.draw(
-        "Cold-water watershed",
-        [shape.boundary if with_parcels else shape for shape in scene.watersheds],
-        **{} if with_parcels else {"facecolor": "#CFE3F3"},
-    )
-    key.draw("Mapped stream", [line.geometry for line in around.streams or []], linewidth=0.7)
-    key.draw("Cold water", around.cold_water)
-    key.draw("Site boundary", around.boundary and around.boundary.boundary, "Study boundary")
-    for shape, watershed in zip(scene.watersheds, result.watersheds, strict=True):
-        if (shown := shape & plan.view).area > plan.view.area / 400:
-            words = "\n".join(
-                filter(None, [(watershed.name or "Unnamed")[:30], watershed.water_class[:30]])
-            )
-            plan.callout(middle(shown.simplify(plan.scale_ft / 50)), words, 7, boxed=True)
-    plan.frame()
-    for row, words in enumerate(key.shown):
-        key.swatch(words, _WIDE_MAP_IN + 0.2, _HEIGHT_IN - 0.15 - 0.22 * row)
-    plan.compass(_WIDE_MAP_IN + 0.2, 0.35, 1)
-    return plan.paper

@@ -45,16 +45,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "Mapped stream": {"edgecolor": _WATER, "linewidth": 1.3},
     "Cold water": {"edgecolor": _WATER, "linewidth": 3},
     "Culvert or storm sewer": {"edgecolor": "0.3", "linewidth": 3, "capstyle": "butt"},
-    "Cold-water watershed": {"edgecolor": _WATER, "linewidth": 1.4, "linestyle": (0, (4, 2))},
-    "Drains to cold water": {"facecolor": "#A9CDE9", "edgecolor": "0.3", "linewidth": 0.25},
     "Slope not shown": {"facecolor": "0.92", "linewidth": 0},
-    "Does not": {"facecolor": "white", "edgecolor": "0.3", "linewidth": 0.25},
-    "Undetermined": {
-        "facecolor": "#FBF4B0",
-        "edgecolor": "0.3",
-        "linewidth": 0.25,
-        "hatch": "xxxx",
-    },
     "Ditch": {"edgecolor": "#1E5B2E", "linewidth": 2, "linestyle": (0, (6, 1, 1, 1))},
     "Pond": {"edgecolor": _WATER, "linewidth": 1.1, "hatch": "..."},
 }

@@ -1,4 +1,4 @@
-// Draws the shapes, ties the legend to the layers, adds the scale bar, and hides labels that collide.
+// Draws the shapes, ties the legend and the switch to the layers, and adds the scale bar.
 function startMap(map, rows, [lon, lat], focus) {
   const coordsToLatLng = ([x, y]) => L.latLng(lat + y / 1e7, lon + x / 1e7);
   function drawShapes() {
@@ -11,51 +11,54 @@ function startMap(map, rows, [lon, lat], focus) {
     }
   }
 
+  const names = rows.flatMap(([group, , own]) => own.map(([kind, words, lines]) => ({ group, kind, words, lines })));
+  const writeLabels = startLabels(map, names, coordsToLatLng);
   const layers = rows.map(([group]) => group).reverse();
-  const covers = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-
-  function declutter() {
-    const placed = [];
-    for (const kind of ["outlet", "area", "soil"]) {
-      for (const label of document.querySelectorAll(`.pin .${kind}`)) {
-        const isFree = (shift) => {
-          label.style.marginTop = `${shift}px`;
-          return !placed.some((other) => covers(label.getBoundingClientRect(), other));
-        };
-        const fits = kind === "outlet" || [0, 24, -24].some(isFree);
-        label.style.visibility = fits ? "" : "hidden";
-        if (fits) placed.push(label.getBoundingClientRect());
-      }
-    }
-  }
-
   const legend = document.getElementById("legend");
+  const boxes = [...legend.querySelectorAll("input")];
   legend.open = innerWidth >= 1000;
-  legend.querySelectorAll("input").forEach((box, index) => {
-    box.checked = map.hasLayer(layers[index]);
-    box.addEventListener("change", () => {
-      if (box.checked) layers[index].addTo(map);
-      else layers[index].remove();
-      declutter();
-    });
-  });
+
+  function showTicked() {
+    boxes.forEach((box, index) => (box.checked ? layers[index].addTo(map) : layers[index].remove()));
+    // A layer that comes back would otherwise lie over those that were above it.
+    rows.forEach(([group]) => map.hasLayer(group) && group.eachLayer((shape) => shape instanceof L.GeoJSON && shape.bringToFront()));
+    map.fire("layersshown");
+    writeLabels();
+  }
+  boxes.forEach((box, index) => (box.checked = map.hasLayer(layers[index])));
+  legend.addEventListener("change", showTicked);
+  legend.addEventListener("toggle", writeLabels);
+
+  const themes = document.getElementById("themes");
+  function applyTheme() {
+    const theme = themes?.querySelector(":checked").value;
+    for (const box of boxes.filter((each) => each.dataset.themes)) {
+      box.checked = box.dataset.themes.split(" ").includes(theme);
+      box.closest(".row").hidden = !box.checked;
+    }
+    showTicked();
+  }
+  if (themes) {
+    L.DomEvent.disableClickPropagation(map.getContainer().appendChild(themes));
+    themes.addEventListener("change", applyTheme);
+  }
 
   const north = L.control({ position: "topleft" });
   north.onAdd = () => Object.assign(L.DomUtil.create("div", "north"), { textContent: "▲\nN" });
   north.addTo(map);
-  L.control.scale({ metric: false, maxWidth: 220 }).addTo(map);
+  L.control.scale({ metric: false, maxWidth: Math.min(220, innerWidth / 3) }).addTo(map);
 
   map.setMaxZoom(23);
-  map.on("zoomend", declutter);
   map.invalidateSize();
   const margin = Math.min(map.getSize().x, map.getSize().y) / 9;
   map.fitBounds(focus, {
-    paddingTopLeft: [margin, margin],
+    paddingTopLeft: [margin, margin + (themes ? 20 : 0)],
     paddingBottomRight: [margin + (legend.open ? legend.offsetWidth : 0), margin],
     maxZoom: 20.5,
     animate: false,
   });
+  map.on("moveend relabel", writeLabels);
   drawShapes();
-  declutter();
+  applyTheme();
   window.siteMap = map;
 }

@@ -1,5 +1,7 @@
-// Draws the parcels, and runs the search box, the themes and the card.
-function startVillage({ origin, bounds, headings, words, fills, thermal, short, rows }) {
+// Draws the parcels, and runs the search box and the card.
+function startVillage({ origin, bounds, headings, words, fills, thermal, short, rows, ways }) {
+  const CHOSEN_COLOR = "#c2185b";
+  const isPhone = matchMedia("(max-width: 760px)");
   const map = window.siteMap;
   const make = (tag, textContent = "", className = "") =>
     Object.assign(document.createElement(tag), { textContent, className });
@@ -16,16 +18,17 @@ function startVillage({ origin, bounds, headings, words, fills, thermal, short, 
   }
 
   const legend = document.getElementById("legend");
-  map.fitBounds(bounds, { paddingBottomRight: [legend.open ? legend.offsetWidth : 0, 0], animate: false });
+  const legendWidth = () => (legend.open && !isPhone.matches ? legend.offsetWidth + 12 : 0);
+  map.fitBounds(bounds, { paddingTopLeft: [0, 48], paddingBottomRight: [legendWidth(), 0], animate: false });
 
-  const parcels = rows.map(([number, address, answer, card, rings, isRepeat]) => (
-    { number, address, answer, card, rings: rings.map(pointsOf), isRepeat }));
+  const parcels = rows.map(([number, address, answer, card, rings, isRepeat], row) => (
+    { row, number, address, answer, card, rings: rings.map(pointsOf), isRepeat }));
   const isPoint = (parcel) => parcel.rings[0]?.length === 1;
 
   map.createPane("parcels").style.zIndex = 350;
   const renderer = L.canvas({ pane: "parcels" });
   const outlines = parcels.filter((p) => p.rings.length && !isPoint(p) && !p.isRepeat).map((parcel) =>
-    L.polygon(parcel.rings, { renderer, color: "#444", weight: 0.7, fillColor: fills[parcel.answer] })
+    L.polygon(parcel.rings, { renderer, color: "#111", weight: 0.6, fillColor: fills[parcel.answer], fillOpacity: 0 })
       .on("click", () => show(parcel)).addTo(map));
   if (!outlines.length) {
     map.on("click", ({ latlng }) => {
@@ -35,7 +38,23 @@ function startVillage({ origin, bounds, headings, words, fills, thermal, short, 
     });
   }
 
+  // Lot lines that are a few pixels apart would hide the ground.
+  const sizes = outlines.map((outline) => outline.getBounds()).map((box) => box.getSouthWest().distanceTo(box.getNorthEast()));
+  const usualLotM = sizes.sort((a, b) => a - b)[sizes.length >> 1] ?? 0;
+  function fadeLots() {
+    const lotPx = usualLotM / map.distance(map.containerPointToLatLng([0, 0]), map.containerPointToLatLng([1, 0]));
+    map.getPane("parcels").style.opacity = isFilled ? 1 : Math.min(1, 0.15 + lotPx / 30);
+  }
+  map.on("zoomend", fadeLots);
+
+  map.createPane("chosen").style.zIndex = 450;
   const chosen = L.featureGroup().addTo(map);
+  const wayOf = wayFinder(ways);
+  function zoomTo(bounds) {
+    map.fitBounds(bounds, {
+      maxZoom: 17.5, paddingTopLeft: [45, 65], paddingBottomRight: [30 + legendWidth(), 45], animate: false });
+  }
+
   function show(parcel) {
     const list = make("dl");
     parcel.card.forEach((word, i) => words[word] && list.append(make("dt", headings[i]), make("dd", words[word])));
@@ -43,11 +62,32 @@ function startVillage({ origin, bounds, headings, words, fills, thermal, short, 
     document.getElementById("card").replaceChildren(
       make("h2", title), make("p", parcel.address, "facts"), list, make("p", thermal[parcel.answer], "quiet"));
     document.getElementById("panel").scrollTop = 0;
+    if (isPhone.matches) legend.open = false;
     chosen.clearLayers();
-    for (const [color, weight] of parcel.rings.length ? [["#fff", 8], ["#aa3377", 4]] : []) {
-      const style = { color, weight, fill: false, interactive: false };
+    for (const [color, weight] of parcel.rings.length ? [["#fff", 7], [CHOSEN_COLOR, 3]] : []) {
+      const style = { color, weight, fill: false, interactive: false, pane: "chosen" };
       chosen.addLayer(isPoint(parcel) ? L.circleMarker(parcel.rings[0][0], style) : L.polygon(parcel.rings, style));
     }
+    const way = wayOf(parcel.row);
+    if (!way) return;
+    wayLayers(map, way, CHOSEN_COLOR).forEach((layer) => chosen.addLayer(layer));
+    map.fire("relabel");
+    const button = Object.assign(make("button", "Show all of it"), { type: "button" });
+    button.addEventListener("click", () => {
+      zoomTo(chosen.getBounds());
+      scrollTo(0, 0);
+    });
+    list.querySelector("dd").appendChild(make("p", `${way.words} `, "quiet")).append(button);
+  }
+
+  function goTo(parcel) {
+    show(parcel);
+    if (!parcel.rings.length) return;
+    // A way of many miles would leave the parcel too small to see.
+    const fitsWay = map.getBoundsZoom(chosen.getBounds()) >= 14;
+    zoomTo(fitsWay ? chosen.getBounds() : L.latLngBounds(parcel.rings.flat()));
+    box.blur();
+    scrollTo(0, 0);
   }
 
   const form = document.getElementById("search");
@@ -74,8 +114,7 @@ function startVillage({ origin, bounds, headings, words, fills, thermal, short, 
       button.append(make("span", parcel.number));
       button.addEventListener("click", () => {
         matches.replaceChildren();
-        show(parcel);
-        if (parcel.rings.length) map.fitBounds(chosen.getBounds(), { maxZoom: 17.5, padding: [80, 80] });
+        goTo(parcel);
       });
       return button;
     }));
@@ -87,17 +126,13 @@ function startVillage({ origin, bounds, headings, words, fills, thermal, short, 
     matches.querySelector("button")?.click();
   });
 
-  const themes = document.getElementById("themes");
-  const boxesOf = (theme) => [...document.querySelectorAll(`#legend input[data-theme${theme ? `=${theme}` : ""}]`)];
-  const answers = outlines.length ? boxesOf("cold").at(-1) : null;
-  const fill = () => outlines.forEach((outline) => outline.setStyle({ fillOpacity: answers.checked ? 0.55 : 0 }));
-  answers?.addEventListener("change", fill);
-  function applyTheme() {
-    const theme = themes.querySelector(":checked").value;
-    boxesOf().filter((each) => each.checked !== (each.dataset.theme === theme)).forEach((each) => each.click());
-  }
-  themes.querySelectorAll("input").forEach((radio) => (radio.disabled = !boxesOf(radio.value).length));
-  themes.addEventListener("change", applyTheme);
-  applyTheme();
-  fill();
+  const answers = legend.querySelector("[data-themes=parcels]");
+  let isFilled = false;
+  map.on("layersshown", () => {
+    if (isFilled === Boolean(answers?.checked)) return;
+    isFilled = !isFilled;
+    outlines.forEach((outline) => outline.setStyle({ fillOpacity: isFilled ? 0.6 : 0 }));
+    fadeLots();
+  });
+  fadeLots();
 }

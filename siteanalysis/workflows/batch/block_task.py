@@ -17,10 +17,12 @@ from siteanalysis.measure.cold_water.destinations import (
 )
 from siteanalysis.measure.cold_water.receivers import SHARE, destination_shares
 from siteanalysis.measure.cold_water.stream_network import Waters
+from siteanalysis.measure.cold_water.ways import START, share_starts, ways_on
 from siteanalysis.measure.ground.prepared import prepare_ground
 from siteanalysis.measure.ground.routing import Router, mark_closes_nothing
 from siteanalysis.measure.parcels import quantities as parcels
 from siteanalysis.measure.site.slopes import counted_patches
+from siteanalysis.schema.cold_water import WAY_POINT
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import ContextLayers, Line
 from siteanalysis.schema.study import Settings
@@ -51,7 +53,10 @@ class BlockTask:
 
 
 def measure_block(task: BlockTask) -> Arrays:
-    """Return the areas' `terrain`, `cold`, `soils` and `wet`, each sheet, and the `log`."""
+    """Return the areas' `terrain`, `cold`, `soils` and `wet`, each sheet, and the `log`.
+
+    `ways` are the points that their water passes, from each of the `starts`.
+    """
     log, areas = InputLog(), task.areas
     tiles = task.dem.within(task.frame, task.window, log)
     dem = tiles.read(task.frame, task.window)
@@ -60,11 +65,16 @@ def measure_block(task: BlockTask) -> Arrays:
         arrays["terrain"]["channel_ft"] = parcels.channel_lengths_ft(areas, [], task.around)
     else:
         arrays = _on_the_dem(task, dem, tiles.doubts, log)
-    return arrays | {
-        "soils": parcels.soils_of(areas, task.around),
-        "wet": parcels.wet_ground_of(areas, task.around),
-        "log": np.array(log.to_json()),
-    }
+    no_ways = {"starts": np.empty(0, START), "ways": np.empty(0, WAY_POINT)}
+    return (
+        no_ways
+        | arrays
+        | {
+            "soils": parcels.soils_of(areas, task.around),
+            "wet": parcels.wet_ground_of(areas, task.around),
+            "log": np.array(log.to_json()),
+        }
+    )
 
 
 def _on_the_dem(task: BlockTask, dem: Grid, doubts: list[HeightDoubt], log: InputLog) -> Arrays:
@@ -94,7 +104,12 @@ def _on_the_dem(task: BlockTask, dem: Grid, doubts: list[HeightDoubt], log: Inpu
     }
     shown = {"heights": (ground.dem.values, np.nan), "steep": (steep > 0, False)}
     if task.waters:
-        destinations = trace_destinations(routing, task.waters, task.onward).crop(task.near)
+        traced = trace_destinations(routing, task.waters, task.onward)
+        destinations = traced.crop(task.near)
+        starts = share_starts(destinations, ground.dem, covered)
+        ways = ways_on(traced, routing.directions, starts["xy"])
+        starts["first"] = ways.first
+        arrays |= {"starts": starts, "ways": ways.points}
         arrays["cold"], shown["destinations"] = (
             destination_shares(destinations, covered),
             (destinations.codes.values, NO_GROUND),

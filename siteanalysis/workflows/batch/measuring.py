@@ -10,17 +10,24 @@ import shapely
 
 from siteanalysis.core.bounds import ColdWater
 from siteanalysis.core.geometry import line_array
-from siteanalysis.core.grid import Box, Geometry, GeometryArray, Grid, RecordArray, padded
+from siteanalysis.core.grid import Box, Geometry, GeometryArray, Grid, IntArray, RecordArray, padded
 from siteanalysis.io.village import VillageReader
 from siteanalysis.measure.cells import coverages
 from siteanalysis.measure.cold_water.destinations import NO_GROUND
-from siteanalysis.measure.cold_water.receivers import Share, cold_water_from, destination_shares
-from siteanalysis.measure.cold_water.region import Region
+from siteanalysis.measure.cold_water.receivers import (
+    Share,
+    cold_water_from,
+    deciding_destination,
+    destination_shares,
+)
+from siteanalysis.measure.cold_water.region import Region, surely_not_cold
+from siteanalysis.measure.cold_water.ways import START, BlockWays
 from siteanalysis.measure.parcels import quantities as parcels
 from siteanalysis.measure.parcels.blocks import Block, lay_blocks
 from siteanalysis.measure.parcels.layer_index import LayerIndex
 from siteanalysis.measure.parcels.locations import locate
 from siteanalysis.measure.parcels.terrain import with_limits_of_the_dem
+from siteanalysis.schema.cold_water import Ways
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import ContextLayers, SoilUnit
 from siteanalysis.schema.study import Settings
@@ -34,7 +41,8 @@ class AreaMeasurements:
     """What was measured on some areas. The tables' rows are numbered as the areas are.
 
     But `soils` has a row for each piece: its `area`, its `unit` in the soil layer, and its `sqft`.
-    `channels` are the lines found in the DEM, if they were asked for.
+    `channels` are the lines found in the DEM, if they were asked for. `ways` are those of the
+    areas' water, as far as the blocks followed it.
     """
 
     terrain: pd.DataFrame
@@ -43,6 +51,7 @@ class AreaMeasurements:
     soils: pd.DataFrame
     cold: list[ColdWater]
     channels: list[Geometry]
+    ways: BlockWays
 
 
 @dataclass(frozen=True)
@@ -68,13 +77,28 @@ class AreaMeasurer:
             for result in results:
                 log.take(InputLog.from_json(str(result["log"])))
             terrain = _totals(blocks, [r["terrain"] for r in results], parcels.TERRAIN, areas.size)
+            unseen = np.flatnonzero(terrain["seen_sqft"] == 0)
+            shares = self._shares(blocks, results, areas, unseen)
+            cold = self._cold_water(shares, areas)
+            not_cold = surely_not_cold(streams_complete=self.settings.streams_complete)
+            ways = BlockWays(
+                ways=Ways.side_by_side([Ways(r["ways"], r["starts"]["first"]) for r in results]),
+                starts=_starts(blocks, results),
+                areas=areas,
+                unseen=unseen,
+                destinations=[
+                    deciding_destination(own, answer, not_cold)
+                    for own, answer in zip(shares, cold, strict=True)
+                ],
+            )
             return AreaMeasurements(
                 terrain=with_limits_of_the_dem(terrain, areas, cell_ft, around, self.settings),
                 wet=_totals(blocks, [r["wet"] for r in results], parcels.WET, areas.size),
                 soils=self._soil_pieces(blocks, results),
-                cold=self._cold_water(blocks, results, areas, terrain),
+                cold=cold,
                 locations=locations.result(),
                 channels=channels,
+                ways=ways,
             )
 
     def _run(self, blocks: list[Block], runner: Runner) -> tuple[list[Arrays], list[Geometry]]:
@@ -103,24 +127,24 @@ class AreaMeasurer:
             tables.append(pieces)
         return pd.DataFrame(np.concatenate(tables))
 
-    def _cold_water(
-        self,
-        blocks: list[Block],
-        results: list[Arrays],
-        areas: GeometryArray,
-        terrain: pd.DataFrame,
-    ) -> list[ColdWater]:
+    def _shares(
+        self, blocks: list[Block], results: list[Arrays], areas: GeometryArray, unseen: IntArray
+    ) -> list[list[Share]]:
+        """Return each area's ground, by its destination."""
         shares: dict[int, list[Share]] = defaultdict(list)
         for block, result in zip(blocks, results, strict=True):
             numbers = block.numbers.tolist()
             for share in result["cold"].tolist():
                 shares[numbers[share[0]]].append(share)
-        shares |= self._off_the_dem(areas, terrain)
+        shares |= self._off_the_dem(areas, unseen)
+        return [shares[number] for number in range(areas.size)]
+
+    def _cold_water(self, shares: list[list[Share]], areas: GeometryArray) -> list[ColdWater]:
         receivers = self.region.waters.receivers if self.region else None
         complete = self.settings.streams_complete
         return [
-            cold_water_from(shares[number], receivers, sqft, streams_complete=complete)
-            for number, sqft in enumerate(shapely.area(areas).tolist())
+            cold_water_from(own, receivers, sqft, streams_complete=complete)
+            for own, sqft in zip(shares, shapely.area(areas).tolist(), strict=True)
         ]
 
     def _reach(self, block: Block) -> Box:
@@ -163,19 +187,26 @@ class AreaMeasurer:
             settings=self.settings,
         )
 
-    def _off_the_dem(self, areas: GeometryArray, terrain: pd.DataFrame) -> dict[int, list[Share]]:
+    def _off_the_dem(self, areas: GeometryArray, missed: IntArray) -> dict[int, list[Share]]:
         """Trace the areas that the DEM misses altogether on the regional one."""
         shares: dict[int, list[Share]] = {}
         if self.region:
-            missed, destinations = (
-                np.flatnonzero(terrain["seen_sqft"] == 0),
-                self.region.destinations[-1],
-            )
+            destinations = self.region.destinations[-1]
             for share in destination_shares(
                 destinations, coverages(destinations.codes, areas[missed])
             ).tolist():
                 shares.setdefault(int(missed[share[0]]), []).append(share)
         return shares
+
+
+def _starts(blocks: list[Block], results: list[Arrays]) -> RecordArray:
+    """Join the blocks' starts of ways, numbered as the study's areas are."""
+    tables = [np.empty(0, START)]
+    for block, result in zip(blocks, results, strict=True):
+        starts = result["starts"].copy()
+        starts["area"] = block.numbers[starts["area"]]
+        tables.append(starts)
+    return np.concatenate(tables)
 
 
 def _totals(

@@ -43,8 +43,9 @@ def parcel_table(
     # Where a channel may be hidden, finding none is no measurement.
     is_unknown = (table["long_channel"] == "undetermined") & (with_terrain["channel_ft"] == 0)
     table["channel_ft"] = table["channel_ft"].mask(is_unknown)
-    table["note"] = pd.Series(map(_note, rows, table["dem_fraction"]), table.index, object)
-    return table.drop(columns="area")
+    notes = map(_note, rows, table["dem_fraction"], table["unreadable_sqft"])
+    table["note"] = pd.Series(notes, table.index, object)
+    return table.drop(columns=["area", "unreadable_sqft"])
 
 
 def parcel_records(table: pd.DataFrame) -> list[ParcelRecord]:
@@ -81,10 +82,12 @@ def _cold_water_table(areas: Sequence[ColdWater]) -> pd.DataFrame:
     return pd.DataFrame(records, dtype=object)
 
 
-def _note(row: ParcelRow, dem_fraction: float) -> str:
+def _note(row: ParcelRow, dem_fraction: float, unreadable_sqft: float) -> str:
     sentences = [row.note] if row.note else []
     if row.status == "not_a_parcel":
         sentences.append(NOT_A_SITE)
     if dem_fraction < 1:
         sentences.append(f"The DEM covers {math.floor(100 * dem_fraction)}% of it.")
+    if unreadable_sqft > 0:
+        sentences.append(f"The soil group of {unreadable_sqft:,.0f} sq ft of it cannot be read.")
     return " ".join(sentences)

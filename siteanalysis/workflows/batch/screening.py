@@ -16,6 +16,7 @@ from siteanalysis.io.site_file import STUDY_FILE, file_meant, nearest_study, rea
 from siteanalysis.io.village import VillageReader
 from siteanalysis.launching import command_line
 from siteanalysis.measure.cold_water.region import Region
+from siteanalysis.measure.cold_water.ways import BlockWays
 from siteanalysis.measure.ground.routing import Router
 from siteanalysis.measure.parcels.blocks import map_sheets
 from siteanalysis.measure.parcels.layer_index import LayerIndex
@@ -46,6 +47,8 @@ class Screened:
     region: Region | None
     sheets: dict[str, Grid]
     channels: list[Geometry]
+    ways: BlockWays
+    area_of_row: list[int | None]
 
 
 class Screening:
@@ -118,6 +121,8 @@ class Screening:
             region=region,
             sheets=sheets,
             channels=measured.channels,
+            ways=measured.ways,
+            area_of_row=area_of_row,
         )
 
     def _note_limits(self) -> None:
