@@ -13,6 +13,7 @@ import numpy as np
 
 from siteanalysis.core.series import Series
 from siteanalysis.core.units import S_PER_H
+from siteanalysis.errors import InputError
 from siteanalysis.hydraulics.culverts import drowned_barrel_cfs, headwater_elev_ft
 from siteanalysis.hydraulics.outlet_devices import FREE_OUTFALL_FT, submergence, weir_cfs
 from siteanalysis.schema.structures import Pond, Reach
@@ -30,9 +31,11 @@ _COLUMNS = 33
 _LEVEL_WITHIN_FT = 0.001
 _STAGE_TOLERANCE_FT = 1e-5
 _LONGEST_STEP_S = 360.0
+_MOST_STEPS = 50_000
 _DRY_WITHIN_FT = 0.01
 _REACH_FLOWS_CFS = np.append(0, np.geomspace(0.01, 50_000, 140))
 _SPILL_LENGTH_FT = 20.0
+_SOLVED = "Integration successful."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -205,15 +208,22 @@ def route_together(
         _STAGE_TOLERANCE_FT * float(np.median(np.diff(p.storage_cuft) / np.diff(p.stages_ft)))
         for p in tables
     ]
-    volumes_cuft = odeint(  # type: ignore[call-overload]  # Its stub has no list of tolerances.
+    volumes_cuft, report = odeint(  # type: ignore[call-overload]  # Its stub has one tolerance.
         gain_cfs,
         starts_cuft,
         np.arange(steps) * step_s,
         rtol=1e-7,
         atol=tolerances_cuft,
         hmax=_LONGEST_STEP_S,
-        mxstep=50_000,
+        mxstep=_MOST_STEPS,
+        full_output=True,
     )
+    # Where the solver gives up it only warns, and the rest of its array is not even zeros.
+    if report["message"] != _SOLVED:
+        raise InputError(
+            f"The water that backs up between {' and '.join(names)} could not be routed. Check "
+            "their levels and sizes, or give the upper one a tailwater_elev_ft."
+        )
     stages, outflows, seepages = np.transpose(
         [state(row) for row in volumes_cuft.tolist()], (1, 2, 0)
     )
