@@ -122,9 +122,7 @@ def sediment(
             sentences.append(_FINE_CREDIT.format(pct=finest_pct))
         elif pct > plain_pct:
             notes += (_FINE_CREDIT.format(pct=finest_pct),)
-        if worse := [
-            p for p in ponds if (p.settles_microns or 0) > (p.settles_microns_before or math.inf)
-        ]:
+        if worse := [pond for pond in ponds if _traps_less(pond)]:
             met = False
             sentences.append(f"{worse[0].name} would trap less than it does now.")
         elif not met and makers_pct >= rule.reduction_pct:
@@ -149,6 +147,12 @@ def sediment(
         ],
     )
     return finding.model_copy(update={"close_call": is_close(pct, rule.reduction_pct)})
+
+
+def _traps_less(pond: PondRunoff) -> bool:
+    """Tell whether a pool that is there now does worse. One that let nothing out was at 0."""
+    before = pond.settles_microns_before
+    return before is not None and (pond.settles_microns or 0) > before
 
 
 def _as_microns(pct: float, coarsest: float | None, ordinance: Ordinance) -> float | None:
