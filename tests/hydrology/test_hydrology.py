@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+from scipy.interpolate import PchipInterpolator
 
 from siteanalysis.hydraulics.outlet_devices import orifice_cfs, rating_cfs, weir_cfs
 from siteanalysis.hydrology import graphical, settling
@@ -148,3 +149,18 @@ def test_wdnr_1064_sample_basin():
 
 def test_example_3_1s_channel():
     assert round(manning_fps(27 / 28.2, 0.005, 0.05), 2) == 2.05
+
+
+def test_smooth_rain_is_scipys_monotone_cubic_between_uneven_rows():
+    hours, fallen = np.array([0, 1, 4, 6, 7, 11, 24.0]), np.array([0, 0.1, 0.2, 0.7, 0.7, 0.9, 1])
+    rain = Rainfall("invented", hours, fallen, smooth=True)
+    inside_h = np.linspace(1, 11, 101)
+    assert rain.fallen_by(inside_h) == pytest.approx(PchipInterpolator(hours, fallen)(inside_h))
+    # At each end the rate is the mean of that interval.
+    ends = rain.fallen_by(np.array([0, 1e-4, 24 - 1e-4, 24]))
+    assert np.diff(ends)[::2] / 1e-4 == pytest.approx([0.1, 0.1 / 13], rel=1e-3)
+
+
+def test_smooth_type_ii_has_the_fitted_rate_at_its_peak():
+    fallen = Rainfall.nrcs("type_ii", smooth=True).fallen_by(np.array([11.9, 11.9 + 1e-6]))
+    assert np.diff(fallen) / 1e-6 == pytest.approx([1.6], rel=1e-3)

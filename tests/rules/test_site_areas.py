@@ -4,6 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from siteanalysis.core.bounds import Bounds
+from siteanalysis.core.doubts import Doubt
+from siteanalysis.measure.site.impervious import ASK_LOTS
 from siteanalysis.rules.black_earth.drainage_areas import bare_drainage_areas, drainage_areas
 from siteanalysis.rules.black_earth.site_runoff import RunoffCheck
 from siteanalysis.schema.layers import UNKNOWN
@@ -263,3 +266,81 @@ def test_an_outlets_ground_is_the_sum_of_its_subcatchments():
     assert after.tc_min == pytest.approx(sheet_min(0.06) + shallow_min(400), abs=0.06)
     assert [(c.cn, c.soil_group, c.acres) for c in after.covers] == [(98, "B", 1), (68, "B", 1.75)]
     assert [each.kind for each in after.travel] == ["sheet", "shallow"]
+
+
+@pytest.mark.parametrize(
+    ("patches", "facts", "expected"),
+    [
+        ([patch(4, group="B", cover="pasture/poor")], {}, [61, 61]),
+        ([patch(4, cover="street_dirt_incl_row")], {}, [82, 82]),
+        ([patch(4, cover="street_dirt_incl_row")], {"existing_use": "agricultural"}, [68, 68]),
+        ([patch(4, cover="commercial")], {"existing_use": "agricultural"}, [92, 92]),
+        ([patch(4, cover=UNKNOWN)], {}, [61, 61]),
+        ([patch(4, "paving_removed", cover="commercial")], {}, [98, 74]),
+        ([patch(4, cover="impervious_paved_roof")], {"existing_impervious_sqft": 1}, [98, 98]),
+    ],
+)
+def test_farmland_is_capped_and_paving_that_is_removed_is_gone(patches, facts, expected):
+    assert cns(site(patches, **facts)) == pytest.approx(expected)
+
+
+def test_work_in_doubt_is_put_in_each_catchment():
+    patches = [patch(1, "disturbed"), patch(1), patch(2, "disturbed", area="West")]
+    paved = site(patches, paving=between(0, ACRE)).at_most()
+    assert cns(paved)[1:] == pytest.approx([(98 + 68) / 2, (98 + 74) / 2])
+    dug = site(patches, disturbed=between(3 * ACRE, 3.5 * ACRE)).at_most()
+    assert cns(dug)[1:] == pytest.approx([(1.5 * 74 + 0.5 * 68) / 2, 74])
+    assert site(disturbed=between(2 * ACRE), lots=4).open_amount() is None
+
+
+def test_paving_in_doubt_counts_toward_the_20000_square_feet():
+    areas = site([patch(4, "disturbed", then=WOODS)], paving=between(0, 20_001))
+    assert (cns(areas)[0], cns(areas.at_most())[0]) == (68, 55)
+
+
+def test_the_runoff_waits_for_paving_that_is_wholly_unknown():
+    assert site(paving=between(0, code="paving")).missing().code == "paving"
+    assert site(paving=between(1, code="paving")).missing() is None
+    lots = Bounds.exactly(ACRE, "drawn").widened(Doubt("", ASK_LOTS), more=ACRE)
+    assert site(paving=lots).missing() == ASK_LOTS
+
+
+def test_a_catchment_that_is_all_connected_paving_or_has_no_path_for_it():
+    lot = {"paved_sqft": 4 * ACRE, "connected_share": 1}
+    _, post = worked(site([patch(4, "paved_now")], post={"Out": lot}))
+    assert (post.parts, post.connected_acres) == (((4, 98),), 0)
+
+
+def test_patches_are_scaled_to_their_catchment():
+    areas = site()
+    halved = replace(areas, patches=[replace(p, size=p.size / 2) for p in areas.patches])
+    assert [area.parts for area in worked(halved)] == [((4, 68),), ((4, 77),)]
+
+
+@pytest.mark.parametrize(("paved_ft", "k"), [(50, 16.1345), (51, 20.3282)])
+def test_shallow_flow_is_paved_where_most_of_its_path_is(paved_ft, k):
+    along = [patch(100 - paved_ft), patch(paved_ft, "paved_before")]
+    pre, _ = worked(site(along=along))
+    assert pre.travel[1].minutes == pytest.approx(shallow_min(400, k), abs=0.01)
+
+
+def test_run_on_is_as_it_is_today_whatever_the_sites_reading():
+    facts = {"existing_use": "agricultural", "existing_impervious_sqft": 1}
+    covers = [
+        patch(1, cover="street_dirt_incl_row", then=WOODS),
+        patch(1, cover="commercial", then=WOODS),
+    ]
+    areas = replace(site(run_on=[hill(2)], **facts), run_on_patches={"Hill": covers})
+    assert cns(areas)[2:] == [(82 + 92) / 2] * 2
+
+
+@pytest.mark.parametrize(("is_drawn", "ending"), [(False, "stays."), (True, "drawn as removed.")])
+def test_an_assumption_names_what_would_change_it(is_drawn, ending):
+    facts = {"removed_impervious": "old.gpkg", "cover_at_adoption": "woods"} if is_drawn else {}
+    areas = site(paved_now=9, impervious_added_since_adoption_sqft=9, run_on=[hill()], **facts)
+    told = {each.code: each for each in areas.assumptions(areas.variants[0])}
+    assert said(*told.values())["existing_paving_stays"].endswith(ending)
+    assert told["existing_paving_stays"].keys == ("proposal.removed_impervious",)
+    assert told["run_on_like_the_site"].keys == ("layers.land_cover",)
+    earlier = told["predevelopment_at_adoption"].words
+    assert earlier.endswith("was added." if is_drawn else "added, under its present cover.")

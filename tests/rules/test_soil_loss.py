@@ -23,7 +23,7 @@ from siteanalysis.rules.black_earth.performance import FOR_THE_REVIEWER
 from siteanalysis.rules.black_earth.sediment_credits import service_of
 from siteanalysis.rules.black_earth.soil_loss import MeasuredFactors
 from siteanalysis.schema.soil_loss import SoilLossPlan
-from tests.stormwater.networks import said
+from tests.stormwater.networks import assert_sentences, said
 
 ORDINANCE = WholeOrdinance.model_validate(chapter_140())
 EVEN = Erosivity(np.array([1, 366]), np.array([0, 100]))
@@ -63,12 +63,22 @@ def site(*planes, inflows=(), k=0.2, finished=None):
 
 
 def check(measured, **keys):
-    loss, (_, found) = erosion_standards(SoilLossPlan(**keys), measured, EVEN, ORDINANCE)
+    loss, (gully, found) = erosion_standards(SoilLossPlan(**keys), measured, EVEN, ORDINANCE)
+    assert (gully.title, found.title) == ("Gully and bank erosion", "Soil loss")
+    assert (gully.permit, found.permit) == ("erosion_control", "erosion_control")
+    assert (found.unit, found.source) == ("t/ac", "the USLE")
+    for text in (gully.statement, gully.for_reviewer[0], found.statement):
+        assert_sentences(text)
+    if found.question_detail not in (None, FOR_THE_REVIEWER):
+        said(found.question_detail)
+        assert found.question_detail.keys[0].startswith("soil_loss.")
     return loss, found
 
 
 def told(measured, **keys):
-    cautions = soil_loss_cautions(SoilLossPlan(**keys), check(measured, **keys)[0])
+    cautions = list(soil_loss_cautions(SoilLossPlan(**keys), check(measured, **keys)[0]))
+    about_the_ground = ("slope_outside_usle", "banks_outside_usle", "soil_loss_factors")
+    assert all(each.keys or each.code in about_the_ground for each in cautions)
     return said(*cautions)
 
 
@@ -382,5 +392,24 @@ def test_an_unknown_cover_is_refused():
     plan = SoilLossPlan(
         schedule=stages((0, "bare"), (5, "mat"), (9, "sodd")), cover_factors={"mat": 1}
     )
-    with pytest.raises(InputError, match=r"'sodd' from 2029-01-10. Did you mean 'sod'"):
+    with pytest.raises(InputError, match=r"'sodd' from 2029-01-10. Did you mean 'sod'") as error:
         refuse_unknown_covers(plan, Path("site.toml"))
+    assert str(error.value).endswith(", mat, or add it to soil_loss.cover_factors.")
+
+
+def test_several_figures_and_practices_are_listed_together():
+    measured = site(LONG, LONG, inflows=[inflow(0), inflow(1)])
+    keys = {"schedule": bare_for(73), "practice": [TRAP, FENCE]}
+    assert "for sediment trap and silt fence, which" in check(measured, **keys)[1].statement
+    assert "for sediment trap and silt fence are" in told(measured, **keys)["recalled_credits"]
+    assert "figures (K 0.1, R 75);" in check(measured, k=0.1, r=75, **keys)[1].statement
+    both = site(UNIT, UNIT, inflows=[inflow(0, feet=200, concentrated=True)])
+    assert "arrives; the slope above" in told(both, practice=[FENCE])["practice_past_limits"]
+    twice = service_of("sediment_trap", [inflow(0, acres=6), inflow(1, acres=7)], 2)
+    assert len(twice.limits_passed) == 2
+
+
+def test_a_measured_slope_is_given_to_a_tenth_and_a_typed_one_as_it_is():
+    loss, _ = check(site((6.26, 100)))
+    assert (loss.slope_pct, loss.segments[0].slope_pct) == (6.3, 6.3)
+    assert check(site(UNIT), slope_pct=6.26)[0].slope_pct == 6.26

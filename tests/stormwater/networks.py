@@ -14,7 +14,8 @@ from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.structures import Pond, Reach
 from siteanalysis.stormwater.network import Network, Subcatchment
 from siteanalysis.stormwater.records import runoff_record
-from siteanalysis.stormwater.simulation import simulate
+from siteanalysis.stormwater.routing import Hydrographs
+from siteanalysis.stormwater.simulation import Comparison, Simulation, StormRun, simulate
 from siteanalysis.stormwater.storms import DesignStorms
 
 PATH = Path("site.toml")
@@ -101,6 +102,15 @@ def routed(*things, **more):
 
 def record(*things, **more):
     return routed(*things, **more)[1]
+
+
+def invented(nodes, post, pre=None):
+    """Return a simulation in which every storm has these flows. Its step is 0.01 h."""
+    joined = network(area(to=nodes[0].name), *nodes)
+    vars(joined)["step_h"] = 0.01
+    both = Comparison(pre or Hydrographs(), post)
+    run = StormRun(rain_in=6, whole=both, compared=None, own=None, undetained=None)
+    return Simulation(joined, storms(), {100: run}, both)
 
 
 def _tables_in(annotation):

@@ -14,27 +14,13 @@ from siteanalysis.stormwater.pond_table import (
     pond_table,
     standing_water_sqft,
 )
+from tests.stormwater.by_hand import ditch_cfs, drowned_pipe_cfs, full_cfs, inlet_cfs
 from tests.stormwater.networks import ditch, orifice, pipe, pond, unsized
 
 PIPES = {"kind": "pipe", "invert_ft": 101, "diameter_in": 36, "length_ft": 50, "count": 4}
 CHAMBERS = {"kind": "chamber", "invert_ft": 101, "span_in": 48, "rise_in": 30, "length_ft": 80}
 STONE = {"kind": "stone", "invert_ft": 100, "area_sqft": 2000, "depth_ft": 5}
 PIPES_CUFT, CHAMBERS_CUFT = math.pi * 1.5**2 * 200, math.pi / 4 * 4 * 2.5 * 80
-
-
-def ditch_cfs(depth_ft):
-    sqft, wet_ft = depth_ft * (4 + 3 * depth_ft), 4 + 2 * depth_ft * 10**0.5
-    return 1.486 / 0.04 * sqft * (sqft / wet_ft) ** (2 / 3) * 0.1
-
-
-def full_cfs(diameter_ft):
-    return 1.486 / 0.013 * math.pi / 4 * diameter_ft**2 * (diameter_ft / 4) ** (2 / 3) * 0.1
-
-
-def inlet_cfs(headwater_ft, diameter_ft=2):
-    """HDS-5's submerged inlet, for a square edge in a headwall on a slope of 1%."""
-    x = ((headwater_ft / diameter_ft - 0.67 + 0.005) / 0.0398) ** 0.5
-    return x * math.pi / 4 * diameter_ft**2.5
 
 
 @pytest.mark.parametrize(
@@ -177,10 +163,8 @@ def test_a_pipe_carries_what_its_rim_drives_through():
     flow = reaches.reach_flow(short, 100)
     assert 100 - flow.overflow_cfs == pytest.approx(2 * inlet_cfs(5), rel=2e-3)
     assert flow.level_ft == pytest.approx(105, abs=0.01)
-    # Drowned, it runs on 1 ft of head: H = (1 + ke + 29 n^2 L / R^(4/3)) V^2 / 2g.
-    fps = (64.35 / (1.5 + 29.14 * 0.013**2 * 20 / 0.5 ** (4 / 3))) ** 0.5
     drowned = reaches.reach_flow(short, 100, 104)
-    assert 100 - drowned.overflow_cfs == pytest.approx(2 * math.pi * fps, rel=3e-3)
+    assert 100 - drowned.overflow_cfs == pytest.approx(2 * drowned_pipe_cfs(1), rel=3e-3)
 
 
 def test_a_culvert_shares_its_flow_with_the_road():
@@ -223,3 +207,73 @@ def test_a_vault_holds_all_of_its_box_and_a_deep_pool_in_it_settles(outlet_ft, p
     table = pond_table(Pond(name="Vault", storage=[vault], outlet=outlet))
     assert table.buried_at(105) == pytest.approx(2000 * 5, rel=0.002)
     assert (table.start_ft, table.pool_sqft) == (outlet_ft, pool_sqft)
+
+
+def test_buried_storage_keeps_its_shape_at_any_depth():
+    # A quarter of the way up, a circle holds 19.55% of its area. Half an ellipse holds 60.9% by
+    # the middle of its rise.
+    for storage, stage_ft, cuft in (
+        (PIPES, 101.75, 0.1955 * PIPES_CUFT),
+        (CHAMBERS, 102.25, 0.609 * CHAMBERS_CUFT),
+    ):
+        table = pond_table(Pond(name="Bed", storage=[storage]))
+        assert table.buried_at(stage_ft) == pytest.approx(cuft, rel=1e-3)
+        assert table.buried_at(110) == table.buried_at(table.top_ft + 0.02)
+
+
+def test_a_thin_bed_in_a_deep_pond_holds_just_its_voids():
+    thin = [STONE | {"depth_ft": 0.5}, STONE | {"invert_ft": 120, "depth_ft": 0.25}]
+    table = pond_table(pond(floor_ft=90, top_ft=190, storage=thin))
+    held_cuft = [table.buried_at(stage_ft) for stage_ft in (99.9, 110, 190)]
+    assert held_cuft == pytest.approx([0, 400, 600], abs=0.2)
+
+
+def test_a_vault_that_is_wider_than_its_stone_leaves_no_pores():
+    vault = STONE | {"kind": "vault", "area_sqft": 3000}
+    table = pond_table(Pond(name="Bed", storage=[vault, STONE]))
+    assert table.buried_at(105) == pytest.approx(15_000, rel=1e-4)
+    halves = pond_table(Pond(name="Bed", storage=[STONE, STONE, vault]))
+    assert halves.buried_at(105) == pytest.approx(15_000 + 0.4 * 5000, rel=1e-4)
+
+
+def test_a_surface_over_stone_begins_at_its_own_floor():
+    table = pond_table(pond(floor_ft=105, top_ft=145, sqft=3000, storage=[STONE]))
+    assert table.storage_at(104.99) == pytest.approx(800 * 4.99, abs=0.2)
+    assert np.interp(106, table.stages_ft, table.area_sqft) == 3000
+
+
+def test_the_rim_is_that_of_the_top_row():
+    tapered = pond(outlet=[], stage_area=[(96, 100), (100, 400), (106, 900)])
+    assert pond_discharge_cfs(tapered, np.array([107.0]), 90) == pytest.approx([2.6 * 30])
+
+
+def test_a_rating_is_tabulated_finely_to_the_top():
+    table = pond_table(pond(outlet=[{"kind": "weir", "invert_ft": 100, "length_ft": 1}]))
+    heads_ft = np.linspace(0.5, 6, 50)
+    flows_cfs = np.interp(100 + heads_ft, table.stages_ft, table.outflow_cfs)
+    assert flows_cfs == pytest.approx(3.2 * heads_ft**1.5, rel=3e-4)
+
+
+def test_a_barrel_with_no_levels_falls_from_a_datum_of_0():
+    culvert = reaches.culvert_of(pipe(slope_pct=2))
+    assert (culvert.invert_ft, culvert.outlet_invert_ft) == (0, -2)
+    assert reaches.reach_flow(pipe(), full_cfs(2) / 2).level_ft == pytest.approx(1, abs=2e-3)
+
+
+def test_a_level_pipe_is_rated_as_a_culvert():
+    level = pipe(slope_pct=None, invert_ft=100, outlet_invert_ft=100, length_ft=20)
+    by_hand_cfs = pytest.approx(drowned_pipe_cfs(0.5), rel=3e-3)
+    assert reaches.capacity_cfs(level, 102.5) == by_hand_cfs
+    assert reaches.carried_cfs(level, 99, 102.5) == by_hand_cfs
+
+
+def test_a_culverts_velocity_is_at_its_outlet_and_a_pipes_at_normal_depth():
+    keys = {"invert_ft": 100, "length_ft": 20}
+    sewer, culvert = (pipe(kind=kind, **keys) for kind in ("pipe", "culvert"))
+    depths_ft = [reaches.reach_flow(r, full_cfs(2) / 2, 103).depth_ft for r in (sewer, culvert)]
+    assert depths_ft == pytest.approx([1, 2], abs=2e-3)
+    assert reaches.reach_flow(culvert, 0, 103).velocity_fps == 0
+
+
+def test_a_dry_reach_delays_nothing():
+    assert reaches.lagged(np.zeros(10), ditch(), 0.01).tolist() == [0] * 10

@@ -6,6 +6,7 @@ import pytest
 
 from siteanalysis import InputError
 from siteanalysis.schema.drainage import Drainage, Structure
+from siteanalysis.schema.runoff_result import CoverShare
 from siteanalysis.stormwater.site_wiring import WiringChoices, wire_site
 from siteanalysis.stormwater.wiring import compare_conditions, wire, with_ponds_instead
 from tests.stormwater.networks import (
@@ -268,3 +269,110 @@ def test_nodes_that_are_left_out_or_that_nothing_reaches():
 def test_a_site_that_cannot_be_joined(things, words):
     with pytest.raises(InputError, match=rf"^site\.toml: .*{re.escape(words)}"):
         on_site([area()], *things)
+
+
+def named(wired, condition="post"):
+    areas = wired.network.subcatchments_in(condition)
+    return {a.name: (a.kind, a.to, round(a.acres, 6)) for a in areas}
+
+
+def test_a_loop_is_told_in_the_order_that_the_water_goes():
+    nodes = [pond("A", "B"), ditch("B", "C"), ditch("C", "A")]
+    for join in (lambda: wire([area()], nodes, PATH), lambda: on_site([area()], *nodes)):
+        with pytest.raises(InputError, match=r"^site\.toml: pond 'A': .* A -> B -> C -> A\. "):
+            join()
+
+
+def test_a_loop_through_what_is_drawn_is_refused():
+    things = drawn(ditch(to=None), "Pond"), drawn(pond(to="Ditch"))
+    with pytest.raises(InputError, match=r"^site\.toml: .*in a loop"):
+        on_site([area(to="Ditch")], *things)
+
+
+def test_every_name_and_every_node_is_checked():
+    with pytest.raises(InputError, match="more than one post subarea 'Yard'"):
+        wire([area(), area()], [], PATH)
+    with pytest.raises(InputError, match="'Ditch' goes to 'Sea'"):
+        on_site([area()], pond(receives=OUT), ditch(to="Sea"))
+    nodes = [pond(to="Ditch", receives=["Yard"]), ditch(receives=["Yard", "Lot", "Lawn"])]
+    joined = wire([area(), area("Lot"), area("Lawn")], nodes, PATH)
+    assert ways(joined) == {"Pond Ditch Out": 2, "Ditch Out": 4}
+
+
+def test_ground_that_no_basin_takes_goes_straight_to_its_outlet():
+    areas = [field(), area(to="Ditch")]
+    joined = wire(areas, [ditch()], PATH)
+    assert ways(with_ponds_instead(areas, joined, [], PATH)) == {"Out": 2}
+    with pytest.raises(InputError, match=r"^site\.toml: pond 'Pond': nothing drains"):
+        with_ponds_instead(areas, joined, [pond()], PATH)
+
+
+def test_each_share_of_an_area_is_named_for_where_it_goes():
+    areas = [area(to="Pond", acres=2), area("Out", acres=1)]
+    less, more = (on_site(areas, drawn(pond(receives=OUT, bypass_pct=p))) for p in (10, 50))
+    assert figures(less) == [("Ground that bypasses Pond", "%", 10, 33.3)]
+    assert named(less) == {
+        "Yard": ("own", "Pond", 2),
+        "Out": ("own", "Out", 0.3),
+        "Out, to Pond": ("own", "Pond", 0.7),
+    }
+    assert named(more) == {
+        "Yard": ("own", "Pond", 1.5),
+        "Out": ("own", "Out", 1),
+        "Yard, bypass": ("bypass", "Out", 0.5),
+    }
+    taken = on_site([area("Out"), area("Out, bypass", "West")], pond(receives=OUT, bypass_pct=25))
+    assert named(taken)["Out, bypass again"] == ("bypass", "Out", 0.5)
+
+
+def test_run_on_that_is_divided_is_divided_before_the_work_too():
+    cover = CoverShare(cover="woods", soil_group="B", acres=1, cn=55)
+    hill = run_on(to="Pond", acres=4 / 3, covers=(cover,), travel=("sheet",))
+    typed = drawn(pond(to="Ditch", run_on_acres=1, run_on_cn=60, run_on_tc_min=33))
+    wired = on_site([area(to="Pond"), *hill], typed, ditch())
+    around = {"Hill, around Pond": ("run_on", "Out", 0.333333)}
+    assert named(wired) == {"Yard": ("own", "Pond", 2), "Hill": ("run_on", "Pond", 1)} | around
+    assert named(wired, "pre") == {"Hill": ("run_on", "Out", 1)} | around
+    assert figures(wired) == [("Run-on to Pond", "acres", 1, 1.33)]
+    # Its measured worksheets no longer bear out its figures.
+    entering = wired.network.subcatchments_in("post")[1]
+    assert (entering.covers, entering.travel) == ((), ())
+
+
+def test_more_run_on_than_was_measured_is_like_what_was():
+    areas = [field(cn=50, acres=9), area(to="Pond"), *run_on(to="Pond")]
+    added = on_site(areas, drawn(pond(run_on_acres=3))).network.subcatchments[-1]
+    assert (added.name, added.parts) == ("Pond, run-on", ((2, 70),))
+
+
+def test_run_on_that_is_led_around_says_how_to_let_it_in():
+    (told,) = on_site([area("Out"), *run_on(acres=9)], pond(receives=OUT)).diagnostics
+    assert told.keys == ("pond.run_on_acres",)
+    assert told.text.endswith("If they enter it, give its run_on_acres.")
+
+
+def test_a_typed_pond_takes_the_overflow_and_the_run_on_of_the_sewers_above_it():
+    sewer, other = drawn(pipe(to=None), overflow_to="Out"), drawn(pipe("Far", None), "West")
+    areas = [area("Lot", "Pipe", 4), area("Lawn", "Far"), *run_on(to="Pipe")]
+    wired = on_site([*areas, area("Out")], sewer, other, pond(receives=OUT, bypass_pct=50))
+    assert wired.network.nodes["Pipe"].overflow_to == "Pond"
+    assert named(wired)["Lot, bypass"] == ("bypass", "Out", 2)
+    assert (named(wired)["Lawn"][2], named(wired)["Hill"][2]) == (2, 1)
+
+
+def test_a_drawn_areas_bypass_goes_where_its_pond_does():
+    wired = on_site([area("Lot")], pond(to="West", receives=["Lot"], bypass_pct=25))
+    assert ways(wired.network) == {"Pond West": 1.5, "West": 0.5}
+    placed = on_site([area("Lot")], drawn(pond(receives=["Lot"], bypass_pct=25)))
+    assert ways(placed.network) == {"Pond Out": 1.5, "Out": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("nodes", "way"),
+    [
+        ([pipe(kind="culvert", receives=OUT, other_flow_cfs=9)], "Run-on Pipe Out"),
+        ([ditch(to="Pond", receives=OUT, other_flow_cfs=9), pond()], "Run-on Ditch Pond Out"),
+    ],
+)
+def test_a_typed_flow_does_not_keep_run_on_from_a_culvert_or_a_pond(nodes, way):
+    assert ways(on_site([area("Out"), *run_on()], *nodes).network)[way] == 1
