@@ -5,9 +5,10 @@ import csv
 import io
 import re
 import tomllib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+from bs4.dammit import UnicodeDammit
 
 from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.io.files import limits
@@ -17,7 +18,7 @@ from siteanalysis.io.files.pasted_toml import mended
 # Tried in order, after any byte-order mark. Detectors that guess misread short files of UTF-8.
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]
 # UnicodeDammit takes a file with no text for one that it failed to read.
-_EMPTY_FILES = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_EMPTY_FILES = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def require_file(path: Path, role: str) -> None:
@@ -37,21 +38,13 @@ def read_text(path: Path, role: str, most_bytes: int = limits.PARSED_BYTES) -> s
     """Return a file's text, from UTF-8, UTF-16 or the Windows code page."""
     require_file(path, role)
     limits.require_size(path, on_disk(path).stat().st_size, most_bytes)
-    text = _decoded(on_disk(path).read_bytes())
+    data = on_disk(path).read_bytes()
+    if data in _EMPTY_FILES:
+        return ""
+    text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
     if text is None or "\0" in text:
         raise InputError(f"{path}: this is not a text file, which {role} has to be.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _decoded(data: bytes) -> str | None:
-    # Most files are UTF-8, and importing the library takes a tenth of a runoff model's time.
-    with suppress(UnicodeDecodeError):
-        return data.decode("utf-8-sig")
-    from bs4.dammit import UnicodeDammit
-
-    if data in _EMPTY_FILES:
-        return ""
-    return UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup
 
 
 def toml_text(path: Path, role: str) -> str:
