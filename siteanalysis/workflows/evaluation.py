@@ -4,7 +4,10 @@ import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import shapely
+
 from siteanalysis.core.diagnostics import Diagnostic
+from siteanalysis.core.geometry import polygonal
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.questions import Question
 from siteanalysis.measure.other_work.quantities import measure_other_work
@@ -18,7 +21,7 @@ from siteanalysis.rules.black_earth.exemptions import within_reach
 from siteanalysis.rules.black_earth.screening import thresholds
 from siteanalysis.rules.black_earth.standards import open_questions
 from siteanalysis.rules.state_and_county.construction_site import ScreenedWork
-from siteanalysis.rules.state_and_county.waters import other_permits
+from siteanalysis.rules.state_and_county.waters import ZONES, other_permits
 from siteanalysis.schema.findings import Outcome, outcome_of
 from siteanalysis.schema.layers import SiteLayers
 from siteanalysis.schema.measurements import Measurements
@@ -65,8 +68,18 @@ class Evaluation:
         near = measure_near_water(self.work, self.layers, facts.pond, self.site.water_zones)
         return other_permits(work, near)
 
+    @property
+    def questions_for_others(self) -> list[Question]:
+        """What those screens wait on that the applicant can state."""
+        questions = (screen.question_detail for screen in self.other_permits)
+        return [
+            question
+            for question in dict.fromkeys(filter(None, questions))
+            if any(key.startswith("proposal.") for key in question.keys)
+        ]
+
     def ground_by_section(self) -> dict[str, Geometry]:
-        """Return the ground behind each finding."""
+        """Return the ground behind each finding, and by its id behind each screen."""
         site = self.site
         shapes = highlighted_ground(
             site.outline,
@@ -77,7 +90,15 @@ class Evaluation:
             thresholds(site.ordinance),
         )
         lit = highlights(site.ordinance)
-        return {f.section: shapes[lit.get(f.section, "site")] for f in self.decision.findings}
+        ground = {f.section: shapes[lit.get(f.section, "site")] for f in self.decision.findings}
+        view = shapely.box(*site.view)
+        for screen in self.other_permits:
+            ground[screen.id] = shapes["disturbed"]
+            if screen.id in ZONES and screen.outcome != "no":
+                zone = getattr(site.water_zones, ZONES[screen.id])
+                shown = zone.sure if screen.outcome == "yes" else zone.widest
+                ground[screen.id] = polygonal(shown & view).simplify(0.5) or shapes["disturbed"]
+        return ground
 
     def would_an_exemption_matter(self) -> bool:
         """Tell whether an exemption that is not claimed, and may hold, would change a permit."""

@@ -43,6 +43,17 @@ _FLOODPLAIN = _any_amount(
 )
 _PROTECTIVE = _any_amount("wdnr_protective_area", "Paving in a protective area", "protective_area")
 
+# The zone that a map shows for each screen.
+ZONES = {
+    _BANK.id: "bank",
+    _WATERWAY.id: "waterway",
+    _POND.id: "pond",
+    _WETLAND.id: "wetland",
+    _WETLAND_SOIL.id: "wetland_soil",
+    _FLOODPLAIN.id: "floodplain",
+    _PROTECTIVE.id: "protective",
+}
+
 
 def other_permits(work: ScreenedWork, near: NearWater) -> list[OtherPermit]:
     """Apply every screen."""
