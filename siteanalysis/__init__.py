@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from siteanalysis.api.site import Site
     from siteanalysis.app.serve import serve_study
     from siteanalysis.schema.checks import CheckResult, FetchResult
+    from siteanalysis.schema.permit_record import RecordResult
     from siteanalysis.schema.result import RunoffResult, SiteResult, WatershedResult
     from siteanalysis.schema.village import ParcelResult, VillageResult
     from siteanalysis.workflows.check import check_file
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from siteanalysis.workflows.design import design_site
     from siteanalysis.workflows.fetch import fetch_data
     from siteanalysis.workflows.parcel import screen_parcel
+    from siteanalysis.workflows.record import record_permits
     from siteanalysis.workflows.report import write_report
     from siteanalysis.workflows.runoff import analyze_runoff
     from siteanalysis.workflows.site import analyze_site
@@ -33,6 +35,7 @@ __all__ = [
     "FetchResult",
     "InputError",
     "ParcelResult",
+    "RecordResult",
     "RunoffResult",
     "Site",
     "SiteResult",
@@ -45,6 +48,7 @@ __all__ = [
     "design_site",
     "fetch_data",
     "init_study",
+    "record_permits",
     "run_demo",
     "screen_parcel",
     "screen_village",
@@ -81,6 +85,8 @@ _HOMES = {
     "fetch_data": "workflows.fetch",
     "design_site": "workflows.design",
     "write_report": "workflows.report",
+    "RecordResult": "schema.permit_record",
+    "record_permits": "workflows.record",
     "serve_study": "app.serve",
     "init_study": "workflows.starter",
     "run_demo": "workflows.demo",

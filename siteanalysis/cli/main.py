@@ -103,6 +103,32 @@ def parcel(
 
 
 @app.command()
+def record(
+    file: Annotated[
+        Path,
+        typer.Argument(metavar="SITE|PERMITS.csv", help="A saved proposal, or past permits."),
+    ],
+    status: Annotated[
+        str | None,
+        typer.Option(metavar="approved|built|withdrawn", help="[default, for a site: approved]"),
+    ] = None,
+    date: Annotated[
+        str | None, typer.Option(metavar="YYYY-MM-DD", help="A site's date. [default: today]")
+    ] = None,
+    permit: Annotated[
+        str | None, typer.Option(metavar="NUMBER", help="A site's permit number.")
+    ] = None,
+    study: Annotated[Path | None, typer.Option(metavar="STUDY.toml", help=_STUDY_HELP)] = None,
+) -> None:
+    """Put paving in the permit record, so that it counts next time."""
+    from siteanalysis.render.record_terminal import print_record
+
+    print_record(
+        siteanalysis.record_permits(file, status=status, date=date, permit=permit, study_file=study)
+    )
+
+
+@app.command()
 def village(
     out: Out,
     study: Annotated[Path | None, typer.Argument(metavar="[STUDY.toml]", help=_STUDY_HELP)] = None,

@@ -20,6 +20,7 @@ from siteanalysis.io.layers.pipes import read_inlets, read_reach_line
 from siteanalysis.io.layers.sediment_practices import read_practice
 from siteanalysis.io.layers.soil_groups import soil_group
 from siteanalysis.io.layers.soils import read_soils
+from siteanalysis.io.permits.placing import permits_near
 from siteanalysis.io.spatial.crs import CoordinateSystem, ground_frame
 from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.spatial.shapes import (
@@ -156,6 +157,7 @@ class SiteReader(StudyReader):
             cover_at_adoption=self._cover(site.cover_at_adoption, "site.cover_at_adoption", extent),
             proposed_cover=self._proposed_cover(extent),
             around=self.surroundings(box, neighbors, self._soil_groups()),
+            recorded=permits_near(box, self.recorded_permits(self._file.settings.permit_record)),
             outlets=outlets,
             drawn_pre=drawn_pre,
             drawn_post=drawn_post,

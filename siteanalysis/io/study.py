@@ -7,15 +7,19 @@ import shapely
 
 from siteanalysis.core.grid import Box, Geometry
 from siteanalysis.errors import InputError
+from siteanalysis.io.files.inputs import record_file
 from siteanalysis.io.layers.cold_water import read_cold_water
 from siteanalysis.io.layers.pipes import read_pipe_lines
 from siteanalysis.io.layers.soils import read_soils, with_overrides
+from siteanalysis.io.permits.placing import in_feet, on_their_parcels
+from siteanalysis.io.permits.table import read_permits
 from siteanalysis.io.spatial.crs import CoordinateSystem
 from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.spatial.shapes import ShapeKind, read_area, read_named, read_streams
 from siteanalysis.io.spatial.vectors import NEARBY_MILES, ReadingContext, VectorFile
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import ContextLayers, Drains, Line, Named, Parcel
+from siteanalysis.schema.permit_record import RecordedPermit
 from siteanalysis.schema.study import Layer, Study
 
 # How far around a site its layers are read.
@@ -76,6 +80,26 @@ class StudyReader:
 
     def _named(self, layer: Layer | None, role: str, kind: ShapeKind) -> list[Named]:
         return read_named(self._open(layer, role), self.frame, kind) if layer else []
+
+    def placed(self, permits: list[RecordedPermit], path: Path) -> list[RecordedPermit]:
+        """Return a file's permits in ground feet, each on its parcel if that can be found."""
+        permits, layer = (
+            in_feet(permits, path, self.frame, self.dem.place),
+            self._study.layers.parcels,
+        )
+        if layer is None or all(permit.parcel for permit in permits):
+            return permits
+        file = self._reading.opened.get("layers.parcels") or self._open(layer, "layers.parcels")
+        return on_their_parcels(permits, file, layer, self.frame)
+
+    def recorded_permits(self, path: Path | None) -> list[RecordedPermit]:
+        """Read a permit record, without what came before the ordinance."""
+        if path is None:
+            return []
+        permits = self.placed(read_permits(path, "settings.permit_record").permits, path)
+        record_file(self._log, "settings.permit_record", path)
+        adopted = self._study.settings.ordinance_adopted
+        return [each for each in permits if not (adopted and each.date and each.date < adopted)]
 
     def surroundings(
         self, box: Box, parcels: list[Parcel], soil_groups: dict[str, str], *, for_work: bool = True

@@ -84,6 +84,23 @@ def _water(parcel: ParcelRecord) -> str:
     return " ".join(words)
 
 
+def paving_on_record(parcel: ParcelRecord, limits: Thresholds) -> str:
+    """Say what the permit record shows, and how much it leaves under the cumulative limit."""
+    built_sqft, limit_sqft = parcel.recorded_built_sqft, limits.impervious_sqft
+    if built_sqft is None or limit_sqft is None:
+        return ""
+    words = ["None on record as built."]
+    if built_sqft >= limit_sqft:
+        words = [f"{built_sqft:,} sq ft on record, so the limit of {limit_sqft:,.0f} is reached."]
+    elif built_sqft:
+        words = [f"{built_sqft:,} sq ft on record, so at most {limit_sqft - built_sqft:,.0f} left."]
+    if sqft := parcel.recorded_approved_sqft:
+        words.append(f"Up to {sqft:,} sq ft is approved and not yet built.")
+    if sqft := parcel.recorded_unsure_sqft:
+        words.append(f"Another {sqft:,} sq ft on record may be on this parcel: ask the owner.")
+    return " ".join([*words, "Unrecorded paving also counts."])
+
+
 def _remarks(parcel: ParcelRecord) -> str:
     others = parcel.same_ground_as
     more = f" and {len(others) - _STACKED_LISTED} more" if len(others) > _STACKED_LISTED else ""
@@ -96,7 +113,15 @@ def headings(limits: Thresholds) -> list[str]:
     """Return the heading of each of a parcel's `facts`."""
     return [
         *("Cold water", f"Slope over {limits.steep_pct:g}%", "Ditch or waterway"),
-        *("Clear of both", "Simplified checklist", "Area", "Soils", "Water", "Note"),
+        *(
+            "Clear of both",
+            "Simplified checklist",
+            "Added paving",
+            "Area",
+            "Soils",
+            "Water",
+            "Note",
+        ),
     ]
 
 
@@ -111,6 +136,7 @@ def facts(parcel: ParcelRecord, limits: Thresholds) -> list[str]:
         "Not known." if feet is None else f"{feet:,.0f} ft." if feet >= 0.5 else "None found.",
         "" if free is None else "All of it." if free >= sqft else f"{free:,} sq ft.",
         _checklist(parcel, limits),
+        paving_on_record(parcel, limits),
         f"{sqft:,} sq ft ({sqft / SQFT_PER_ACRE:,.2f} acres).",
         _soils(parcel),
         _water(parcel),

@@ -8,6 +8,7 @@ import shapely
 from siteanalysis.core.bounds import Receiver
 from siteanalysis.core.doubts import HeightDoubt, ShapeDoubt
 from siteanalysis.core.grid import Geometry, Grid
+from siteanalysis.schema.permit_record import RecordedPermit
 from siteanalysis.schema.village import ParcelStatus
 
 SOIL_GROUPS = ("A", "B", "C", "D", "A/D", "B/D", "C/D")
@@ -230,6 +231,7 @@ class SiteLayers:
     pond_outlines: dict[str, Geometry] = field(default_factory=dict)
     reach_lines: dict[str, Geometry] = field(default_factory=dict)
     own_doubts: list[ShapeDoubt] = field(default_factory=list)
+    recorded: list[RecordedPermit] = field(default_factory=list)
 
     @property
     def doubts(self) -> list[ShapeDoubt]:

@@ -15,6 +15,7 @@ from siteanalysis.schema.runoff_result import FlowKind
 if TYPE_CHECKING:
     from siteanalysis.core.grid import Array, Geometry
 
+ON_RECORD = "the permit record"
 # The ground that a map shows for a finding.
 Highlight = Literal["site", "disturbed", "steep", "sloping", "channel", "drives", "impervious"]
 
@@ -57,6 +58,18 @@ class WorkMeasurements:
 
 
 @dataclass(frozen=True)
+class RecordedPaving:
+    """What the permit record shows on a property: what was built, and what may yet be.
+
+    `paved` is the part of what was built whose shape is known.
+    """
+
+    built_sqft: Bounds
+    approved_sqft: Bounds
+    paved: Geometry | None = None
+
+
+@dataclass(frozen=True)
 class Measurements:
     """Everything that the rules ask about.
 
@@ -75,6 +88,7 @@ class Measurements:
     other_work: WorkMeasurements | None = None
     parcels_worked: int = 1
     risk_flags: tuple[str, ...] = ()
+    recorded: RecordedPaving | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The study file: where the layers are, and the settings."""
 
+import datetime
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -50,6 +51,12 @@ def _as_number(value: Any) -> Any:
         raise ValueError("it should be a number")
     if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", value.strip()):
         return value.replace(",", "")
+    return value
+
+
+def _no_number(value: Any) -> Any:
+    if str(value).isdecimal():
+        raise ValueError("it should be a whole date, as 2002-08-06")
     return value
 
 
@@ -246,6 +253,8 @@ class Settings(TomlTable):
     terrain_engine: Engine = "numba"
     vector_engine: VectorEngine = "pyogrio"
     ordinance: FilePath | None = None
+    ordinance_adopted: Annotated[datetime.date, BeforeValidator(_no_number)] | None = None
+    permit_record: FilePath | None = None
     invented_data: bool = False
 
 
@@ -262,6 +271,7 @@ class Storms(TomlTable):
     interpolation: Annotated[Literal["linear", "smooth"], CHOICE] = "linear"
     graphical: bool = False
     depths_in: RainDepths = {}
+    scenario: Annotated[Literal["dane_county"], CHOICE] | None = None
 
 
 class Study(TomlTable):

@@ -55,6 +55,9 @@ class ParcelRecord(Record):
     source_rows: list[int] = Field([], description="Its feature numbers in the parcel layer.")
     note: str = ""
     question: str | None = Field(None, description="What would settle the cold-water answer.")
+    recorded_built_sqft: int | None = Field(None, description="Null with no permit record.")
+    recorded_approved_sqft: int | None = Field(None, description="Approved, and not yet built.")
+    recorded_unsure_sqft: int | None = Field(None, description="Built, and perhaps on this parcel.")
 
 
 class ColdWatershed(Record):
@@ -110,6 +113,7 @@ class Thresholds(Record):
     channel_ft: float
     checklist_sqft: float
     checklist_pct: float
+    impervious_sqft: float | None = None
 
 
 class VillageResult(NotebookDisplay):

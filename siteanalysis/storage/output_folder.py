@@ -19,8 +19,8 @@ from siteanalysis.storage.file_list import LIST_FILE, RESULT_FILE, FileList
 _KEPT_FOLDER = "_replaced"
 _LOCK_FILE = ".siteanalysis.lock"
 # A run that crashed renews its lock no more, and after this long the next one takes it over.
-_LEASE_SECONDS = 10
-_WAIT_SECONDS = 60
+LEASE_SECONDS = 10
+WAIT_SECONDS = 60
 _MOVE_TRIES = 5
 _MOVE_WAIT_SECONDS = 0.1
 _Move = tuple[Path, Path]
@@ -60,9 +60,7 @@ def replace_run(
     listing = FileList.of(job, contents).model_dump_json(indent=2).encode() + b"\n"
     try:
         _write_all(drafts, contents | {LIST_FILE: listing})
-        with SoftFileLease(
-            folder / _LOCK_FILE, lease_duration=_LEASE_SECONDS, timeout=_WAIT_SECONDS
-        ):
+        with SoftFileLease(folder / _LOCK_FILE, lease_duration=LEASE_SECONDS, timeout=WAIT_SECONDS):
             return _swap(folder, job, drafts, list(contents), inputs)
     except Timeout:
         raise InputError(
@@ -139,7 +137,7 @@ def _move_all(moves: list[_Move], folder: Path) -> None:
     try:
         for source, target in moves:
             target.parent.mkdir(parents=True, exist_ok=True)
-            _move(source, target)
+            move(source, target)
             made.append((source, target))
     except BaseException as error:
         _take_back(made)
@@ -151,7 +149,7 @@ def _move_all(moves: list[_Move], folder: Path) -> None:
 def _take_back(made: list[_Move]) -> None:
     for source, target in reversed(made):
         try:
-            _move(target, source)
+            move(target, source)
         except OSError as error:
             raise InputError(
                 f"{target}: writing stopped partway, and this could not be moved back "
@@ -159,8 +157,8 @@ def _take_back(made: list[_Move]) -> None:
             ) from None
 
 
-def _move(source: Path, target: Path) -> None:
-    # A virus scanner or a search index holds a new file for a moment.
+def move(source: Path, target: Path) -> None:
+    """Move a file, though a virus scanner or a search index may hold it for a moment."""
     for _ in range(_MOVE_TRIES - 1):
         with suppress(PermissionError):
             source.replace(target)

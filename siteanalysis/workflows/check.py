@@ -20,6 +20,7 @@ from siteanalysis.io.layers.cover_names import cover_name
 from siteanalysis.io.layers.curves import read_erosivity, read_rainfall
 from siteanalysis.io.layers.soil_groups import soil_group
 from siteanalysis.io.ordinance_file import read_ordinance
+from siteanalysis.io.permits.table import read_permits
 from siteanalysis.io.site import SiteReader
 from siteanalysis.io.site_file import (
     SITE_FILE,
@@ -27,6 +28,7 @@ from siteanalysis.io.site_file import (
     file_meant,
     nearest_study,
     over_study,
+    with_its_record,
 )
 from siteanalysis.schema.checks import CheckResult
 from siteanalysis.schema.design import RunoffModel
@@ -67,6 +69,9 @@ def check_file(file: str | PathLike[str]) -> CheckResult:
     inspector = Inspector(site.settings.vector_engine, log, site.settings.crs)
     _inspect_layers(inspector, site, path, is_site=is_site, is_sound=not problems)
     _check_the_rest(inspector, site, path, log)
+    if record := with_its_record(site, path, study_path).settings.permit_record:
+        with inspector.trying():
+            read_permits(record, "settings.permit_record")
     if is_site and not (problems or inspector.problems):
         # What is left is whether the layers fit one another.
         with inspector.trying():

@@ -18,6 +18,7 @@ from siteanalysis.io.site_file import (
     in_its_study,
     over_study,
     read_study_file,
+    with_its_record,
 )
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
@@ -50,6 +51,7 @@ class HeldSite:
             if study:
                 study = file_meant(study, STUDY_FILE).absolute()
                 file = over_study(file, read_study_file(study, self._log))
+                file = with_its_record(file, self._path, study)
                 cache = cache_for(study.parent)
         self._file, self._memory = file, SiteMemory(cache)
         self._proposal: dict[str, Any] = next(

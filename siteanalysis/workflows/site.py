@@ -10,7 +10,7 @@ from siteanalysis.core.diagnostics import Diagnostics
 from siteanalysis.core.geometry import polygonal
 from siteanalysis.core.questions import texts_of
 from siteanalysis.io.site import SiteReader
-from siteanalysis.io.site_file import SITE_FILE, cache_for, file_meant, read_site_file
+from siteanalysis.io.site_file import SITE_FILE, cache_for, file_meant, name_of, read_site_file
 from siteanalysis.measure.cells import outline
 from siteanalysis.measure.site.cautions import slope_method
 from siteanalysis.measure.site.slopes import steep_ground
@@ -130,7 +130,7 @@ def _result(
     told, is_invented = Diagnostics([*decision.warnings, *log]), file.settings.invented_data
     disturbed_sqft = evaluation.work.footprint.disturbed.area
     return SiteResult(
-        name=file.name or site.path.resolve().parent.name,
+        name=name_of(file, site.path),
         parcel_ids=parcel_ids(evaluation.layers),
         invented_data=is_invented,
         permits=decision.permits,

@@ -16,7 +16,8 @@ from siteanalysis.measure.site.drives import NARROWEST_DRIVE_FT, ONE_LANE_FT, WI
 from siteanalysis.measure.site.footprint import Footprint
 from siteanalysis.measure.site.possible_work import DrawnWork, is_built_out
 from siteanalysis.schema.layers import Parcel, SiteLayers, is_parcel
-from siteanalysis.schema.measurements import PossibleWork
+from siteanalysis.schema.measurements import ON_RECORD, PossibleWork, RecordedPaving
+from siteanalysis.schema.permit_record import ROUNDING_SHARE
 from siteanalysis.schema.proposal import SiteFile, SiteTable
 
 ASK_NEW = ask(
@@ -36,6 +37,7 @@ _ASK_EXISTING = ask(
     "site.existing_impervious_sqft",
 )
 _SLIVER_SQFT = 50.0
+_MAP_ERROR_FT = 5.0
 # Ground this near a mapped parcel, and on none, is a street. Farther off, the layer has no data.
 _STREET_FT = 100.0
 
@@ -50,10 +52,15 @@ def parcels_under(area: Geometry, parcels: list[Parcel]) -> list[Parcel]:
     ]
 
 
+def parcels_of(layers: SiteLayers, site: Geometry, footprint: Geometry) -> list[Parcel]:
+    """Return the parcels that a site names, and any others that it or the work is on."""
+    worked = footprint if layers.parcels else site | footprint
+    return layers.parcels + parcels_under(worked, layers.around.parcels)
+
+
 def property_of(layers: SiteLayers, site: Geometry, footprint: Geometry) -> Geometry:
     """Return the ground that is known to be the property, over which impervious history counts."""
-    worked = footprint if layers.parcels else site | footprint
-    parcels = layers.parcels + parcels_under(worked, layers.around.parcels)
+    parcels = parcels_of(layers, site, footprint)
     return shapely.union_all([site, footprint, *(parcel.geometry for parcel in parcels)])
 
 
@@ -79,12 +86,18 @@ def is_whole_property(known: Geometry, layers: SiteLayers, facts: SiteTable, new
 
 
 def existing_impervious(
-    layers: SiteLayers, site: SiteTable, known: Geometry, *, is_whole: bool
+    layers: SiteLayers,
+    site: SiteTable,
+    known: Geometry,
+    recorded: RecordedPaving | None,
+    *,
+    is_whole: bool,
 ) -> Bounds:
     """Return the impervious area that is on the property now.
 
     It is at least the greatest of what is mapped, what is stated, and what was added since
-    adoption. With no figure and no map of paving, it may be all of a developed property.
+    adoption. With no figure and no map of paving, it may be all of a developed property. So it
+    may where the permit record shows that the figure or the map is out of date.
     """
     mapped, roofs = layers.existing_impervious, layers.around.buildings
     seen = shapely.union_all([mapped, roofs]) & known
@@ -93,6 +106,12 @@ def existing_impervious(
     history_sqft = site.impervious_added_since_adoption_sqft or 0
     low = max(seen.area, history_sqft, site.existing_impervious_sqft or 0)
     most_sqft = known.area if is_whole else math.inf
+    if recorded and _shows_more(recorded, low, seen, site):
+        doubt = Doubt("The permit record shows paving that is not stated or mapped.", _ASK_EXISTING)
+        return Bounds.exactly(max(low, recorded.built_sqft.low), ON_RECORD).reaching(
+            doubt, most_sqft
+        )
+    low = max(low, recorded.built_sqft.low if recorded else 0)
     area = Bounds.exactly(low, STATED)
     if site.existing_impervious_sqft is not None:
         return area
@@ -101,6 +120,15 @@ def existing_impervious(
     for doubt in doubts_on("paving_now", layers.doubts):
         area = area.widened(doubt, more=math.inf if doubt.shapes is None else doubt.shapes.area)
     return area.capped(most_sqft)
+
+
+def _shows_more(recorded: RecordedPaving, sqft: float, seen: Geometry, site: SiteTable) -> bool:
+    """Tell whether the record has paving that a figure, or else a map, leaves out."""
+    if sqft < (1 - ROUNDING_SHARE) * recorded.built_sqft.low:
+        return True
+    if site.existing_impervious_sqft is not None or not recorded.paved:
+        return False
+    return bool((recorded.paved - seen.buffer(_MAP_ERROR_FT)).area > _SLIVER_SQFT)
 
 
 def fresh(area: Geometry, layers: SiteLayers) -> Geometry:

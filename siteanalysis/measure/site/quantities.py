@@ -15,6 +15,7 @@ from siteanalysis.measure.site.impervious import (
     parcels_under,
     property_of,
 )
+from siteanalysis.measure.site.recorded_paving import paving_on, proposed_paving
 from siteanalysis.measure.site.slopes import measure_slope
 from siteanalysis.measure.site.work import MeasuredWork, measure_work, risk_flags
 from siteanalysis.schema.layers import SiteLayers
@@ -45,13 +46,17 @@ def measure_site(
         if file.site.boundary
         else parcels_under(disturbed, layers.parcels or layers.around.parcels)
     )
-    stated = file.site.cold_water
+    stated, recorded = file.site.cold_water, None
+    if layers.recorded:
+        recorded = paving_on(known, layers.recorded, proposed_paving(work, layers, file, site))
     measured = Measurements(
         site_sqft=site.area,
         site_size_sqft=size_sqft,
         property_sqft=known.area if is_whole else math.inf,
         site_slope=measure_slope(site, ground, limits.checklist_pct, file.settings, more_site),
-        existing_impervious_sqft=existing_impervious(layers, file.site, known, is_whole=is_whole),
+        existing_impervious_sqft=existing_impervious(
+            layers, file.site, known, recorded, is_whole=is_whole
+        ),
         work=work.figures,
         cold_water=with_doubts(cold, layers.doubts)
         if stated is None
@@ -59,6 +64,7 @@ def measure_site(
         other_work=measure_other_work(work, ground, layers, file, limits),
         parcels_worked=len({parcel.geometry for parcel in worked}),
         risk_flags=risk_flags(disturbed, layers),
+        recorded=recorded,
     )
     return measured, work
 

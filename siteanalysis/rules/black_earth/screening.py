@@ -13,6 +13,7 @@ def thresholds(ordinance: Ordinance) -> Thresholds:
         channel_ft=ordinance.channel_ft.limit,
         checklist_sqft=ordinance.checklist.site_sqft,
         checklist_pct=ordinance.checklist.slope_pct,
+        impervious_sqft=ordinance.impervious_sqft.limit,
     )
 
 

@@ -24,7 +24,7 @@ from siteanalysis.rules.black_earth.curve_numbers import (
 )
 from siteanalysis.rules.black_earth.ordinance import Ordinance
 from siteanalysis.rules.black_earth.site_subcatchments import Worksheets, no_slower_than
-from siteanalysis.rules.black_earth.stormwater import ASK_HISTORY, history_sqft
+from siteanalysis.rules.black_earth.stormwater import history_sqft
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.layers import UNKNOWN
 from siteanalysis.schema.measurements import Measurements, Patch, Treatment
@@ -164,7 +164,7 @@ class SiteAreas:
                 "site_limits", "Can the site be drawn to hold all of the work?", "site.boundary"
             )
         if not self.measured.existing_impervious_sqft.is_exact and not history.is_exact:
-            return ASK_HISTORY if self._rolls_back(history.high) else None
+            return history.question if self._rolls_back(history.high) else None
         if added_sqft and self._rolls_back(added_sqft) and not site.cover_at_adoption:
             return _ASK_EARLIER_COVER
         return None

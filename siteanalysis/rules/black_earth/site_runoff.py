@@ -10,7 +10,7 @@ from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.rules.black_earth.rate_control import greatest_rise_cfs, overtopped
 from siteanalysis.rules.black_earth.site_areas import SiteAreas, Variant
 from siteanalysis.rules.black_earth.storms import judged_record
-from siteanalysis.rules.black_earth.stormwater import ASK_HISTORY
+from siteanalysis.rules.black_earth.stormwater import history_sqft
 from siteanalysis.schema.findings import outcome_of
 from siteanalysis.schema.runoff_result import Runoff
 from siteanalysis.schema.structures import Pond
@@ -77,7 +77,8 @@ class RunoffCheck:
         question: Question | None = None
         if len(set(rises.values())) > 1:
             by_soil = {rise for (_, added), rise in rises.items() if added == shown.added_sqft}
-            question = _ASK_SOIL if len(by_soil) > 1 else ASK_HISTORY
+            history = history_sqft(self.site.measured, self.site.file.site)
+            question = _ASK_SOIL if len(by_soil) > 1 else history.question
         elif not any(rises.values()):
             question = runoff.question_detail or self.site.doubt(shown.added_sqft)
         # The most runoff, not the greatest rise, is the hardest to settle.

@@ -1,6 +1,7 @@
 """The triggers of the stormwater permit (140-6)."""
 
 from siteanalysis.core.bounds import Bounds
+from siteanalysis.core.doubts import Doubt
 from siteanalysis.core.questions import ask
 from siteanalysis.rules.black_earth.erosion import is_plat
 from siteanalysis.rules.engine import (
@@ -16,6 +17,7 @@ from siteanalysis.rules.limit import Limit
 from siteanalysis.rules.logic import all_of, amount, exceeds, in_words, is_close
 from siteanalysis.schema.findings import Finding, Outcome
 from siteanalysis.schema.measurements import Measurements
+from siteanalysis.schema.permit_record import ROUNDING_SHARE
 from siteanalysis.schema.proposal import ProposalTable, SiteTable
 from siteanalysis.schema.study import Settings
 from siteanalysis.schema.village import ParcelRecord
@@ -52,10 +54,27 @@ def is_developed(site: SiteTable) -> bool | None:
 
 
 def history_sqft(measured: Measurements, site: SiteTable) -> Bounds:
-    """Return the impervious area added since adoption: at most all that is there now."""
-    if site.impervious_added_since_adoption_sqft is None:
-        return Bounds.unknown(ASK_HISTORY, measured.existing_impervious_sqft.high)
-    return Bounds.exactly(site.impervious_added_since_adoption_sqft, "stated")
+    """Return the impervious area added since adoption.
+
+    It is what is stated. Else it is at least what the permit record has as built, and at most all
+    that is there now, since paving can go unrecorded. What is approved and not yet built raises
+    only the most.
+    """
+    stated_sqft, recorded = site.impervious_added_since_adoption_sqft, measured.recorded
+    now_sqft = measured.existing_impervious_sqft.high
+    if recorded is None:
+        if stated_sqft is None:
+            return Bounds.unknown(ASK_HISTORY, now_sqft)
+        return Bounds.exactly(stated_sqft, "stated")
+    built = recorded.built_sqft
+    if stated_sqft is not None and stated_sqft >= (1 - ROUNDING_SHARE) * built.low:
+        earlier = Bounds.exactly(max(stated_sqft, built.low), "stated", *built.remarks)
+        return earlier + recorded.approved_sqft
+    reason = "Unrecorded paving also counts." if built.low else ""
+    if stated_sqft is not None:
+        reason = f"The stated {amount(stated_sqft, 'sq ft')} is less than that, so was not used."
+    earlier = built.capped(now_sqft).reaching(Doubt(reason, ASK_HISTORY), now_sqft)
+    return earlier + recorded.approved_sqft
 
 
 def _added_impervious(case: Case) -> Bounds:

@@ -10,10 +10,12 @@ from siteanalysis.core.bounds import ColdWater
 from siteanalysis.measure.cold_water.receivers import with_doubts
 from siteanalysis.measure.parcels.soils import summarize_soils
 from siteanalysis.measure.parcels.terrain import terrain_figures
+from siteanalysis.measure.site.recorded_paving import paving_on_each
 from siteanalysis.rules.black_earth.ordinance import Ordinance
 from siteanalysis.rules.black_earth.parcel_answers import NOT_A_SITE, parcel_answers
 from siteanalysis.schema.findings import outcome_of
 from siteanalysis.schema.layers import ContextLayers, ParcelRow
+from siteanalysis.schema.permit_record import RecordedPermit
 from siteanalysis.schema.village import ParcelRecord
 from siteanalysis.workflows.batch.measuring import AreaMeasurements
 from siteanalysis.workflows.steps.records import cold_water_values
@@ -46,6 +48,22 @@ def parcel_table(
     notes = map(_note, rows, table["dem_fraction"], table["unreadable_sqft"])
     table["note"] = pd.Series(notes, table.index, object)
     return table.drop(columns=["area", "unreadable_sqft"])
+
+
+def recorded_columns(
+    rows: Sequence[ParcelRow], permits: list[RecordedPermit]
+) -> dict[str, list[int | None]]:
+    """Return what the permit record shows on each row. Right-of-way has no such history."""
+    lots = [None if row.status == "not_a_parcel" else row.geometry for row in rows]
+    built, approved, unsure = ([None if lot is None else 0 for lot in lots] for _ in range(3))
+    for i, paving in paving_on_each(lots, permits).items():
+        built[i], approved[i] = round(paving.built_sqft.low), round(paving.approved_sqft.high)
+        unsure[i] = round(paving.built_sqft.high - paving.built_sqft.low)
+    return {
+        "recorded_built_sqft": built,
+        "recorded_approved_sqft": approved,
+        "recorded_unsure_sqft": unsure,
+    }
 
 
 def parcel_records(table: pd.DataFrame) -> list[ParcelRecord]:

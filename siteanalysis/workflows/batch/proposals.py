@@ -15,6 +15,7 @@ from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.hydrology.covers import covers
 from siteanalysis.io.layers.parcels import numbers_like
 from siteanalysis.io.layers.proposals import Drawn
+from siteanalysis.io.permits.placing import permits_near
 from siteanalysis.io.spatial.crs import CoordinateSystem
 from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.study import CONTEXT_FT
@@ -114,6 +115,7 @@ def evaluate_proposals(
 ) -> list[ProposalRecord]:
     """Return each proposal's findings."""
     reader, settings = screening.reader, screening.study.settings
+    permits = screening.permits() or []
 
     def tasks() -> Iterator[ProposalTask]:
         for each, cold in zip(placed, screened.site_cold, strict=True):
@@ -124,9 +126,10 @@ def evaluate_proposals(
                 work=Work(each.footprint),
                 proposed_cover=CoverMap(elsewhere=covers()[str(each.file.proposal.cover)].name),
                 around=screened.index.within(box, RUN_ON_FT),
+                recorded=permits_near(box, permits),
             )
             dem = reader.dem.within(reader.frame, padded(box, RUN_ON_FT), InputLog())
-            file = each.file.model_copy(update={"settings": settings})
+            file = each.file.model_copy(update={"name": each.name, "settings": settings})
             yield ProposalTask(
                 name=each.name,
                 dem=dem,

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import shapely
 
 from siteanalysis.core.bounds import ColdWater
 from siteanalysis.core.grid import Geometry, Grid, padded
-from siteanalysis.errors import InputError
 from siteanalysis.io.cache import GridCache
+from siteanalysis.io.files.text import require_file
 from siteanalysis.io.ordinance_file import read_ordinance
-from siteanalysis.io.site_file import STUDY_FILE, file_meant, nearest_study, read_study_file
+from siteanalysis.io.site_file import existing_record, read_study_file, study_meant
 from siteanalysis.io.village import VillageReader
-from siteanalysis.launching import command_line
 from siteanalysis.measure.cold_water.region import Region
 from siteanalysis.measure.cold_water.ways import BlockWays
 from siteanalysis.measure.ground.routing import Router
@@ -22,14 +21,20 @@ from siteanalysis.measure.parcels.blocks import map_sheets
 from siteanalysis.measure.parcels.layer_index import LayerIndex
 from siteanalysis.measure.parcels.locations import WETLAND_SEARCH_FT
 from siteanalysis.measure.site import cautions
+from siteanalysis.measure.site.recorded_paving import ask_where
 from siteanalysis.rules.black_earth.decision import notices
 from siteanalysis.rules.black_earth.screening import thresholds
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import Parcel, ParcelRow
+from siteanalysis.schema.permit_record import RecordedPermit
 from siteanalysis.schema.result import Provenance
 from siteanalysis.schema.village import ParcelRecord
 from siteanalysis.workflows.batch.measuring import AreaMeasurer
-from siteanalysis.workflows.batch.parcel_records import parcel_records, parcel_table
+from siteanalysis.workflows.batch.parcel_records import (
+    parcel_records,
+    parcel_table,
+    recorded_columns,
+)
 from siteanalysis.workflows.batch.region import route_region
 from siteanalysis.workflows.batch.tasks import Runner
 from siteanalysis.workflows.steps.outputs import provenance
@@ -55,20 +60,38 @@ class Screening:
     """An open study."""
 
     def __init__(self, study_file: str | PathLike[str] | None) -> None:
-        path = nearest_study(Path()) if study_file is None else Path(study_file)
-        if path is None:
-            raise InputError(
-                f"There is no {STUDY_FILE} in this folder or above it. Go to the study's folder, "
-                f"or name its file. `{command_line('init')}` starts a study."
-            )
-        # Workers elsewhere have another current folder.
-        self.path = file_meant(path, STUDY_FILE).absolute()
+        # Workers elsewhere have another current folder, so this is absolute.
+        self.path = study_meant(study_file)
         self.log = InputLog()
         self.study = read_study_file(self.path, self.log)
         self.ordinance = read_ordinance(self.study.settings.ordinance, self.log)
         self.reader = VillageReader(self.path, self.study, self.log)
         self.cache = GridCache(self.path.parent / "data" / "processed")
         self.cell_ft = self.reader.dem.cell_ft(self.reader.frame, self.reader.dem_box)
+        self._permits: tuple[object, list[RecordedPermit]] = (None, [])
+        for permit in self.permits() or []:
+            if permit.ground is None and permit.status != "withdrawn":
+                question = ask_where(permit)
+                self.log.warn(question.code, question.words)
+
+    def permits(self) -> list[RecordedPermit] | None:
+        """Return the permit record as it is now, or None if the study has none."""
+        path = existing_record(self.study.settings, self.path)
+        if path is None:
+            return None
+        require_file(path, "settings.permit_record")
+        stamp = path.stat().st_size, path.stat().st_mtime_ns
+        if stamp != self._permits[0]:
+            self._permits = stamp, self.reader.recorded_permits(path)
+        return self._permits[1]
+
+    def with_latest_paving(self, row: ParcelRow, record: ParcelRecord) -> ParcelRecord:
+        """Return a parcel's record with whatever has been recorded since it was screened."""
+        permits = self.permits()
+        if permits is None:
+            return record
+        columns = recorded_columns([row], permits)
+        return record.model_copy(update={name: values[0] for name, values in columns.items()})
 
     def screen(
         self,
@@ -113,6 +136,8 @@ class Screening:
         measured = measurer.measure(areas, self.cell_ft, runner, log)
         area_of_row = [number_of.get(id(row.geometry)) for row in rows]
         table = parcel_table(rows, area_of_row, measured, around, self.ordinance)
+        if (permits := self.permits()) is not None:
+            table = table.join(pd.DataFrame(recorded_columns(rows, permits), dtype=object))
         self._note_limits()
         return Screened(
             records=parcel_records(table),

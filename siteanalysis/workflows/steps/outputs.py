@@ -18,11 +18,17 @@ from siteanalysis.storage.output_folder import replace_run
 _Result = TypeVar("_Result", SiteResult, RunoffResult, WatershedResult, ParcelResult, VillageResult)
 
 
+def _plain(value: object) -> object:
+    if isinstance(value, Path):
+        return value.name
+    return value.isoformat() if isinstance(value, date) else value
+
+
 def provenance(
     log: InputLog, crs: str | None, settings: BaseModel, ordinance: str | None = None
 ) -> Provenance:
     """Return the record of what a result was made from. No folder of the user's is named."""
-    shown = {key: value.name if isinstance(value, Path) else value for key, value in settings}
+    shown = {key: _plain(value) for key, value in settings}
     return Provenance(
         version=version("siteanalysis"),
         ordinance=ordinance,
