@@ -2,7 +2,13 @@
 
 from dataclasses import dataclass
 
-from siteanalysis.schema.runoff_result import OutletRunoff, ReachRunoff, Runoff
+from siteanalysis.schema.runoff_result import (
+    OutletRunoff,
+    ReachRunoff,
+    Runoff,
+    StormScenario,
+    distribution_words,
+)
 
 # Starts a cell whose value fails. It is a control character, so no name that is shown has it.
 ALARM = "\a"
@@ -91,6 +97,19 @@ def _outlet_rows(outlet: OutletRunoff, *, has_ponds: bool) -> list[list[str]]:
     return rows
 
 
+def scenario_table(scenario: StormScenario, *, has_ponds: bool) -> TextTable:
+    """Return a scenario's peaks, to stand beside the ordinance's own."""
+    storms = scenario.outlets[0].storms
+    rows = [["Rain, in", "", "", *(_cell(storm.rain_in, 2) for storm in storms)]]
+    rows += [
+        row for outlet in scenario.outlets for row in _outlet_rows(outlet, has_ponds=has_ponds)
+    ]
+    pattern = distribution_words(scenario.distribution)
+    heading = f"Unconfirmed: peaks in cfs with {scenario.name} ({pattern})"
+    columns = ["", "CN", *(f"{storm.years}-yr" for storm in storms)]
+    return heading, columns, [[name, cn, *peaks] for name, cn, _tc, *peaks in rows]
+
+
 def runoff_tables(runoff: Runoff) -> list[TextTable]:
     """Return a heading, column names and rows for the peaks, and for each pond and reach."""
     if not runoff.outlets:
@@ -102,6 +121,8 @@ def runoff_tables(runoff: Runoff) -> list[TextTable]:
         for row in _outlet_rows(outlet, has_ponds=bool(runoff.ponds))
     ]
     tables: list[TextTable] = [("Peak runoff in cfs", ["", "CN", "Tc min", *years], peaks)]
+    if runoff.scenario:
+        tables.append(scenario_table(runoff.scenario, has_ponds=bool(runoff.ponds)))
     graphical = [
         [
             f"{area.name} ({area.condition})",

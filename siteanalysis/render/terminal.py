@@ -105,6 +105,8 @@ def print_runoff(result: RunoffResult, folder: Path) -> None:
     """Print a runoff model's result."""
     console = new_console()
     console.print(plain(result.name, "bold"))
+    if result.runoff.scenario:
+        console.print(plain(result.runoff.scenario.statement))
     console.print(*_findings_table(result.findings))
     _print_runoff(console, result.runoff)
     _print_ending(console, result, str(folder / "result.json"))

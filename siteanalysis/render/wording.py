@@ -113,7 +113,8 @@ def headlines(result: SiteResult) -> list[str]:
     if result.runoff.peak_rises == "yes" and not has_rate_control:
         peak += ", but rate control does not apply"
     others = other_permits_headline(result.other_permits)
-    return [f"{peak}.", f"{_COLD_WORDS[result.cold_water]}.", *others]
+    scenario = [result.runoff.scenario.statement] if result.runoff.scenario else []
+    return [f"{peak}.", f"{_COLD_WORDS[result.cold_water]}.", *others, *scenario]
 
 
 def other_permits_headline(screens: list[OtherPermit]) -> list[str]:

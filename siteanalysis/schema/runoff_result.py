@@ -245,6 +245,19 @@ class ProposedBasin(Record):
     toml: str
 
 
+class StormScenario(Record):
+    """The same design in another authority's storms and curve numbers. No finding rests on it."""
+
+    id: str
+    name: str
+    confirmed: Literal[False] = Field(False, description="Its figures are only recalled.")
+    statement: str
+    distribution: str
+    outlets: list[OutletRunoff]
+    peak_rises: Outcome
+    overtopped: list[str] = Field(description="The ponds that one of its storms overtops.")
+
+
 class Runoff(Asking):
     """The runoff check. With no outlets it could not be made, and `question` says why."""
 
@@ -257,3 +270,4 @@ class Runoff(Asking):
     proposed_basins: list[ProposedBasin] = []
     peak_rises: Outcome = "undetermined"
     typed_figures: list[TypedFigure] = []
+    scenario: StormScenario | None = None

@@ -20,18 +20,19 @@ from siteanalysis.rules.black_earth.site_areas import SiteAreas
 from siteanalysis.rules.black_earth.site_runoff import RunoffCheck
 from siteanalysis.rules.black_earth.site_standards import SiteStandards
 from siteanalysis.rules.black_earth.standards import left_open
+from siteanalysis.rules.state_and_county.county import scenario_of
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.result import DrainageArea
-from siteanalysis.schema.runoff_result import Runoff
+from siteanalysis.schema.runoff_result import Runoff, StormScenario
 from siteanalysis.schema.soil_loss import SoilLoss
 from siteanalysis.stormwater.network import Node
 from siteanalysis.stormwater.records import empty_record
 from siteanalysis.stormwater.simulation import Simulation
 from siteanalysis.stormwater.storms import DesignStorms
 from siteanalysis.workflows.evaluation import Evaluation
-from siteanalysis.workflows.steps.design_inputs import read_storms
+from siteanalysis.workflows.steps.design_inputs import read_storms, scenario_storms
 from siteanalysis.workflows.steps.drainage import SiteDrainage
 from siteanalysis.workflows.steps.erosion import check_erosion
 
@@ -67,6 +68,7 @@ def check_design(
         runoff, warnings = site_basins(judgment.runoff, check, run, standards.scope, storms)
         areas, simulation = drainage_areas(site.drainage, run.wired.network), run.simulation
         log.extend([*diagnostics, *warnings])
+        runoff = runoff.model_copy(update={"scenario": _scenario(check, runoff)})
     finished = drainage.after if evaluation.work.grading else None
     loss, erosion = check_erosion(
         evaluation, reader, evaluation.site.window.flow.routing, finished, path, log
@@ -82,6 +84,18 @@ def check_design(
         off_site=[f for f in judgment.findings if f.section == ordinance.sections.off_site],
         simulation=simulation,
     )
+
+
+def _scenario(check: RunoffCheck, judged: Runoff) -> StormScenario | None:
+    """Run the design again in the scenario that the file names, if it names one."""
+    site, stated = check.site, check.site.file.storms
+    if stated.scenario is None:
+        return None
+    scenario = scenario_of(stated.scenario, site.ordinance)
+    storms = scenario_storms(stated, scenario.ordinance)
+    other = replace(site, ordinance=scenario.ordinance, two_year_in=storms.two_year_in)
+    is_in_doubt = judged.peak_rises == "undetermined" or site.open_amount() is not None
+    return scenario.record(replace(check, site=other).run(storms).runoff, is_in_doubt=is_in_doubt)
 
 
 def runoff_check(site: SiteAreas, path: Path) -> RunoffCheck:

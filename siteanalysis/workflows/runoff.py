@@ -22,13 +22,13 @@ from siteanalysis.schema.design import RunoffModel
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.result import RunoffResult
-from siteanalysis.schema.runoff_result import Runoff
+from siteanalysis.schema.runoff_result import Runoff, StormScenario
 from siteanalysis.stormwater.cautions import cautions
 from siteanalysis.stormwater.records import empty_record
 from siteanalysis.stormwater.simulation import simulate
 from siteanalysis.stormwater.storms import DesignStorms
 from siteanalysis.stormwater.wiring import compare_conditions, wire, with_ponds_instead
-from siteanalysis.workflows.steps.design_inputs import check_soil_loss, read_storms
+from siteanalysis.workflows.steps.design_inputs import check_soil_loss, read_storms, scenario_storms
 from siteanalysis.workflows.steps.outputs import provenance, write_outputs
 
 
@@ -59,6 +59,7 @@ def analyze_runoff(
     if model.subarea:
         runoff = _check_stormwater(model, storms, ordinance, path, log)
         findings = model_findings(model, runoff, ordinance)
+        runoff = runoff.model_copy(update={"scenario": _scenario(model, ordinance, path)})
     loss = None
     if "soil_loss" in model.model_fields_set:
         loss, erosion = check_soil_loss(model.soil_loss, MeasuredFactors(), ordinance, path, log)
@@ -79,6 +80,24 @@ def analyze_runoff(
     if out_dir is not None:
         result = write_outputs(Path(out_dir), result, {}, log)
     return result
+
+
+def _scenario(model: RunoffModel, ordinance: Ordinance, path: Path) -> StormScenario | None:
+    """Run the model again in the scenario that it names, if it names one."""
+    if model.storms.scenario is None:
+        return None
+    from siteanalysis.rules.state_and_county.county import scenario_of
+
+    scenario = scenario_of(model.storms.scenario, ordinance)
+    storms = scenario_storms(model.storms, scenario.ordinance)
+    areas = [
+        typed_subcatchment(
+            subarea, model.settings, scenario.ordinance, two_year_in=storms.two_year_in, path=path
+        )[0]
+        for subarea in model.subarea
+    ]
+    runoff = model_runoff(simulate(wire(areas, model.nodes, path), storms), scenario.ordinance)
+    return scenario.record(runoff, is_in_doubt=False)
 
 
 def _check_stormwater(

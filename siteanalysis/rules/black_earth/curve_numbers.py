@@ -1,12 +1,12 @@
 """TR-55's covers joined with the chapter's rules: what each patch of a site counts as."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.hydrology.covers import IMPERVIOUS, LAWN, Cover, covers, in_good_condition
 from siteanalysis.rules.black_earth.ordinance import Ordinance
-from siteanalysis.rules.black_earth.rate_control import compacted_group, farm_cn
+from siteanalysis.rules.black_earth.rate_control import compacted_group, farm_cn, undeveloped_cn
 from siteanalysis.schema.layers import UNKNOWN, WATER
 from siteanalysis.schema.measurements import Patch, Treatment
 from siteanalysis.schema.runoff_result import Condition, CoverShare
@@ -66,7 +66,9 @@ class CurveNumberAssumptions:
         if self.paving_given and 0 < existing.impervious_fraction < 1:
             existing = covers()[LAWN]
         if not is_post or patch.treatment == "untouched":
-            return [self._surface(patch.size, existing, group, farmland=self.farmland)]
+            surface = self._surface(patch.size, existing, group, farmland=self.farmland)
+            cn = undeveloped_cn(surface.cn, surface.cover.name, group, self.ordinance)
+            return [replace(surface, cn=cn)]
         # The paving that a developed cover implies is not taken up by working around it.
         is_cleared = patch.treatment == "paving_removed"
         kept = 0 if is_cleared else patch.size * existing.impervious_fraction

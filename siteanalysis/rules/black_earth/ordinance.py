@@ -26,7 +26,7 @@ class Checklist(TomlTable):
 
 
 class FarmCaps(TomlTable):
-    """The highest curve number for agricultural land, by soil group."""
+    """The highest curve number for some kind of land, by soil group."""
 
     A: CurveNumber
     B: CurveNumber
@@ -35,13 +35,15 @@ class FarmCaps(TomlTable):
 
 
 class RateControl(TomlTable):
-    """The design storms by return period in years, and the caps on farm curve numbers."""
+    """The design storms by return period in years, and the caps on curve numbers."""
 
     section: str
     distribution: Distribution
     depths_in: Annotated[RainDepths, Field(min_length=1)]
     one_year_in: Positive
     farm_cn_caps: FarmCaps
+    grassland_cn_caps: FarmCaps | None = None
+    woodland_cn_caps: FarmCaps | None = None
 
 
 class Sediment(TomlTable):

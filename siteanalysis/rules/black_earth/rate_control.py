@@ -9,6 +9,7 @@ from siteanalysis.schema.runoff_result import Runoff, StormRunoff
 _LEAST_DEPTH_SHARE = 0.9
 # Another DEM of the same ground moves a peak by about this much.
 _CLOSE_SHARE, _CLOSE_CFS = 0.05, 0.1
+_GRASSLAND = ("open_space", "pasture", "meadow", "brush", "woods_grass")
 _ONE_CLASS_LOWER = {"A": "B", "B": "C", "C": "D", "D": "D"}
 
 
@@ -20,6 +21,15 @@ def compacted_group(group: str) -> str:
 def farm_cn(cn: float, group: str, ordinance: Ordinance) -> float:
     """Return the curve number that agricultural land may use (140-11B(3)(a))."""
     return min(cn, float(getattr(ordinance.rate_control.farm_cn_caps, group)))
+
+
+def undeveloped_cn(cn: float, cover: str, group: str, ordinance: Ordinance) -> float:
+    """Return the curve number that grass or woods may use before the work, if those are capped."""
+    rule, kind = ordinance.rate_control, cover.partition("/")[0]
+    caps = rule.woodland_cn_caps if kind == "woods" else None
+    if kind in _GRASSLAND:
+        caps = rule.grassland_cn_caps
+    return cn if caps is None else min(cn, float(getattr(caps, group)))
 
 
 def _checks(runoff: Runoff, ordinance: Ordinance) -> list[tuple[str, StormRunoff]]:

@@ -6,7 +6,7 @@ from siteanalysis.core.diagnostics import Diagnostic, assumption, warning
 from siteanalysis.hydrology.covers import LAWN, covers
 from siteanalysis.hydrology.runoff import PAVED_CN
 from siteanalysis.rules.black_earth.ordinance import Ordinance
-from siteanalysis.rules.black_earth.rate_control import compacted_group, farm_cn
+from siteanalysis.rules.black_earth.rate_control import compacted_group, farm_cn, undeveloped_cn
 from siteanalysis.schema.design import CoverPart, ModelSettings, Subarea
 from siteanalysis.stormwater.network import SHARED_OUTLET, Subcatchment
 from siteanalysis.stormwater.worksheets import (
@@ -72,6 +72,8 @@ def _curve_number(line: CoverPart, subarea: Subarea, ordinance: Ordinance) -> fl
     if is_compacted:
         group = compacted_group(group)
     cn = cover.curve_numbers[group]
+    if not _is_developed(subarea):
+        cn = undeveloped_cn(cn, cover.name, group, ordinance)
     return farm_cn(cn, group, ordinance) if cover.is_farmed else cn
 
 

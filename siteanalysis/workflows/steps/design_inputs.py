@@ -29,6 +29,12 @@ def read_storms(
     return storms
 
 
+def scenario_storms(stated: Storms, scenario: Ordinance) -> DesignStorms:
+    """Return a scenario's own storms, whatever depths and pattern the file gives."""
+    own = Storms(interpolation=stated.interpolation)
+    return read_storms(own, scenario.rate_control.depths_in, scenario, InputLog())
+
+
 def check_soil_loss(
     plan: SoilLossPlan, measured: MeasuredFactors, ordinance: Ordinance, path: Path, log: InputLog
 ) -> tuple[SoilLoss | None, list[Finding]]:
