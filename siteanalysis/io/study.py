@@ -11,9 +11,10 @@ from siteanalysis.io.files.inputs import record_file
 from siteanalysis.io.layers.cold_water import read_cold_water
 from siteanalysis.io.layers.pipes import read_pipe_lines
 from siteanalysis.io.layers.soils import read_soils, with_overrides
+from siteanalysis.io.layers.wet_ground import read_floodplain, read_wetlands
 from siteanalysis.io.permits.placing import in_feet, on_their_parcels
 from siteanalysis.io.permits.table import read_permits
-from siteanalysis.io.spatial.crs import CoordinateSystem
+from siteanalysis.io.spatial.crs import CoordinateSystem, miles_between
 from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.spatial.shapes import ShapeKind, read_area, read_named, read_streams
 from siteanalysis.io.spatial.vectors import NEARBY_MILES, ReadingContext, VectorFile
@@ -24,6 +25,7 @@ from siteanalysis.schema.study import Layer, Study
 
 # How far around a site its layers are read.
 CONTEXT_FT = 1000.0
+_BLANK_MILES = 1
 # Streams, roads and the like need not cross the DEM, and a boundary may be anywhere.
 _NEARBY = (
     *("streams", "cold_water", "roads", "wetlands", "floodplain", "buildings", "soil_overrides"),
@@ -109,7 +111,7 @@ class StudyReader:
         Roads and buildings matter only `for_work` that is proposed.
         """
         layers, frame = self._study.layers, self.frame
-        soils = streams = cold_reaches = roads = None
+        soils = streams = open_water = cold_reaches = roads = wetlands = floodplain = None
         if layers.soils:
             file = self._open(layers.soils, "layers.soils")
             soils = read_soils(
@@ -119,18 +121,24 @@ class StudyReader:
             file = self._open(layers.soil_overrides, "layers.soil_overrides")
             soils = with_overrides(soils or [], file, frame, box, forgiving=self._forgives_soils)
         if layers.streams:
-            streams = read_streams(self._open(layers.streams, "layers.streams"), frame)
+            streams, open_water = read_streams(self._open(layers.streams, "layers.streams"), frame)
         if layers.cold_water:
             file = self._open(layers.cold_water, "layers.cold_water")
             cold_reaches = read_cold_water(file, layers.cold_water, frame)
         if layers.roads and for_work:
             road_features = self._open(layers.roads, "layers.roads").features(frame, box=box)
             roads = shapely.GeometryCollection([road.geometry for road in road_features])
+        if layers.wetlands:
+            wetlands = read_wetlands(self._open(layers.wetlands, "layers.wetlands"), frame, box)
+        if layers.floodplain:
+            file = self._open(layers.floodplain, "layers.floodplain")
+            floodplain = read_floodplain(file, frame, box)
         buildings = layers.buildings if for_work else None
         return ContextLayers(
             parcels=parcels,
             soils=soils,
             streams=streams,
+            open_water=open_water,
             cold_reaches=cold_reaches,
             drains=Drains(
                 self._pipes(layers.culverts, "layers.culverts") or [],
@@ -139,8 +147,18 @@ class StudyReader:
             ),
             boundary=self._area(layers.boundary, "layers.boundary"),
             roads=roads,
-            wetlands=self._area(layers.wetlands, "layers.wetlands", box),
-            floodplain=self._area(layers.floodplain, "layers.floodplain", box),
+            wetlands=wetlands,
+            floodplain=floodplain,
             buildings=self._area(buildings, "layers.buildings", box),
             doubts=self._reading.doubts("layers."),
+            blank=tuple(
+                key for key in ("streams", "wetlands", "floodplain") if self._is_blank(key)
+            ),
         )
+
+    def _is_blank(self, key: str) -> bool:
+        """Tell whether a layer is given, and has nothing near the DEM."""
+        file = self._reading.opened.get(f"layers.{key}")
+        if file is None:
+            return False
+        return file.place is None or miles_between(file.place, self.dem.place) > _BLANK_MILES

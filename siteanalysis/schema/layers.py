@@ -185,11 +185,16 @@ class DrawnDrainage:
 
 @dataclass(frozen=True)
 class ContextLayers:
-    """The study's layers around a site."""
+    """The study's layers around a site.
+
+    `open_water` is the part of `streams` that is mapped by its banks. `blank` names the layers
+    that are given, and show nothing on or near the DEM.
+    """
 
     parcels: list[Parcel] = field(default_factory=list)
     soils: list[SoilUnit] | None = None
     streams: list[Line] | None = None
+    open_water: Geometry | None = None
     cold_reaches: list[ColdReach] | None = None
     drains: Drains = field(default_factory=Drains)
     boundary: Geometry | None = None
@@ -198,6 +203,7 @@ class ContextLayers:
     floodplain: Geometry | None = None
     buildings: Geometry | None = None
     doubts: list[ShapeDoubt] = field(default_factory=list)
+    blank: tuple[str, ...] = ()
 
     @property
     def cold_water(self) -> "shapely.GeometryCollection[Geometry]":

@@ -11,6 +11,7 @@ class WaterDistances:
 
     bank_ft: float
     priority_bank_ft: float
+    priority_lake_acres: float
     bank_slope_pct: float
     pond_ft: float
     protective_ft: float
@@ -22,11 +23,15 @@ class WaterDistances:
     beside_wetland_ft: float
     beside_ft: float
     hydric_pct: float
+    partly_hydric_pct: float
 
 
 @dataclass(frozen=True, kw_only=True)
 class NearWater:
-    """How much of the work lies in each kind of ground. `pond_sqft` is None if it has no pond."""
+    """How much of the work lies in each kind of ground. `pond_sqft` is None if it has no pond.
+
+    `structures_sqft` is what its ponds and pipes may disturb beyond its limits, near water or not.
+    """
 
     bank_sqft: Bounds
     waterway_sqft: Bounds
@@ -35,3 +40,4 @@ class NearWater:
     wetland_soil_sqft: Bounds
     floodplain_sqft: Bounds
     protective_paving_sqft: Bounds
+    structures_sqft: Bounds

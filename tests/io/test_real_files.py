@@ -67,7 +67,7 @@ def test_areas_match_the_ellipsoids(real, name):
 
 def test_bangors_streams_get_centerlines_between_their_banks(real):
     file, frame = opened(LineLayer(path=real / "bangor_me/stream_polygons.shp"))
-    lines, banks = read_streams(file, frame), read_area(file, frame)
+    (lines, _), banks = read_streams(file, frame), read_area(file, frame)
     drawn = shapely.MultiLineString([line.geometry for line in lines])
     assert (drawn - banks.buffer(2)).length < 0.02 * drawn.length
     assert sum(line.geometry.length * line.width_ft for line in lines) == pytest.approx(

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 import pytest
+import shapely
 
 from tests.builders import Job, line, plane, rectangle
 
@@ -73,6 +74,70 @@ def test_a_protective_area_needs_both_of_its_layers(mapped, key):
     pave(mapped, rectangle(20, 20))
     del mapped.layers[key]
     assert screens(mapped.run())["wdnr_protective_area"].question_detail.keys == (f"layers.{key}",)
+
+
+@pytest.mark.parametrize("shapes", [[], [rectangle(100, 100, 20_000)]], ids=["empty", "elsewhere"])
+def test_a_layer_with_nothing_near_the_study_is_never_a_no(mapped, shapes):
+    name = mapped.shapes("other", *shapes)
+    mapped.layers |= {"streams": name, "wetlands": name, "floodplain": name}
+    found = screens(mapped.run())
+    for key in ("wdnr_waterway_crossing", "wetland", "floodplain"):
+        assert (found[key].outcome, "may not cover" in found[key].statement) == (
+            "undetermined",
+            True,
+        )
+
+
+@pytest.mark.parametrize(("x", "outcome"), [(190, "undetermined"), (195, "no")])
+def test_a_wetland_that_is_only_a_point(mapped, x, outcome):
+    """A circle of two acres has a radius of 166.5 ft, and the work ends at x = 25."""
+    mapped.shapes("wetlands", FAR, shapely.Point(x, 0))
+    assert screens(mapped.run())["wetland"].outcome == outcome
+
+
+@pytest.mark.parametrize(("zone", "outcome"), [("AE", "yes"), ("X", "no")])
+def test_femas_layer_covers_dry_land_too(mapped, zone, outcome):
+    mapped.shapes("floodplain", rectangle(900, 900), FLD_ZONE=[zone])
+    assert screens(mapped.run())["floodplain"].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("pct", "outcome"), [(32, "no"), (33, "undetermined"), (50, "undetermined")]
+)
+def test_soil_that_is_partly_hydric(mapped, pct, outcome):
+    mapped.shapes("soils", rectangle(3000, 3000), hydgrp=["B"], hydclprs=[pct])
+    assert screens(mapped.run())["wetland_soils"].outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("side_ft", "shore_x", "outcome", "sqft"),
+    [(900, 110, "yes", 13_000), (900, 200, "undetermined", 0), (1500, 200, "no", 0)],
+)
+def test_a_lake_is_measured_from_its_shore(mapped, side_ft, shore_x, outcome, sqft):
+    """The work is 200 ft long and ends at x = 100. The lakes are 19 and 52 acres."""
+    mapped.footprint(rectangle(100, 200, 50))
+    mapped.shapes("streams", rectangle(side_ft, side_ft, shore_x + side_ft / 2))
+    bank = screens(mapped.run())["wdnr_bank_grading"]
+    assert (bank.outcome, bank.value or 0) == (outcome, sqft)
+
+
+@pytest.mark.parametrize("kind", ["pond", "sewer"])
+def test_a_pond_or_a_pipe_beyond_the_limits_may_be_dug(mapped, kind):
+    mapped.boundary(rectangle(600, 600))
+    mapped.footprint(rectangle(215, 200))
+    mapped.shapes("wetlands", rectangle(40, 40, 0, -250))
+    assert {screen.outcome for screen in mapped.run().other_permits} == {"no"}
+    if kind == "pond":
+        outline = mapped.shapes("pond", rectangle(40, 30, 0, -250))
+        rows = [[890, 500], [893, 1200]]
+        mapped.top["pond"] = [
+            {"name": "P", "receives": "Outlet 1", "stage_area": rows, "outline": outline}
+        ]
+    else:
+        mapped.proposal["storm_sewers"] = mapped.shapes("sewer", line((0, 0), (0, -250)))
+    found = screens(mapped.run())
+    for key in ("wetland", "wdnr_construction_site"):
+        assert found[key].question_detail.code == "draw_limits"
 
 
 def test_a_wetland_in_doubt_is_asked_about(mapped):
@@ -183,7 +248,7 @@ def test_in_and_beside_wet_ground(mapped, gap_ft, wetland, others):
     mapped.shapes("wetlands", wet)
     mapped.shapes("floodplain", wet)
     dry = rectangle(3000, 3000) - wet
-    mapped.shapes("soils", wet, dry, hydgrp=["D", "B"], hydclprs=[51, 50])
+    mapped.shapes("soils", wet, dry, hydgrp=["D", "B"], hydclprs=[51, 32])
     found = screens(mapped.run())
     three = [found[key] for key in ("wetland", "wetland_soils", "floodplain")]
     assert [screen.outcome for screen in three] == [wetland, others, others]

@@ -62,11 +62,13 @@ def test_no_local_exemption_lifts_it(exemption):
         ({"pasture_or_forestry": True, "paving": 5000}, "undetermined"),
         ({"pasture_or_forestry": True, "paving": 43_560}, "yes"),
         ({"pasture_or_forestry": True, "subdivision_plat": True}, "yes"),
+        ({"pasture_or_forestry": True, "land_use": "commercial"}, "yes"),
+        ({"pasture_or_forestry": True, "trenches": "main.gpkg"}, "undetermined"),
         ({}, "yes"),
     ],
 )
 def test_only_the_farming_itself_is_exempt(facts, outcome):
-    found = notice(disturbed=200_000, **FARM, **facts)
+    found = notice(disturbed=200_000, **FARM | facts)
     assert found.outcome == outcome
     assert any("are exempt" in note for note in found.notes) == (not facts)
 
@@ -80,7 +82,11 @@ def test_only_the_farming_itself_is_exempt(facts, outcome):
         ({"certified_survey_map": True}, "common_plan"),
         ({"lots": 2}, "common_plan"),
         ({"existing_use": "undeveloped", "paving": 1500}, "common_plan"),
-        ({"existing_use": "undeveloped", "paving": 1500, "land": 43_560}, None),
+        ({"existing_use": "undeveloped", "paving": 1500, "land": 217_799}, "common_plan"),
+        ({"existing_use": "undeveloped", "paving": 1500, "land": 217_800}, None),
+        ({"existing_use": "undeveloped", "paving": 1500, "land_use": "commercial"}, "common_plan"),
+        ({"existing_use": "undeveloped", "paving": 1500, "land_use": "agricultural"}, None),
+        ({"certified_survey_map": None, "land": 43_560}, "survey_map"),
         ({"existing_use": "undeveloped"}, None),
         ({"subdivision_plat": None, "land": 43_559}, None),
         ({"subdivision_plat": None, "land": 43_560}, "plat"),

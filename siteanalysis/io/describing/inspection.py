@@ -21,6 +21,7 @@ from siteanalysis.io.layers.pipes import (
 )
 from siteanalysis.io.layers.proposals import read_proposals
 from siteanalysis.io.layers.soils import read_soils, with_overrides
+from siteanalysis.io.layers.wet_ground import read_floodplain, read_wetlands
 from siteanalysis.io.spatial import shapes
 from siteanalysis.io.spatial.crs import UNIT_WORDS, CoordinateSystem, ground_frame
 from siteanalysis.io.spatial.elevation import Elevation
@@ -183,7 +184,10 @@ class Inspector:
             lines = read_pipe_lines(file, frame)
             return None, "; ".join(filter(None, [_length_of(lines), sizes_in_words(lines)]))
         elif key in ("drives", "trenches", "streams"):
-            lines = (shapes.read_streams if key == "streams" else shapes.read_lines)(file, frame)
+            is_water = key == "streams"
+            lines = (
+                shapes.read_streams(file, frame)[0] if is_water else shapes.read_lines(file, frame)
+            )
             return None, _length_of(lines)
         elif key == "soil_overrides":
             with_overrides([], file, frame, box)
@@ -197,9 +201,10 @@ class Inspector:
             return _with_its_area(shapes.read_footprint(file, layer, frame))
         else:
             is_context = key in ("wetlands", "floodplain", "buildings")
-            ground, said = _with_its_area(
-                shapes.read_area(file, frame, box if is_context else None)
+            read = {"wetlands": read_wetlands, "floodplain": read_floodplain}.get(
+                key, shapes.read_area
             )
+            ground, said = _with_its_area(read(file, frame, box if is_context else None))
             return ground, f"{said} near the site" if is_context else said
         return None, ""
 

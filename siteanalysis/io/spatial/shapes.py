@@ -150,18 +150,19 @@ def read_lines(file: VectorFile, frame: CoordinateSystem) -> list[Line]:
     return lines
 
 
-def read_streams(file: VectorFile, frame: CoordinateSystem) -> list[Line]:
-    """Return a layer's centerlines, and those of any streams that are mapped by their banks."""
+def read_streams(file: VectorFile, frame: CoordinateSystem) -> tuple[list[Line], Geometry]:
+    """Return a layer's centerlines, and the water that it maps by its banks, which has some too."""
     lines, others = read_lines_and_rest(file, frame)
+    waters = [polygon_of(file, feature) for feature in others]
     if others:
         file.log.assume(
             "areas_as_centerlines",
             f"The areas in {file.path.name} were taken along their centerlines.",
         )
         ends = shapely.union_all([line.geometry.boundary for line in lines])
-        for feature in others:
-            lines += centerlines(polygon_of(file, feature), feature.number, ends)
-    return lines
+        for feature, water in zip(others, waters, strict=True):
+            lines += centerlines(water, feature.number, ends)
+    return lines, polygonal(shapely.union_all(waters))
 
 
 def read_lines_and_rest(

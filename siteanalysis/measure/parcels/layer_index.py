@@ -37,7 +37,7 @@ class LayerIndex:
         self.whole = around
         self._parcels, self._soils = _Index(around.parcels), _Index(around.soils)
         self._streams, self._cold = _Index(around.streams), _Index(around.cold_reaches)
-        drains = around.drains
+        self._open_water, drains = _pieces(around.open_water), around.drains
         self._culverts, self._sewers = _Index(drains.culverts), _Index(drains.sewers)
         self._closed = _Index(drains.closed)
         self._roads, self._buildings = _pieces(around.roads), _pieces(around.buildings)
@@ -59,6 +59,7 @@ class LayerIndex:
             parcels=self._parcels.within(box) or [],
             soils=self._soils.within(box),
             streams=self._streams.within(box),
+            open_water=area(self._open_water),
             cold_reaches=self._cold.within(box),
             drains=Drains(
                 self._culverts.within(wider) or [],
@@ -71,4 +72,5 @@ class LayerIndex:
             floodplain=area(self._floodplain),
             buildings=area(self._buildings),
             doubts=self.whole.doubts,
+            blank=self.whole.blank,
         )

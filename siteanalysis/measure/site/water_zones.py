@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.doubts import Doubt
-from siteanalysis.core.geometry import point_array, polygonal
+from siteanalysis.core.geometry import parts, point_array, polygonal
 from siteanalysis.core.grid import Box, Geometry, padded
 from siteanalysis.core.questions import ask
 from siteanalysis.core.units import SQFT_PER_ACRE
@@ -24,14 +24,18 @@ _SEARCH_FT = 600.0
 # Cold water that is drawn as a wider area than this is a watershed, and no stream.
 _WIDEST_STREAM_FT = 200.0
 _LEAST_HALF_WIDTH_FT = 0.5
+# Water that is over about this many times as long as it is wide is a river, and no lake.
+_LONGEST_LAKE_WIDTHS = 25
 
 _ASK_NAVIGABLE = ask("navigable", "Does the DNR hold that water to be navigable?")
 _ASK_DELINEATION = ask("wetland_edge", "Where does a delineation put the wetland's edge?")
+_ASK_CLASS = ask("water_class", "How does the DNR class that water or wetland?")
 _BANKS = Doubt(
     f"The stream has no mapped width, and may be {USUAL_WIDTH_FT:g} ft wide.",
     ask("stream_width", "How wide is the stream, from bank to bank?", "layers.streams"),
 )
 _LAKE = Doubt("The soil survey shows open water near the work.", _ASK_NAVIGABLE)
+_SMALL_LAKE = Doubt("A small lake has a wider bank.", _ASK_CLASS)
 _LARGE_CHANNEL = Doubt("The DEM shows a large channel that is not mapped.", _ASK_NAVIGABLE)
 _PRIORITY = Doubt(
     "A trout stream has a wider bank, and no layer shows which streams those are.",
@@ -43,10 +47,11 @@ _STEEP_BANK = Doubt(
 )
 _WIDEST = Doubt(
     "An outstanding or exceptional water, or a highly susceptible wetland, has the wider area.",
-    ask("water_class", "How does the DNR class that water or wetland?"),
+    _ASK_CLASS,
 )
 _BESIDE_WETLAND = Doubt("A mapped wetland is beside it, and its edge is rough.", _ASK_DELINEATION)
 _BESIDE_HYDRIC = Doubt("Hydric soil is mapped beside it, and its edge is rough.", _ASK_DELINEATION)
+_PARTLY_HYDRIC = Doubt("A third or more of its soil map unit is hydric.", _ASK_DELINEATION)
 _UNRATED = Doubt(
     "The soil there has no hydric rating.",
     ask("hydric_rating", "Can you supply a soil survey with hydric ratings?", "layers.soils"),
@@ -101,8 +106,9 @@ class WaterZones:
         usual_ft, priority_ft = self.distances.bank_ft, self.distances.priority_bank_ft
         usual, trout = self._from_water(usual_ft, priority_ft), self._trout
         maybe = [*usual.maybe, (_BANKS, _beds(trout, USUAL_WIDTH_FT).buffer(priority_ft))]
+        maybe.append((_SMALL_LAKE, self._small_lakes.buffer(priority_ft)))
         if not self.around.cold_streams:
-            unclassed = _beds(self._streams, USUAL_WIDTH_FT)
+            unclassed = self._widest_beds
             if self.around.cold_reaches is not None:
                 unclassed &= shapely.union_all([*self.around.cold_water.geoms])
             maybe.append((_PRIORITY, unclassed.buffer(priority_ft)))
@@ -136,37 +142,41 @@ class WaterZones:
         hydric = shapely.union_all([area for pct, area in rated if pct > self.distances.hydric_pct])
         unrated = view - shapely.union_all([area for _, area in rated])
         beside = hydric.buffer(self.distances.beside_ft)
-        return Zone(hydric, [(_BESIDE_HYDRIC, beside), (_UNRATED, unrated)])
+        least_pct = self.distances.partly_hydric_pct
+        partly = shapely.union_all([area for pct, area in rated if pct >= least_pct])
+        return Zone(
+            hydric, [(_BESIDE_HYDRIC, beside), (_PARTLY_HYDRIC, partly), (_UNRATED, unrated)]
+        )
 
     @cached_property
     def protective(self) -> Zone:
         """The protective areas (NR 151.125), from a wetland's edge or the top of a channel."""
         distances, wetlands = self.distances, self._near(self.around.wetlands)
         usual_ft, widest_ft = distances.protective_ft, distances.widest_protective_ft
-        water = _beds(self._streams, USUAL_WIDTH_FT) | self._lakes
+        water = self._widest_beds | self._lakes
         steep = self._steep_from(
             water.buffer(distances.top_of_channel_run_ft), distances.top_of_channel_pct
         )
         maybe: list[_Maybe] = [
             *self._unseen("streams", widest_ft),
             *self._unseen("wetlands", widest_ft),
-            (_BANKS, _beds(self._streams, USUAL_WIDTH_FT).buffer(usual_ft)),
+            (_BANKS, self._widest_beds.buffer(usual_ft)),
             (_LAKE, self._lakes.buffer(usual_ft)),
             (_WIDEST, (water | wetlands).buffer(widest_ft)),
             (_LARGE_CHANNEL, self._large_channels.buffer(distances.large_channel_protective_ft)),
             (_STEEP_BANK, steep.buffer(widest_ft)),
         ]
-        return Zone((_beds(self._streams, 0) | wetlands).buffer(usual_ft), maybe)
+        return Zone((self._sure_beds | wetlands).buffer(usual_ft), maybe)
 
     def _from_water(self, reach_ft: float, lake_ft: float | None = None) -> Zone:
         """Return the ground so near to a water. A mapped stream is taken to be navigable."""
         maybe: list[_Maybe] = [
             *self._unseen("streams", lake_ft or reach_ft),
-            (_BANKS, _beds(self._streams, USUAL_WIDTH_FT).buffer(reach_ft)),
+            (_BANKS, self._widest_beds.buffer(reach_ft)),
             (_LAKE, self._lakes.buffer(lake_ft or reach_ft)),
             (_LARGE_CHANNEL, self._large_channels.buffer(reach_ft)),
         ]
-        return Zone(_beds(self._streams, 0).buffer(reach_ft), maybe)
+        return Zone(self._sure_beds.buffer(reach_ft), maybe)
 
     def _unseen(self, key: str, reach_ft: float) -> list[_Maybe]:
         """Return where a layer may not show all that there is."""
@@ -174,6 +184,9 @@ class WaterZones:
         supply = ask(f"{key}_layer", f"Can you supply a map of {words} there?", role)
         if getattr(self.around, key) is None:
             return [(Doubt(f"There is no layer of {words}.", supply), None)]
+        if key in self.around.blank:
+            reason = f"The layer of {words} shows nothing near the study, so may not cover it."
+            return [(Doubt(reason, supply), None)]
         roles = (role, "layers.cold_water") if key == "streams" else (role,)
         unseen: list[_Maybe] = [
             (doubt, None if doubt.shapes is None else doubt.shapes.buffer(reach_ft + 1))
@@ -211,8 +224,34 @@ class WaterZones:
         )
 
     @cached_property
+    def _open_water(self) -> Geometry:
+        return self._near(self.around.open_water)
+
+    @cached_property
     def _streams(self) -> list[Line]:
-        return self._lines_near(self.around.streams or []) + self._trout
+        """The streams that are mapped by a line alone."""
+        return [
+            Line(line.geometry - self._open_water, line.width_ft)
+            for line in self._lines_near(self.around.streams or []) + self._trout
+        ]
+
+    @cached_property
+    def _sure_beds(self) -> Geometry:
+        return _beds(self._streams, 0) | self._open_water
+
+    @cached_property
+    def _widest_beds(self) -> Geometry:
+        return _beds(self._streams, USUAL_WIDTH_FT) | self._open_water
+
+    @cached_property
+    def _small_lakes(self) -> Geometry:
+        most_sqft = self.distances.priority_lake_acres * SQFT_PER_ACRE
+        lakes = [
+            water
+            for water in parts(self.around.open_water or shapely.Polygon(), 2)
+            if (water.length / 2) ** 2 / _LONGEST_LAKE_WIDTHS < water.area < most_sqft
+        ]
+        return self._near(shapely.union_all(lakes))
 
     @cached_property
     def _lakes(self) -> Geometry:
@@ -228,7 +267,7 @@ class WaterZones:
         ).crop(self.view)
         least_cells = self.distances.large_channel_acres * SQFT_PER_ACRE / drained.cell_sqft
         cells = point_array(drained.centers(np.flatnonzero(drained.values > least_cells)))
-        mapped = _beds(self._streams, USUAL_WIDTH_FT)
+        mapped = self._widest_beds
         shapely.prepare(mapped)
         apart = cells[~shapely.dwithin(mapped, cells, USUAL_WIDTH_FT)]
         radius_ft = max(USUAL_WIDTH_FT / 2, drained.cell_ft)

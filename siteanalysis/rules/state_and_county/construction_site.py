@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from siteanalysis.core.bounds import STATED, Bounds
 from siteanalysis.core.doubts import Doubt
 from siteanalysis.core.questions import Question, ask
+from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.rules.logic import amount, in_words
 from siteanalysis.rules.state_and_county.figures import state_figures
 from siteanalysis.rules.state_and_county.screen import DNR, Screen
@@ -23,11 +24,18 @@ _ASK_PLAN = ask(
 _ASK_PLAT = ask(
     "plat", "Does the development need a subdivision plat?", "proposal.subdivision_plat"
 )
+_ASK_SURVEY_MAP = ask(
+    "survey_map", "Does it need a certified survey map?", "proposal.certified_survey_map"
+)
 _ASK_FARM_PAVING = ask(
     "farm_paving",
-    "How much of the disturbed ground is for roofs, paving or gravel? Screen that work on its own.",
+    "How much of the disturbed ground is for roofs, paving, gravel or trenches? Screen that work "
+    "on its own.",
     "proposal.new_impervious_sqft",
 )
+# No rule gives this. A larger vacant parcel is taken to be no lot of a subdivision.
+_LARGEST_LOT_SQFT = 5 * SQFT_PER_ACRE
+_DEVELOPED_USES = ("commercial", "industrial", "institutional", "multifamily")
 _NOTICE = Screen(
     id="wdnr_construction_site",
     title="Construction site notice",
@@ -61,16 +69,22 @@ def rest_of_plan_sqft(work: ScreenedWork) -> Bounds:
     if proposal.subdivision_plat or proposal.certified_survey_map or makes_lots:
         reason = "Land is divided, so the work may be one part of a common plan."
         return none.widened(Doubt(reason, _ASK_PLAN), more=math.inf)
-    is_new_home = (
-        proposal.land_use == "one_two_family"
+    builds_on_vacant_land = (
+        proposal.land_use != "agricultural"
         and work.file.site.existing_use == "undeveloped"
         and work.measured.work.new_impervious_sqft.high > 0
     )
-    if is_new_home and work.land_sqft < acre_sqft:
-        reason = "A home on a vacant lot may be one part of a subdivision's common plan."
+    if builds_on_vacant_land and work.land_sqft < _LARGEST_LOT_SQFT:
+        reason = "Building on a vacant lot may be one part of a subdivision's common plan."
         return none.widened(Doubt(reason, _ASK_PLAN), more=math.inf)
-    if proposal.subdivision_plat is None and work.land_sqft >= acre_sqft:
-        return none.widened(Doubt("A plat would be a common plan.", _ASK_PLAT), more=math.inf)
+    if work.land_sqft >= acre_sqft and None in (
+        proposal.subdivision_plat,
+        proposal.certified_survey_map,
+    ):
+        question = _ASK_PLAT if proposal.subdivision_plat is None else _ASK_SURVEY_MAP
+        return none.widened(
+            Doubt("Dividing the land would be a common plan.", question), more=math.inf
+        )
     return none
 
 
@@ -86,13 +100,18 @@ def _besides_farming(work: ScreenedWork) -> Bounds | None:
         question = work.crops.question_detail
         return _up_to(rest, whole.disturbed_sqft, question) if question else rest
     proposal, paving = work.file.proposal, whole.new_impervious_sqft
-    if not proposal.pasture_or_forestry or proposal.subdivision_plat:
+    is_developed = proposal.subdivision_plat or proposal.land_use in _DEVELOPED_USES
+    if is_developed or not proposal.pasture_or_forestry:
         return None
     rest = Bounds.exactly(paving.low, paving.source)
-    return _up_to(rest, whole.disturbed_sqft, _ASK_FARM_PAVING) if paving.high else rest
+    return (
+        _up_to(rest, whole.disturbed_sqft, _ASK_FARM_PAVING)
+        if paving.high or proposal.trenches
+        else rest
+    )
 
 
-def construction_site(work: ScreenedWork) -> OtherPermit:
+def construction_site(work: ScreenedWork, structures_sqft: Bounds) -> OtherPermit:
     """Screen for the notice of intent, which is due from one acre of disturbance.
 
     Crops, pasture and silviculture are exempt. Barns and manure storage are not, and no local
@@ -100,7 +119,7 @@ def construction_site(work: ScreenedWork) -> OtherPermit:
     """
     proposal, besides = work.file.proposal, _besides_farming(work)
     own = work.measured.work.disturbed_sqft if besides is None else besides
-    plan = rest_of_plan_sqft(work)
+    own, plan = own + structures_sqft, rest_of_plan_sqft(work)
     total = own + plan if own.high else own
     answer, limit = _NOTICE.answer(total), f"one acre ({amount(_NOTICE.rule.limit, 'sq ft')})"
     subject = "The disturbed area"
@@ -119,6 +138,8 @@ def construction_site(work: ScreenedWork) -> OtherPermit:
     elif answer and proposal.exemption:
         statement += " A local exemption does not lift it."
     notes = []
+    if answer is False and own.high and proposal.common_plan_sqft is None:
+        notes.append("Work that is one part of a larger plan of development may count with it.")
     is_unclaimed = proposal.exemption is None and proposal.pasture_or_forestry is None
     if proposal.land_use == "agricultural" and is_unclaimed and answer is not False:
         notes.append("Crops, pasture and forestry are exempt. Barns and manure storage are not.")
