@@ -146,6 +146,9 @@ class SiteReader(StudyReader):
             if layers.parcels and parcel_file
             else []
         )
+        permits = self.recorded_permits(self._file.settings.permit_record)
+        # A property may run far beyond the site.
+        lots = shapely.GeometryCollection([shapely.box(*box), *(p.geometry for p in neighbors)])
         existing = site.existing_cover or layers.land_cover
         outlets, drawn_pre, drawn_post = self._drainage()
         read = SiteLayers(
@@ -157,7 +160,7 @@ class SiteReader(StudyReader):
             cover_at_adoption=self._cover(site.cover_at_adoption, "site.cover_at_adoption", extent),
             proposed_cover=self._proposed_cover(extent),
             around=self.surroundings(box, neighbors, self._soil_groups()),
-            recorded=permits_near(box, self.recorded_permits(self._file.settings.permit_record)),
+            recorded=permits_near(lots.bounds, permits),
             outlets=outlets,
             drawn_pre=drawn_pre,
             drawn_post=drawn_post,

@@ -17,7 +17,12 @@ def entry_words(entry: PermitEntry) -> str:
         f"{entry.new_impervious_sqft:,.0f} sq ft",
         f"{entry.status} {entry.date or ''}".strip(),
     ]
-    return f"{entry.change.capitalize()}: {', '.join(filter(None, parts))}."
+    words = f"{entry.change.capitalize()}: {', '.join(filter(None, parts))}."
+    if entry.replaced_sqft is None:
+        return words
+    return (
+        f"{words} It takes the place of {entry.replaced_sqft:,.0f} sq ft, which no longer counts."
+    )
 
 
 def _first(items: list[str]) -> list[str]:

@@ -76,6 +76,7 @@ class PermitEntry(Record):
     date: datetime.date | None
     status: RecordStatus
     new_impervious_sqft: float
+    replaced_sqft: float | None = Field(None, description="What its row had, if that differed.")
 
 
 class RecordResult(Record):

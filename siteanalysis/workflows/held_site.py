@@ -16,6 +16,7 @@ from siteanalysis.io.site_file import (
     cache_for,
     file_meant,
     in_its_study,
+    nearest_study,
     over_study,
     read_study_file,
     with_its_record,
@@ -43,7 +44,7 @@ class HeldSite:
             tables = read_toml(self._path, "the site file")
             record_file(self._log, "site", self._path)
             file = in_its_study(validated(SiteFile, tables, self._path), self._path, self._log)
-            cache = cache_for(self._path.parent)
+            cache, study = cache_for(self._path.parent), nearest_study(self._path.parent)
         else:
             self._path, tables = Path.cwd() / _MAPPING, self._values.as_tables(source)
             file, cache = validated(SiteFile, tables, self._path), GridCache(None)
@@ -51,9 +52,8 @@ class HeldSite:
             if study:
                 study = file_meant(study, STUDY_FILE).absolute()
                 file = over_study(file, read_study_file(study, self._log))
-                file = with_its_record(file, self._path, study)
                 cache = cache_for(study.parent)
-        self._file, self._memory = file, SiteMemory(cache)
+        self._file, self._study, self._memory = file, study, SiteMemory(cache)
         self._proposal: dict[str, Any] = next(
             (v for key, v in tables.items() if as_choice(key) == "proposal"), {}
         )
@@ -68,4 +68,6 @@ class HeldSite:
         proposal = validated(SiteFile, {"proposal": table}, self._path).proposal
         file, log = self._file.model_copy(update={"proposal": proposal}), InputLog()
         log.take(self._log)
+        # The record may have been started since this site was opened.
+        file = with_its_record(file, self._path, self._study)
         return analyze_open(self._memory.open(self._path, file, log), log).result

@@ -150,6 +150,10 @@ def _import(path: Path, status: RecordStatus | None, study_path: Path) -> Record
     reader = VillageReader(study_path, study, log)
     permits = [replace(each, other_cells={}) for each in reader.placed(table.permits, path)]
     assumed = []
+    if table.loose_area_column:
+        assumed.append(
+            f"The column '{table.loose_area_column}' is the sq ft that each permit added."
+        )
     if table.dates_guessed:
         assumed.append("The dates were read with the month first, as in the United States.")
     if study.settings.ordinance_adopted is None:
@@ -222,4 +226,5 @@ def _entry(before: RecordedPermit | None, after: RecordedPermit) -> PermitEntry:
         date=after.date,
         status=after.status,
         new_impervious_sqft=after.sqft,
+        replaced_sqft=before.sqft if before and before.sqft != after.sqft else None,
     )

@@ -15,7 +15,7 @@ import geopandas
 import pytest
 import shapely
 
-from siteanalysis import InputError, analyze_site, check_file, record_permits, screen_parcel
+from siteanalysis import InputError, Site, analyze_site, check_file, record_permits, screen_parcel
 from siteanalysis.render.parcel_words import paving_on_record
 from tests.builders import (
     COUNTY,
@@ -156,8 +156,34 @@ def test_the_next_job_may_be_saved_over_the_last_and_a_revision_is_no_new_job(st
         "home", rectangle(70, 80), site={"impervious_added_since_adoption_sqft": 7000}
     )
     assert bounds_of(added(revised)) == (12_600, 12_600)
-    assert record_permits(revised).entries[0].change == "updated"
+    [entry] = record_permits(revised).entries
+    assert (entry.change, entry.replaced_sqft) == ("updated", 7000)
     assert [row["new_impervious_sqft"] for row in study.rows()] == ["7000", "5600"]
+
+
+@pytest.mark.parametrize("row", ["7000,built", "15000,approved"])
+def test_a_past_permit_of_the_same_name_may_be_other_work(study, row):
+    rows = f"Driveway,{LOT},2015-01-20,{row}", f"Barn,{LOT},2019-01-20,9000,built"
+    result = study.past(*rows, header="description,parcel,date,area,status")
+    assert "The column 'area'" in result.assumptions[0]
+    site = study.save("Driveway", EAST, site={"impervious_added_since_adoption_sqft": 0})
+    assert (added(site).outcome, added(site).value) == ("undetermined", 16_000)
+
+
+def test_paving_counts_at_the_far_end_of_a_long_parcel(study):
+    study.parcels({LOT: rectangle(9000, 300, 4300)})
+    far = geopandas.GeoSeries([study.placed(rectangle(150, 100, 8000))], crs=COUNTY).to_crs(4269)
+    study.past(f'1,{LOT},2015-01-20,15000,built,"{far[0].wkt}"', header=f"{HEADER},wkt")
+    study.shapes("yard", rectangle(300, 200))
+    site = study.save("yard", EAST, site={"parcel_ids": None, "boundary": "../yard.gpkg"})
+    assert added(site).value == 22_000
+
+
+def test_a_site_that_a_program_holds_sees_a_record_that_is_started_later(study):
+    site = Site(study.save("yard", EAST, site={"impervious_added_since_adoption_sqft": 0}))
+    assert finding(site.evaluate(), "140-6A").outcome == "no"
+    study.past(f"1,{LOT},2015-01-20,15000,built")
+    assert finding(site.evaluate(), "140-6A").outcome == "yes"
 
 
 def test_no_ground_is_counted_twice(study):
@@ -174,7 +200,7 @@ def test_other_work_in_the_same_limits_is_asked_about(study):
     study.build("first", None, "2019-06-01", **job)
     second = study.save("second", **job)
     assert added(second).question_detail.code == "recorded_permit_alike"
-    with pytest.raises(InputError, match="within the same limits"):
+    with pytest.raises(InputError, match="the same limits or name"):
         record_permits(second)
     record_permits(second, permit="7", status="built")
     assert study.card(LOT).startswith("24,000")

@@ -60,12 +60,14 @@ class PermitTable:
     """A table's permits, and what else its file holds: other columns, and lines above the header.
 
     `dates_guessed` is that its dates could have either the month or the day first.
+    `loose_area_column` is the name of its column of areas, if that does not say "new" or "added".
     """
 
     permits: list[RecordedPermit] = field(default_factory=list)
     other_columns: list[str] = field(default_factory=list)
     title: str = ""
     dates_guessed: bool = False
+    loose_area_column: str = ""
 
 
 def _names_of(column: str) -> list[str]:
@@ -93,11 +95,13 @@ def read_permits(path: Path, role: str, status: RecordStatus | None = None) -> P
     )
     permits = [reader.permit(number, row) for number, row in enumerate(rows, 1)]
     _require_distinct(path, permits)
+    area_key = keys["new_impervious_sqft"]
     return PermitTable(
         permits=permits,
         other_columns=[name for key, name in typed.items() if key not in keys.values()],
         title="".join(f"{line}\r\n" for line in title if not line.lower().startswith("sep=")),
         dates_guessed=day_first is None,
+        loose_area_column="" if re.search("new|added", area_key) else typed[area_key],
     )
 
 

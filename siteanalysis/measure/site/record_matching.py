@@ -52,9 +52,9 @@ def row_of_proposal(rows: list[RecordedPermit], proposed: RecordedPermit) -> int
     if not proposed.permit and (alike := [i for i in sameness if sameness[i] is None]):
         row = rows[alike[-1]]
         raise InputError(
-            f"The record has {row.label}, for {row.sqft:,.0f} sq ft, within the same limits. If "
-            "this is more work, give it a permit number or draw its paving. If it is that work, "
-            "correct its row in the record. Nothing was changed."
+            f"The record has {row.label}, for {row.sqft:,.0f} sq ft, with the same limits or "
+            "name. Give a permit number: that row's if this is the same work, or a new one if it "
+            "is more work. Nothing was changed."
         )
     return None
 

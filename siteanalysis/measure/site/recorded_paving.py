@@ -63,14 +63,20 @@ def is_same_size(one: RecordedPermit, other: RecordedPermit) -> bool:
 def is_same_work(recorded: RecordedPermit, proposed: RecordedPermit) -> bool | None:
     """Tell whether a permit on a proposal's property is that proposal. None is that it may be.
 
-    A name alone is not enough, since the next job on a lot is often saved over the last one.
+    A name alone is not enough. The next job on a lot is often saved over the last one, and many
+    past permits are called "garage".
     """
-    names = {recorded.name.casefold(), recorded.permit.casefold()} - {""}
-    is_named, is_alike = proposed.name.casefold() in names, is_same_size(recorded, proposed)
+    name, is_alike = proposed.name.casefold(), is_same_size(recorded, proposed)
+    is_numbered = bool(name) and name == recorded.permit.casefold()
+    is_named = is_numbered or (bool(name) and name == recorded.name.casefold())
     is_open_to_change = is_named and recorded.status != "built"
     theirs, ours = recorded.shape, proposed.shape
     if not (theirs and ours and theirs.area):
-        return is_open_to_change or (is_named and is_alike)
+        if is_numbered:
+            return is_open_to_change or is_alike
+        if is_open_to_change and is_alike:
+            return True
+        return None if is_open_to_change or (is_named and is_alike) else False
     shared_sqft = (theirs & ours).area
     if is_open_to_change and shared_sqft > min(theirs.area, ours.area) / 2:
         return True
@@ -173,7 +179,10 @@ def _without_its_own(
     if own is None:
         return permits, []
     others = [permit for permit in permits if permit is not own]
-    remarks = [f"This work is on record as {own.status}, and is not counted against itself."]
+    remarks = [
+        f"This work is taken to be {own.label}, on record as {own.status} for {own.sqft:,.0f} "
+        "sq ft, and is not counted against itself."
+    ]
     if own.status != "built" or own.date is None:
         return others, remarks
     earlier = [permit for permit in others if permit.date is None or permit.date <= own.date]
@@ -199,7 +208,7 @@ def _not_built(permit: RecordedPermit) -> Doubt:
 
 
 def _may_be_this_work(permit: RecordedPermit) -> Doubt:
-    reason = f"{_opening(permit)} has the same limits as this work, and may be it."
+    reason = f"{_opening(permit)} has the same limits or name as this work, and may be it."
     words = f"Is this work the same as {permit.label}? {_ASK_TOTAL} Leave out this work."
     return Doubt(reason, ask("recorded_permit_alike", words, _HISTORY_KEY))
 
