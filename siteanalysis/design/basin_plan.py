@@ -54,7 +54,8 @@ class Basin:
         """Yield the ways of a pipe into it. One from an inlet over a vault runs to its middle."""
         water = _within(self.water)
         if water.distance(inlet) < _LEAST_PIPE_FT:
-            yield substring(shapely.LineString([inlet, water.centroid]), 0, _LEAST_PIPE_FT)
+            inward = shapely.LineString([inlet, water.centroid])
+            yield substring(inward, 0, max(inlet.distance(inward & water), _LEAST_PIPE_FT))
         else:
             yield from land.ways_between(inlet, water)
         yield shapely.LineString([inlet, water.centroid])
@@ -132,7 +133,8 @@ def _outfall(
             ground_ft = land.ground_ft(points_along(line, 5), surface)
             falls = ground_ft[-1] + LEAST_PIPE_SLOPE * line.length <= outlet_ft + 0.01
             is_shallow = np.nanmax(ground_ft) - outlet_ft <= _DEEPEST_PIPE_FT
-            if falls and is_shallow and request.drained.dwithin(last, 1) and land.can_lay(on_site):
+            is_clear = land.can_lay(on_site) and land.is_apart(line, request.laid)
+            if falls and is_shallow and is_clear and request.drained.dwithin(last, 1):
                 return line
     return None
 

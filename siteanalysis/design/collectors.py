@@ -11,7 +11,7 @@ from scipy.spatial import KDTree
 from siteanalysis.core.geometry import parts, points_along
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry, IntArray
 from siteanalysis.design.basin_plan import Basin
-from siteanalysis.design.land import Land
+from siteanalysis.design.land import PIPES_APART_FT, Land
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.siting import LEAST_PIPE_SLOPE
 
@@ -25,7 +25,7 @@ _CREST_FT = 0.5
 # The swale may be this far under a basin's highest water, if it is over the lowest outlet.
 _BACKWATER_FT = 1.0
 _LONGEST_PIPE_FT, _DEEPEST_PIPE_FT = 900.0, 20.0
-_PIPES_APART_FT, _LEAST_BURIED_FT = 7.0, 0.5
+_LEAST_BURIED_FT = 0.5
 # A stretch with less of the load than this, for each foot, is not worth a swale.
 _LEAST_SHARE_PER_FT = 0.02
 
@@ -133,7 +133,7 @@ def _collector(
     for basin, pipe in ((each, way) for each in ranked for way in each.pipes_from(inlet, land)):
         floor_ft = max(basin.section.base_ft, basin.high_ft - _BACKWATER_FT)
         floor_ft += LEAST_PIPE_SLOPE * pipe.length * 0.75
-        if inlet_ft >= floor_ft and _can_be_laid(land, pipe, basin, inlet_ft, pipes):
+        if inlet_ft >= floor_ft and can_be_laid(land, pipe, basin, inlet_ft, pipes):
             break
     else:
         return None, (low + np.arange(-2, 3)) % len(edge.xy)
@@ -159,17 +159,11 @@ def _collector(
     return collector, taken
 
 
-def _can_be_laid(
+def can_be_laid(
     land: Land, pipe: Geometry, basin: Basin, inlet_ft: float, others: list[Geometry]
 ) -> bool:
     """Tell whether a pipe stays in the ground, and its ends clear of other pipes."""
-    if not _PIPES_APART_FT < pipe.length <= _LONGEST_PIPE_FT:
-        return False
-    others = [*others, *land.sewers]
-    ends = shapely.boundary([pipe, *others])
-    if shapely.dwithin(ends[0], others, _PIPES_APART_FT).any():
-        return False
-    if shapely.dwithin(ends[1:], pipe, _PIPES_APART_FT).any():
+    if not (PIPES_APART_FT < pipe.length <= _LONGEST_PIPE_FT and land.is_apart(pipe, others)):
         return False
     xy = points_along(pipe, 5)
     ground_ft = land.surface.sample(xy)

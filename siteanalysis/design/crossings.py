@@ -10,8 +10,8 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import IN_PER_FT, SQFT_PER_ACRE
 from siteanalysis.design.land import Land
 from siteanalysis.design.outlet_works import PIPE_N
-from siteanalysis.design.sizing import Sizes, fresh_names, on_own_line, pipe_words
-from siteanalysis.design.trial import Trial
+from siteanalysis.design.sizing import Sizes, on_own_line, pipe_words
+from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN, standard_diameter_in
 from siteanalysis.measure.drainage.drawn_reaches import GroundLevels
 from siteanalysis.schema.design_brief import DesignDefaults
@@ -97,15 +97,19 @@ def _dammed_ways(land: Land) -> list[Geometry]:
     return lines[len(land.sewers) :]
 
 
+def culvert_flows_cfs(trial: Trial, defaults: DesignDefaults) -> dict[str, float]:
+    """Return each reach's peak in the storm that culverts are sized for."""
+    depths_in = trial.standards.storms.depths_in
+    return trial.greatest_flows_cfs(depths_in.get(defaults.culvert_years, defaults.culvert_rain_in))
+
+
 def crossing_sizes(reaches: list[Reach], trial: Trial, defaults: DesignDefaults) -> Sizes:
     """Size sewers to run just full in their storm, and culverts to keep theirs off the road."""
     sizes, depths_in = Sizes(), trial.standards.storms.depths_in
     sewers_cfs = trial.greatest_flows_cfs(
         depths_in.get(defaults.sewer_years, max(depths_in.values()))
     )
-    culverts_cfs = trial.greatest_flows_cfs(
-        depths_in.get(defaults.culvert_years, defaults.culvert_rain_in)
-    )
+    culverts_cfs = culvert_flows_cfs(trial, defaults)
     for reach in reaches:
         if reach.kind == "culvert":
             _size_culvert(sizes, reach, culverts_cfs.get(reach.name, 0), defaults)

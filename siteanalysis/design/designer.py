@@ -1,20 +1,33 @@
 """The designer's loop: lay out, try, size, and lay out again for whatever fell short."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+import shapely
 
 from siteanalysis.design.crossings import crossing_sizes, with_crossings
 from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
 from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Choices, Layout, lay_out
-from siteanalysis.design.loads import loads_of
+from siteanalysis.design.loads import Loads, loads_of
 from siteanalysis.design.practice_choice import options
+from siteanalysis.design.regrading.culverts import culvert_sizes, with_culverts
+from siteanalysis.design.regrading.pad_layout import (
+    PadChoices,
+    can_be_regraded,
+    ground_to_annex,
+    lay_out_pad,
+)
 from siteanalysis.design.shortfalls import in_a_draw
 from siteanalysis.design.sizing import Sizes, Works, sizes_of
-from siteanalysis.design.trial import Trial
+from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.schema.plan import Plan
 
 MOST_LAYOUTS = 5
+_BEFORE_REGRADING, _MOST_PADS = 3, 4
+# With less of the load than this in a basin, another try on the same ground seldom passes.
+_NEAR_SHARE = 0.8
 _GROWTH, _MOST_GROWTH, _SPARE = 1.25, 1.8, 1.05
 # Of the load that may miss every basin, the part that is given up at first, and at last.
 _LOST_OF_MISSED, _USED_OF_MISSED = 0.35, 0.8
@@ -45,6 +58,11 @@ class Tried:
         return self.is_lacking and bool(self.trial.unmet), self.faults, -self.trial.treated_share
 
     @property
+    def is_far_off(self) -> bool:
+        """Whether far too much misses the basins."""
+        return self.is_lacking and self.trial.treated_share < _NEAR_SHARE
+
+    @property
     def is_lacking(self) -> bool:
         """Whether so much misses the basins that they cannot make up for it with some to spare."""
         basins = self.layout.basins
@@ -58,37 +76,37 @@ class Tried:
 def design_drainage(land: Land, try_plan: TryPlan, on_layout: Callable[[int], None]) -> Tried:
     """Return the first plan that meets the stormwater standards, or else the nearest to it."""
     start = _with_sized_crossings(land, try_plan)
-    land = replace(land, trial=start.trial)
-    needs_basins = required_removal_pct(land.trial) or holds_peaks(land.trial)
-    if not (needs_basins and land.trial.unmet):
+    needs_basins = required_removal_pct(start.trial) or holds_peaks(start.trial)
+    if not (needs_basins and start.trial.unmet):
         return start
-    loads, choices, tries = loads_of(land), _first_choices(land.trial), list[Tried]()
+    first = _with_restored_soil(start, try_plan)
+    land = replace(land, trial=first.trial)
+    loads, tries = loads_of(land), list[Tried]()
     most_pct = 100 if any(each.soaks_in_per_h for each, _ in options(land)) else MOST_SETTLED_PCT
     barred = in_a_draw(land, loads, 1 - required_removal_pct(land.trial) / most_pct)
-    for number in range(1 if barred else MOST_LAYOUTS):
-        on_layout(number)
-        tried = replace(start, layout=lay_out(land, loads, choices))
-        if tried.layout.basins:
-            works = Works.named(tried.layout)
-            plan, trial = try_plan(works.added_to(start.plan))
-            sizes = sizes_of(works, trial)
-            tried = replace(
-                tried, plan=sizes.on(plan), trial=trial.resized(sizes.keys), sizes=sizes
-            )
+    may_regrade = can_be_regraded(land)
+    count = _BEFORE_REGRADING if may_regrade else MOST_LAYOUTS
+    if barred:
+        count = 0 if may_regrade else 1
+    on_ground = islice(_on_the_ground(land, loads, first, try_plan), count)
+    on_pads = islice(_on_a_pad(land, loads, first, try_plan), _MOST_PADS * may_regrade)
+    for number, tried in enumerate(chain(on_ground, on_pads), 1):
+        on_layout(min(number, MOST_LAYOUTS))
         tries.append(tried)
-        following = _next_choices(choices, tried)
-        if not tried.faults or following == choices:
+        if not tried.faults:
             break
-        choices = following
     best = min(tries, key=lambda each: each.rank)
     if best.trial.unmet and land.trial.standards.scope.permit is None:
         # Half a remedy is no use for standards that may not even apply.
         best = start
     if best.trial.unmet:
-        reasons = barred or best.layout.shortfalls or tries[0].layout.shortfalls
+        reasons = [] if best.layout.regraded else barred
+        reasons = reasons or best.layout.shortfalls or tries[0].layout.shortfalls
+        if may_regrade:
+            reasons = best.layout.shortfalls if best.layout.regraded else reasons
+            reasons = list(dict.fromkeys([*reasons, *tries[-1].layout.shortfalls]))
         best = replace(best, layout=replace(best.layout, shortfalls=reasons))
-    too_small = [*start.sizes.too_small, *best.sizes.too_small]
-    return replace(best, sizes=replace(best.sizes, too_small=list(dict.fromkeys(too_small))))
+    return replace(best, sizes=start.sizes | best.sizes)
 
 
 def _with_sized_crossings(land: Land, try_plan: TryPlan) -> Tried:
@@ -98,6 +116,70 @@ def _with_sized_crossings(land: Land, try_plan: TryPlan) -> Tried:
         sizes = crossing_sizes(plan.reaches, trial, land.defaults)
         plan, trial = sizes.on(plan), trial.resized(sizes.keys)
     return Tried(plan=plan, trial=trial, layout=Layout(land=land), sizes=sizes)
+
+
+def _with_restored_soil(start: Tried, try_plan: TryPlan) -> Tried:
+    """On group A so little ran off before that no compacted lawn may miss a basin."""
+    trial = start.trial
+    sandy = [unit.geometry for unit in trial.standards.soils if unit.group == "A"]
+    is_sandy = (shapely.union_all(sandy) & trial.disturbed).area > trial.disturbed.area / 2
+    if trial.file.proposal.compaction or not (is_sandy and holds_peaks(trial)):
+        return start
+    plan, trial = try_plan(replace(start.plan, restores_soil=True))
+    return replace(start, plan=plan, trial=trial)
+
+
+def _tried(start: Tried, layout: Layout, try_plan: TryPlan) -> Tried:
+    """Put a layout on the site, and size its parts."""
+    if not layout.basins:
+        return replace(start, layout=layout)
+    works, passages = Works.named(layout), layout.regraded.passages if layout.regraded else []
+    piped = filter(None, (each.culvert for each in passages))
+    culverts = dict(zip(fresh_names("Culvert", start.trial), piped, strict=False))
+    plan, trial = try_plan(with_culverts(works.added_to(start.plan), culverts))
+    sizes = Sizes()
+    if culverts:
+        sizes = culvert_sizes(culverts, trial, layout.land.defaults)
+        trial = trial.resized(sizes.keys)
+    sizes |= sizes_of(works, trial)
+    return Tried(plan=sizes.on(plan), trial=trial.resized(sizes.keys), layout=layout, sizes=sizes)
+
+
+def _on_the_ground(land: Land, loads: Loads, start: Tried, try_plan: TryPlan) -> Iterator[Tried]:
+    """Yield layouts that leave the paving as it is, each mending the one before."""
+    choices = _first_choices(land.trial)
+    while True:
+        yield (tried := _tried(start, lay_out(land, loads, choices), try_plan))
+        if (following := _next_choices(choices, tried)) == choices:
+            return
+        if can_be_regraded(land) and tried.is_far_off:
+            return
+        choices = following
+
+
+def _on_a_pad(land: Land, loads: Loads, start: Tried, try_plan: TryPlan) -> Iterator[Tried]:
+    """Yield layouts that regrade the paving, likewise."""
+    choices = PadChoices()
+    while True:
+        yield (tried := _tried(start, lay_out_pad(land, loads, choices), try_plan))
+        if not (regraded := tried.layout.regraded):
+            return
+        following, growth = choices, list(tried.sizes.growth.values())
+        if annexed := ground_to_annex(land, tried.trial, regraded.outline):
+            following = replace(following, annexed=choices.annexed | annexed)
+        if growth and not tried.is_lacking and growth[0] <= _MOST_GROWTH:
+            following = replace(following, scale=choices.scale * _growth(growth[0]))
+        elif annexed and not (tried.is_lacking or tried.sizes.too_small or choices.annexed):
+            pass
+        elif not choices.is_closed:
+            following = replace(following, is_closed=True)
+        else:
+            following = replace(following, admitted=choices.admitted / 4)
+        choices = following
+
+
+def _growth(times: float) -> float:
+    return min(max(_SPARE * times, _SPARE**2), _MOST_GROWTH)
 
 
 def _first_choices(trial: Trial) -> Choices:
@@ -111,10 +193,7 @@ def _next_choices(choices: Choices, tried: Tried) -> Choices:
     """Give up more low ground where there is no room, and else collect more or build larger."""
     layout, trial = tried.layout, tried.trial
     places = {name: (area.outlet, area.tier) for name, area in layout.served.items()}
-    growth = {
-        places[name]: min(max(_SPARE * times, _SPARE**2), _MOST_GROWTH)
-        for name, times in tried.sizes.growth.items()
-    }
+    growth = {places[name]: _growth(times) for name, times in tried.sizes.growth.items()}
     rising = {o.name for o in trial.run.runoff.outlets if any(storm.rises for storm in o.storms)}
     is_lacking = tried.is_lacking
     is_leaking = holds_peaks(trial) and rising and not growth

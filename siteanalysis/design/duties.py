@@ -10,6 +10,7 @@ from siteanalysis.design.outlet_works import STEP_H, Duty, Storm
 from siteanalysis.design.trial import Trial
 from siteanalysis.hydrology.hydrograph import storm_hydrograph
 from siteanalysis.hydrology.runoff import PAVED_CN
+from siteanalysis.measure.cells import burn
 from siteanalysis.stormwater.network import Network
 from siteanalysis.stormwater.routing import Hydrographs
 from siteanalysis.stormwater.storms import DesignStorms
@@ -46,7 +47,9 @@ def estimated_duty(trial: Trial, served: Loads, outlet: str, removal_pct: float)
     own_acres = float(served.acres.sum()) - run_on_acres
     before = [a for a in trial.run.runoff.subareas if a.condition == "pre" and a.outlet == outlet]
     own_before = [area for area in before if area.kind != "run_on"]
-    share = min(own_acres / max(sum(area.acres for area in own_before), 1e-9), 1)
+    catchments = [each.geometry for each in trial.standards.site.drainage.pre if each.to == outlet]
+    was_there = burn(served.flow.surface, catchments, by_centers=True).ravel()[served.origin]
+    share = min(served.acres[was_there].sum() / max(sum(a.acres for a in own_before), 1e-9), 1)
     run_on_cn = max(before, key=lambda area: (area.kind == "run_on", area.acres)).cn
     (peaks,) = (each.storms for each in trial.run.runoff.outlets if each.name == outlet)
 
@@ -72,6 +75,14 @@ def estimated_duty(trial: Trial, served: Loads, outlet: str, removal_pct: float)
         removal_pct=removal_pct,
         ordinance=trial.standards.site.ordinance,
     )
+
+
+def run_on_peak_cfs(trial: Trial, acres: float) -> float:
+    """Return a first guess at the greatest storm's peak from some acres above the site."""
+    before = [area for area in trial.run.runoff.subareas if area.condition == "pre"]
+    cn = max(before, key=lambda area: (area.kind == "run_on", area.acres)).cn
+    storms, tc_min = trial.standards.storms, _PAVED_TC_MIN * max(acres, 1) ** 0.35
+    return float(_runoff_cfs(acres, cn, tc_min, max(storms.depths_in.values()), storms).max())
 
 
 def _runoff_cfs(

@@ -17,6 +17,7 @@ from siteanalysis.measure.cells import outline
 from siteanalysis.schema.design_brief import DesignDefaults
 from siteanalysis.terrain import network
 
+PIPES_APART_FT = 7.0
 _STREAM_BUFFERS = "stream buffers"
 _LOT_LINE_FT = 2.0
 _PIPE_CLEARANCE_FT = 8.0
@@ -62,6 +63,18 @@ class Land:
     def with_only(self, works: Geometry) -> "Land":
         """Return the land as if only some of its works took any room."""
         return self._changed(taken=works)
+
+    def with_draws_past(self, pad: Geometry) -> "Land":
+        """Return the land on which each draw is led under or around a pad."""
+        land = self._changed()
+        vars(land).pop("protected", None)
+        vars(land)["draws"] = polygonal(self.draws - pad)
+        return land
+
+    def pin_near(self, xy: FloatArray, banks: list[Geometry]) -> Geometry | None:
+        """Return the nearest of the engineer's places for a pond that no bank has taken."""
+        free = [pin for pin in self.brief.pond_at if not any(map(pin.intersects, banks))]
+        return min(free, key=shapely.Point(xy).distance, default=None)
 
     def _changed(self, **changes: Any) -> "Land":
         land = replace(self, **changes)
@@ -185,6 +198,15 @@ class Land:
     def can_lay(self, pipe: Geometry) -> bool:
         """Tell whether a pipe stays on the site, and off the ground that is barred to it."""
         return pipe.is_empty or (self._bounds.covers(pipe) and not self._closed.intersects(pipe))
+
+    def is_apart(self, pipe: Geometry, laid: list[Geometry]) -> bool:
+        """Tell whether no end of a pipe, or of another, is so near as to be read as a joint."""
+        others = [*laid, *self.sewers]
+        ends = shapely.boundary([pipe, *others])
+        return not (
+            shapely.dwithin(ends[0], others, PIPES_APART_FT).any()
+            or shapely.dwithin(ends[1:], pipe, PIPES_APART_FT).any()
+        )
 
     def ways_between(self, start: Geometry, end: Geometry) -> Iterator[Geometry]:
         """Yield a pipe's straight way and then, shortest first, those that turn at a building."""

@@ -17,6 +17,7 @@ from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.outlet_works import Duty
 from siteanalysis.design.practice_choice import options
+from siteanalysis.design.regrading.passages import Passage
 from siteanalysis.design.service_areas import (
     ServiceArea,
     above_water,
@@ -26,7 +27,9 @@ from siteanalysis.design.service_areas import (
 )
 from siteanalysis.design.siting import Request
 from siteanalysis.design.swales import Swale, graded_swale
+from siteanalysis.design.trial import fresh_names
 from siteanalysis.measure.cells import burn
+from siteanalysis.schema.plan import Feature
 from siteanalysis.terrain import network
 
 _MOST_LOST_OF_THE_REST = 0.6
@@ -50,6 +53,16 @@ class Choices:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Regraded:
+    """A pad: the ground that it changes, its shapes, and how each draw gets past it."""
+
+    outline: Geometry
+    footprint: Geometry
+    features: list[Feature]
+    passages: list[Passage]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Layout:
     """The works, on the `land` that has them. `served` has each basin's area."""
 
@@ -58,6 +71,7 @@ class Layout:
     served: dict[str, ServiceArea] = field(default_factory=dict)
     collectors: list[Collector] = field(default_factory=list)
     swales: list[Swale] = field(default_factory=list)
+    regraded: Regraded | None = None
     shortfalls: list[str] = field(default_factory=list)
 
     def with_basin(self, basin: Basin, area: ServiceArea, land: Land) -> "Layout":
@@ -141,7 +155,7 @@ def _basin(
             daylights_xy=area.daylights_xy,
             drained=area.drained,
             scale=choices.scales.get((area.outlet, area.tier), 1),
-            pin=_pin(land, area, others),
+            pin=land.pin_near(area.inflow_xy, [each.bank for each in others]),
         )
         for section, room in options(land)
     ]
@@ -153,11 +167,9 @@ def _basin(
         for depths_ft in ((_THIN_FT, math.inf), (0, _THIN_FT))
         for request in (*on_site, *off_site)
     ]
-    taken = {node.name for node in land.trial.check.nodes} | {basin.name for basin in others}
 
     def name_of(request: Request) -> str:
-        names = (f"{request.section.title} {n}" for n in itertools.count(1))
-        return next(name for name in names if name not in taken)
+        return next(fresh_names(request.section.title, land.trial, (b.name for b in others)))
 
     kept = (
         graded_basin(land, request, area.hollow, name_of(request))
@@ -169,12 +181,6 @@ def _basin(
         basin, surface = found
         return basin, land.with_works(basin.footprint, surface)
     return shortfalls.no_room(land, area, off_site or on_site)
-
-
-def _pin(land: Land, area: ServiceArea, others: list[Basin]) -> Geometry | None:
-    """Return the nearest of the engineer's places for a pond that none has taken."""
-    free = [pin for pin in land.brief.pond_at if not any(b.bank.intersects(pin) for b in others)]
-    return min(free, key=shapely.Point(area.inflow_xy).distance, default=None)
 
 
 def _with_collectors(

@@ -32,6 +32,7 @@ class Loads:
     flow: FlowDirections
     developed: Geometry
     lawn_cn: float
+    lawn_share_per_sqft: float
     origin: IntArray
     share: FloatArray
     acres: FloatArray
@@ -71,7 +72,8 @@ def loads_of(land: Land) -> Loads:
         burn(flow.surface, [shape], by_centers=True).ravel() for shape in (developed, trial.paving)
     )
     lawn_cn, rain_in = _lawn_cn(trial), trial.standards.storms.one_year_in
-    depths_in = np.where(is_paved, runoff_in(rain_in, PAVED_CN), runoff_in(rain_in, lawn_cn))
+    lawn_in = float(runoff_in(rain_in, lawn_cn))
+    depths_in = np.where(is_paved, runoff_in(rain_in, PAVED_CN), lawn_in)
     weights = depths_in * (is_developed & trial.before.inside)
     cells = np.ones(weights.size) + (0 if flow.inflow is None else flow.inflow.ravel())
     origin, is_held = _origins(trial, shapely.union_all([shape for shape, _ in land.hollows]))
@@ -79,6 +81,7 @@ def loads_of(land: Land) -> Loads:
         flow=flow,
         developed=developed,
         lawn_cn=lawn_cn,
+        lawn_share_per_sqft=lawn_in / max(weights.sum(), 1e-9) / flow.surface.cell_sqft,
         origin=origin,
         share=weights / max(weights.sum(), 1e-9),
         acres=cells * flow.surface.cell_sqft / SQFT_PER_ACRE,

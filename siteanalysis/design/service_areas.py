@@ -125,7 +125,7 @@ def service_areas(
             highest_ft=_low_ft(heights_ft[is_own], shares, lost_share) - ABOVE_WATER_FT,
             inflow_xy=_low_middle_xy(xy[is_own], surface.sample(xy[is_own]), shares),
             drained=drained,
-            daylights_xy=_daylights_xy(land, drained),
+            daylights_xy=daylights_xy(land, drained),
             beyond_xy=_beyond_xy(land, drained),
         )
 
@@ -159,7 +159,7 @@ def _low_middle_xy(xy: FloatArray, heights_ft: FloatArray, shares: FloatArray) -
     return np.asarray(xy[order[np.searchsorted(shares[order].cumsum(), shares.sum() / 5)]])
 
 
-def _daylights_xy(land: Land, drained: Geometry) -> FloatArray:
+def daylights_xy(land: Land, drained: Geometry) -> FloatArray:
     """Return the open ground from which water left by an outlet before the work."""
     inside = land.site.buffer(-APRON_ROOM_FT)
     is_open = burn(land.sheet, [(drained & inside) - land.paved.buffer(4)], by_centers=True)

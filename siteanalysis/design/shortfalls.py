@@ -15,6 +15,19 @@ from siteanalysis.design.siting import Request, Siting
 from siteanalysis.measure.cells import outline
 
 _WANTED_FALL_FT = 2.0
+NO_DAYLIGHT = (
+    "Even with the paving regraded, no outfall can end where the water left before. Leave open "
+    "ground at the lowest outlet."
+)
+NO_INLET = "Even with the paving regraded, no pipe can be laid from it to a basin."
+
+
+def too_much_fill(land: Land, outlet: str, fill_ft: float) -> str:
+    """Say how far the paving would have to be raised."""
+    return (
+        f"To drain to {outlet}, the lowest paving would need {fill_ft:.1f} ft of fill, and "
+        f"{land.defaults.highest_fill_ft:g} ft is the most that is tried. Move it to higher ground."
+    )
 
 
 def in_a_draw(land: Land, loads: Loads, missed_share: float) -> list[str]:

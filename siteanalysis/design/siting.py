@@ -6,7 +6,7 @@ Costs are in cubic feet of earth moved, and land and pipe are priced in that.
 import bisect
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -51,7 +51,8 @@ class Request:
     Its water may rise to `highest_ft`, and has to fall to the ground at one of `daylights_xy`.
     Its outfall leaves the site from ground that `drained` to its outlet.
     Most of its inflow arrives at `inflow_xy`. `scale` makes it larger than its duty needs.
-    `live_range_ft` holds the depth from its outlet to its spillway.
+    `live_range_ft` holds the depth from its outlet to its spillway. Its outfall keeps clear of the
+    pipes that are `laid`.
     """
 
     section: Section
@@ -64,6 +65,7 @@ class Request:
     scale: float = 1
     live_range_ft: tuple[float, float] = (0.0, math.inf)
     pin: Geometry | None = None
+    laid: list[Geometry] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,8 +1,6 @@
 """A layout as a plan, and its outlets, pipes and linings sized to the check's flows."""
 
-import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import shapely
@@ -13,11 +11,12 @@ from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.basin_plan import Basin
 from siteanalysis.design.collectors import Collector
 from siteanalysis.design.duties import measured_duties, removal_needed_pct
+from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Layout
 from siteanalysis.design.outlet_works import BARREL, PIPE_N, Duty, OutletSearch, barrel_for
-from siteanalysis.design.siting import LEAST_PIPE_SLOPE, needed_sqft
+from siteanalysis.design.siting import needed_sqft
 from siteanalysis.design.swales import Swale, lining_for
-from siteanalysis.design.trial import Trial
+from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN
 from siteanalysis.measure.drainage.drawn_reaches import GroundLevels
 from siteanalysis.schema.plan import Feature, Plan, own_layer
@@ -30,14 +29,8 @@ _LEAST_SWALE_FT = 24.0
 _SPARE_SHARE = 1.12
 _MOST_BARRELS = 4
 _OVERFLOW_FT = 8.0
-_LARGEST_SINGLE_IN = 36
-
-
-def fresh_names(stem: str, trial: Trial) -> Iterator[str]:
-    """Yield a word with each number that no pond or reach has."""
-    taken = {node.name.casefold() for node in trial.check.nodes}
-    names = (f"{stem} {number}" for number in itertools.count(1))
-    return (name for name in names if name.casefold() not in taken)
+_INFLOWS_IN = [size for size in STANDARD_SIZES_IN if size <= 48]
+_LEAST_INFLOW_SLOPE = 0.002
 
 
 def on_own_line(reach: Reach) -> Reach:
@@ -100,12 +93,15 @@ class Works:
             features += [
                 Feature("trench_drains", "", each, words) for each in parts(swale.trench, 1)
             ]
+        regraded = self.layout.regraded
+        features += regraded.features if regraded else []
         return replace(
             plan,
             surface=land.surface,
             graded=shapely.union_all(
                 [
                     plan.graded,
+                    regraded and regraded.footprint,
                     *(basin.footprint for basin in self.layout.basins),
                     *(swale.footprint for swale in self.layout.swales),
                 ]
@@ -150,6 +146,11 @@ class Sizes:
     too_small: list[str] = field(default_factory=list)
     growth: dict[str, float] = field(default_factory=dict)
 
+    def __or__(self, other: "Sizes") -> "Sizes":
+        too_small = list(dict.fromkeys([*self.too_small, *other.too_small]))
+        growth = self.growth | other.growth
+        return Sizes(self.keys | other.keys, self.words | other.words, too_small, growth)
+
     def on(self, plan: Plan) -> Plan:
         """Return a plan with them."""
         return replace(
@@ -176,7 +177,7 @@ def sizes_of(works: Works, trial: Trial) -> Sizes:
         _size_basin(sizes, works, name, ponds[basin.name], duties[basin.name])
     for name, reach in nodes.items():
         if isinstance(reach, Reach) and name in works.pipes:
-            _size_inflow(sizes, reach, works.pipes[name], peaks_cfs[name], trial)
+            _size_inflow(sizes, reach, works.pipes[name], peaks_cfs[name], trial, works.layout.land)
         elif isinstance(reach, Reach) and name in works.swales:
             _size_swale(sizes, works, reach, peaks_cfs[name])
     # One that is short on its own share may have what the others at its outlet leave.
@@ -236,16 +237,17 @@ def pipe_words(
 
 
 def _size_inflow(
-    sizes: Sizes, reach: Reach, collector: Collector, flow_cfs: float, trial: Trial
+    sizes: Sizes, reach: Reach, collector: Collector, flow_cfs: float, trial: Trial, land: Land
 ) -> None:
     """Find the least pipe that takes the greatest storm to a full basin, with none overflowing."""
-    basin, cover_ft = collector.basin, 1.0
+    basin, cover_ft = collector.basin, land.defaults.cover_ft
     ground = GroundLevels.along(collector.pipe, trial.after.overland)
     rim_ft = math.floor(100 * max(ground.spill_ft, collector.bed_ft + 0.05)) / 100
     end_ft = basin.section.base_ft
-    level_ft = end_ft + LEAST_PIPE_SLOPE * reach.length_ft
-    options = [(size, 1) for size in STANDARD_SIZES_IN if size <= _LARGEST_SINGLE_IN]
-    options += [(size, n) for n in range(2, _MOST_BARRELS + 1) for size in (30, 36, 42, 48)]
+    level_ft = end_ft + _LEAST_INFLOW_SLOPE * reach.length_ft
+    options = [(size, n) for n in range(1, _MOST_BARRELS + 1) for size in _INFLOWS_IN]
+    # More barrels that stay in the ground come before fewer that need a mound over them.
+    options.sort(key=lambda each: max(level_ft + each[0] / IN_PER_FT + cover_ft - rim_ft, 0))
     for diameter_in, count in options:
         invert_ft = max(collector.bed_ft - diameter_in / IN_PER_FT - cover_ft, level_ft)
         keys: dict[str, object] = {
@@ -263,7 +265,9 @@ def _size_inflow(
         sizes.too_small.append(reach.name)
     sizes.keys[reach.name] = keys
     sizes.words[reach.name] = pipe_words(diameter_in, count, reach.length_ft, invert_ft, end_ft)
-    sizes.words[f"Inlet of {reach.name}"] = f"An inlet with a sump, at {collector.bed_ft:.2f} ft"
+    sizes.words[f"Inlet of {reach.name}"] = (
+        f"An inlet with a sump, at {collector.bed_ft:.2f} ft, for {flow_cfs:,.1f} cfs"
+    )
 
 
 def _size_swale(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float) -> None:

@@ -1,5 +1,7 @@
 """A site with a plan on it, as the check sees it. The designer knows it only through these."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -105,3 +107,10 @@ class Trial:
         """Return the trial with some keys of some nodes changed. The ground is the same."""
         nodes: list[Node] = [n.model_copy(update=changes.get(n.name)) for n in self.check.nodes]
         return replace(self, check=replace(self.check, nodes=nodes))
+
+
+def fresh_names(stem: str, trial: Trial, others: Iterable[str] = ()) -> Iterator[str]:
+    """Yield a word with each number that no pond or reach has, nor any of some other names."""
+    taken = {name.casefold() for name in (*others, *(node.name for node in trial.check.nodes))}
+    names = (f"{stem} {number}" for number in itertools.count(1))
+    return (name for name in names if name.casefold() not in taken)

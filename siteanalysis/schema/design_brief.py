@@ -22,6 +22,7 @@ class DesignBrief(TomlTable):
     community_well_ft: Amount | None = None
     fuelling: bool = False
     off_site_outfall: bool | None = None
+    regrade: bool = True
     start: date | None = None
     defaults: FilePath | None = None
     shortfalls: Names = []
@@ -64,6 +65,9 @@ class DesignDefaults(TomlTable):
     culvert_rain_in: Annotated[Positive, Field(le=50)]
     pipe_fps: Positive
     mat_psf: Positive
+    least_paving_pct: Annotated[Positive, Field(ge=0.3, le=5)]
+    ramp_pct: Annotated[Positive, Field(ge=2, le=15)]
+    highest_fill_ft: Annotated[Positive, Field(le=50)]
     first_flush_in: Annotated[Positive, Field(le=5)]
     tracking_pad_ft: Annotated[Positive, Field(le=200)]
     ditch_check_fall_ft: Annotated[Positive, Field(ge=0.5)]

@@ -43,6 +43,7 @@ class Plan:
     reaches: list[Reach] = field(default_factory=list)
     features: list[Feature] = field(default_factory=list)
     basin_below: dict[str, str] = field(default_factory=dict)
+    restores_soil: bool = False
     practices: Practices | None = None
     soil_loss: SoilLossPlan | None = None
     notes: list[str] = field(default_factory=list)

@@ -92,10 +92,15 @@ class Trials:
     def facts(self, plan: Plan) -> SiteFile:
         """Return the site's tables with a plan's ponds, reaches and practices."""
         file = self.site.proposal.facts
+        changes = {
+            "grading": plan.surface and _GRADING,
+            "compaction": plan.restores_soil and "restored",
+        }
+        changes = {key: value for key, value in changes.items() if value}
         tables = {
             "pond": [*file.pond, *plan.ponds],
             "reach": [*file.reach, *plan.reaches],
-            "proposal": plan.surface and file.proposal.model_copy(update={"grading": _GRADING}),
+            "proposal": file.proposal.model_copy(update=changes),
             "practices": plan.practices,
             "soil_loss": plan.soil_loss,
         }

@@ -1,0 +1,109 @@
+"""The ground that is regraded, the least level of each part of it, and the ramps up to it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import shapely
+from scipy.spatial import KDTree
+
+from siteanalysis.core.geometry import parts, polygonal
+from siteanalysis.core.grid import FloatArray, Geometry, Grid
+from siteanalysis.design.grading import Patch
+from siteanalysis.design.land import Land
+from siteanalysis.design.loads import Loads
+
+# The head that a pipe to a full basin needs, and its own fall.
+HEAD_SLOPE = 0.0025
+CURB_FT = 0.55
+# Wide enough for the check's cells to see it.
+CURB_WIDTH_FT = 6.0
+_MARGIN_FT = 25.0
+_LEAST_HALF_WIDTH_FT = 7.0
+_LAWN_LEFT_OUT_SHARE = 0.02
+_TOUCHING_FT, _LEAST_GATE_FT = 1.0, 8.0
+_FLOOR_SLOPE, _FLOOR_REACH_FT = 0.08, 150.0
+
+
+class Floor(NamedTuple):
+    """The least level of a pad at some points. Away from them it may fall."""
+
+    xy: FloatArray
+    levels_ft: FloatArray
+
+
+class Ramp(NamedTuple):
+    """Paving that climbs from a `gate` to the pad. Its water reaches no inlet."""
+
+    gate: Geometry
+    area: Geometry
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pad:
+    """What drains to inlets, none of it under `level_ft`. At its `gates` it meets the ground."""
+
+    outline: Geometry
+    level_ft: float
+    floors: list[Floor]
+    gates: list[Geometry]
+    ramps: list[Ramp]
+
+
+def pad_outline(land: Land, loads: Loads, annexed: Geometry) -> Geometry:
+    """Return the new paving with its verges or, if that leaves out much, all that is disturbed."""
+    trial = land.trial
+    new = polygonal(trial.new_paving & land.site)
+    kept = polygonal(land.paved - new.buffer(0.1)).buffer(-0.5).buffer(0.5)
+    closed = polygonal(land.barred - land.draws - new)
+    whole = polygonal(((trial.disturbed | new.buffer(CURB_WIDTH_FT, 4)) & land.site) - kept)
+    whole = polygonal(whole - closed)
+    near = polygonal(whole & new.buffer(2 * _MARGIN_FT, 4).buffer(-_MARGIN_FT, 4))
+    is_left_out = shapely.contains_xy(whole - near, loads.flow.surface.centers(loads.origin))
+    area = whole if loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE else near
+    area = polygonal((area | annexed) - kept - closed)
+    wide = area.buffer(-_LEAST_HALF_WIDTH_FT, join_style="mitre")
+    area &= wide.buffer(_LEAST_HALF_WIDTH_FT + 0.1, join_style="mitre")
+    return shapely.union_all([part for part in parts(area, 2) if part.intersects(new)])
+
+
+def pad_at(
+    land: Land, outline: Geometry, level_ft: float, floors: list[Floor], low_xy: FloatArray
+) -> Pad:
+    """Return a pad whose basin is near a point, with a ramp at each gate that is too low for it."""
+    gates, ramps = [], []
+    for gate in _gates(land, outline):
+        middle = gate.interpolate(0.5, normalized=True)
+        needed_ft = level_ft + HEAD_SLOPE * middle.distance(shapely.Point(low_xy))
+        rise_ft = needed_ft - float(land.ground_ft(shapely.get_coordinates(middle))[0])
+        if rise_ft <= CURB_FT:
+            gates.append(gate)
+            continue
+        length_ft = (rise_ft + CURB_FT) / (land.defaults.ramp_pct / 100)
+        ramps.append(Ramp(gate, polygonal(gate.buffer(length_ft, 8) & outline)))
+    outline = polygonal(outline - shapely.union_all([ramp.area for ramp in ramps]))
+    return Pad(outline=outline, level_ft=level_ft, floors=floors, gates=gates, ramps=ramps)
+
+
+def _gates(land: Land, outline: Geometry) -> list[Geometry]:
+    """Return the lines at which new paving meets the lot line, or paving that stays."""
+    new = polygonal(land.trial.new_paving & outline)
+    beyond = land.site.boundary | polygonal(land.paved - land.trial.new_paving.buffer(0.1))
+    edges = shapely.line_merge(new.boundary & beyond.buffer(_TOUCHING_FT, 2))
+    return [line for line in parts(edges, 1) if line.length >= _LEAST_GATE_FT]
+
+
+def roughly_graded(surface: Grid, pad: Pad) -> Grid:
+    """Return a surface with a pad raised to its least levels. It does not drain yet."""
+    patch = Patch.around(surface, pad.outline, 0)
+    is_pad = patch.within(pad.outline)
+    xy, heights_ft = patch.xy[is_pad], np.maximum(patch.ground_ft[is_pad], pad.level_ft)
+    for floor in pad.floors:
+        apart_ft, nearest = KDTree(floor.xy).query(xy, distance_upper_bound=_FLOOR_REACH_FT)
+        levels_ft = np.append(floor.levels_ft, 0)[nearest]
+        heights_ft = np.maximum(
+            heights_ft, levels_ft - _FLOOR_SLOPE * (apart_ft - 2 * CURB_WIDTH_FT).clip(0)
+        )
+    values = surface.values.copy()
+    values[patch.window][is_pad] = heights_ft
+    return surface.holding(values)

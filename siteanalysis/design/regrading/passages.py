@@ -1,0 +1,213 @@
+"""How the water that crossed a pad's ground gets past it: around its foot, or in a culvert."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import shapely
+from scipy import ndimage
+
+from siteanalysis.core.geometry import ends_of, parts, points_along
+from siteanalysis.core.grid import BoolArray, FloatArray, Geometry, Grid, IntArray
+from siteanalysis.design.duties import run_on_peak_cfs
+from siteanalysis.design.grading import Graded, Patch
+from siteanalysis.design.land import Land
+from siteanalysis.design.loads import Loads
+from siteanalysis.design.regrading.pad import CURB_FT, Floor
+from siteanalysis.measure.cells import burn
+from siteanalysis.measure.ground.routing import FlowDirections
+from siteanalysis.terrain import network
+
+_SAME_DRAW_FT, _BRAID_SHARE = 45.0, 0.15
+_MOST_DRAWS = 8
+_OUTSIDE_FT, _ENDS_APART_FT, _LEAST_CULVERT_FT = 4.0, 9.0, 14.0
+_WALL_FT = 50.0
+_FOLLOWED_FT = 2500.0
+# Water that has to rise more than this to get around is piped.
+_MOST_PONDED_FT = 1.0
+_OVER_WAY_FT = 1.0
+LEAST_CULVERT_SLOPE = 0.003
+_RISES_FT = (1.5, 2, 2.5, 3, 4, 5, 6)
+# Under inlet control, with water 1.3 diameters deep, a barrel takes about 4 D^2.5 cfs.
+_HEADWATER_RISES, _INLET_CFS = 1.3, 4.0
+_SUMP_FT, _SUMP_SLOPE = 3.0, 2.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Culvert:
+    """A pipe under a pad, no higher than `rise_ft`. At `spill_ft` its water goes another way."""
+
+    line: Geometry
+    invert_ft: float
+    end_ft: float
+    rise_ft: float
+    spill_ft: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """One draw's way: its `culvert`, or else the `way` around. `floors` keep it off the pad."""
+
+    acres: float
+    floors: list[Floor]
+    way: Geometry
+    culvert: Culvert | None = None
+
+
+def passages(land: Land, loads: Loads, outline: Geometry, least_acres: float) -> list[Passage]:
+    """Return the way past a pad of each draw that brings it some acres or more."""
+    blockage, found = _Blockage(land, outline), list[Passage]()
+    for entry, acres in blockage.entries(loads, least_acres):
+        laid = [each.culvert.line for each in found if each.culvert]
+        if passage := blockage.passage(entry, acres, laid):
+            found.append(passage)
+    return found
+
+
+def with_sump(surface: Grid, culvert: Culvert, room: Geometry) -> Graded:
+    """Dig down to a culvert's inlet."""
+    inlet = ends_of(culvert.line)[0]
+    patch = Patch.around(surface, inlet, 30)
+    apart_ft = np.linalg.norm(patch.xy - inlet.coords[0], axis=-1)
+    sump_ft = culvert.invert_ft + (apart_ft - _SUMP_FT).clip(0) / _SUMP_SLOPE
+    is_room = patch.within(room)
+    heights_ft = np.where(is_room, np.minimum(patch.ground_ft, sump_ft), patch.ground_ft)
+    return patch.graded(heights_ft, is_room & (apart_ft < _SUMP_FT))
+
+
+@dataclass(frozen=True)
+class _Blockage:
+    """The flow before the work, with a pad in its way."""
+
+    land: Land
+    outline: Geometry
+
+    @cached_property
+    def _before(self) -> FlowDirections:
+        return self.land.trial.before.routing
+
+    @cached_property
+    def _is_pad(self) -> BoolArray:
+        return burn(self._before.surface, [self.outline], by_centers=True)
+
+    @cached_property
+    def _walled(self) -> FlowDirections:
+        ground = self._before.surface
+        walled_ft = (ground.values + _WALL_FT * self._is_pad).astype(ground.values.dtype)
+        return self.land.trial.grid.route(ground.holding(walled_ft))
+
+    @cached_property
+    def _foot(self) -> Geometry:
+        return self.outline.buffer(_OUTSIDE_FT, 2)
+
+    def entries(self, loads: Loads, least_acres: float) -> Iterator[tuple[int, float]]:
+        """Yield the cell at which each draw first meets the pad, the largest first."""
+        is_pad, surface = self._is_pad.ravel(), self._before.surface
+        firsts = network.first_marked(self._before.directions, is_pad, loads.origin)
+        enters = is_pad[firsts] & ~is_pad[loads.origin]
+        cells, index = np.unique(firsts[enters], return_inverse=True)
+        acres, xy = np.bincount(index, loads.acres[enters]), surface.centers(cells)
+        for _ in range(_MOST_DRAWS if cells.size else 0):
+            is_own = np.hypot(*(xy - xy[acres.argmax()]).T) < _SAME_DRAW_FT
+            if acres[is_own].sum() < least_acres:
+                return
+            braids = cells[is_own & (acres >= _BRAID_SHARE * acres.max())]
+            yield int(braids[surface.values.ravel()[braids].argmin()]), float(acres[is_own].sum())
+            acres[is_own] = 0
+
+    def passage(self, entry: int, acres: float, laid: list[Geometry]) -> Passage | None:
+        """Let a draw go around if it then leaves where it did, and else pipe it."""
+        surface = self._before.surface
+        through = network.path(self._before.directions, entry)
+        inlet = self._on_foot(surface.centers(np.array([entry]))[0], laid)
+        (start,) = surface.cells_at(shapely.get_coordinates(inlet))
+        around = network.path(self._walled.directions, start)[: int(_FOLLOWED_FT / surface.cell_ft)]
+        inlets = shapely.union_all([ends_of(line)[0] for line in laid])
+        is_taken = shapely.dwithin(inlets, shapely.points(surface.centers(around)), _ENDS_APART_FT)
+        around = around[: np.append(is_taken, True).argmax() + 1]
+        heights_ft = self._walled.surface.values.ravel()[around]
+        line = self._line(inlet, through, laid)
+        rise_ft = self._rise_ft(acres)
+        end_ft = math.inf if line is None else self._ground_ft(ends_of(line)[1])
+        least_ft = end_ft + LEAST_CULVERT_SLOPE * (line.length if line else 0)
+        ground_ft, spill_ft = float(heights_ft[0]), float(np.nanmax(heights_ft))
+        is_easy = spill_ft - ground_ft <= _MOST_PONDED_FT
+        has_head = spill_ft - least_ft >= _RISES_FT[0]
+        if not has_head or (is_easy and (is_taken.any() or self._leaves_alike(through, around))):
+            return self._way_around(around, acres) if spill_ft - ground_ft < _WALL_FT / 2 else None
+        assert line is not None
+        spill_ft = min(spill_ft, max(ground_ft, least_ft) + _HEADWATER_RISES * rise_ft + 0.5)
+        invert_ft = min(ground_ft, spill_ft - _HEADWATER_RISES * rise_ft)
+        culvert = Culvert(
+            line=line,
+            invert_ft=math.ceil(100 * max(invert_ft, least_ft)) / 100,
+            end_ft=round(end_ft, 2),
+            rise_ft=rise_ft,
+            spill_ft=math.floor(100 * spill_ft) / 100,
+        )
+        floors = [self._over_pool(start, spill_ft), self._over_pipe(culvert)]
+        onward = through[np.flatnonzero(self._is_pad.ravel()[through])[-1] :]
+        ways = [self._drawn(onward), self._drawn(around[:12]), *ends_of(line)]
+        return Passage(acres=acres, floors=floors, way=shapely.union_all(ways), culvert=culvert)
+
+    def _rise_ft(self, acres: float) -> float:
+        needed_ft = (run_on_peak_cfs(self.land.trial, acres) / _INLET_CFS) ** 0.4
+        return next((rise_ft for rise_ft in _RISES_FT if rise_ft >= needed_ft), _RISES_FT[-1])
+
+    def _ground_ft(self, point: Geometry) -> float:
+        return float(self.land.ground_ft(shapely.get_coordinates(point))[0])
+
+    def _drawn(self, cells: IntArray) -> Geometry:
+        return shapely.LineString(self._before.surface.centers(np.append(cells, cells[-1])))
+
+    def _on_foot(self, xy: FloatArray, laid: list[Geometry]) -> shapely.Point:
+        """Return the nearest place just outside the pad that is clear of other pipes."""
+        point = shapely.Point(xy)
+        rings = (ring for part in parts(self._foot, 2) for ring in shapely.get_rings(part))
+        foot = min(rings, key=point.distance) - shapely.union_all(laid).buffer(_ENDS_APART_FT, 2)
+        return shapely.Point(shapely.shortest_line(point, foot).coords[1])
+
+    def _line(self, inlet: Geometry, through: IntArray, laid: list[Geometry]) -> Geometry | None:
+        last = through[np.flatnonzero(self._is_pad.ravel()[through])[-1] :]
+        xy = self._before.surface.centers(last)
+        end = self._on_foot(xy[(~shapely.contains_xy(self._foot, xy)).argmax()], laid)
+        if inlet.distance(end) < _LEAST_CULVERT_FT:
+            return None
+        ways = self.land.ways_between(inlet, end)
+        clear = (way for way in ways if self.land.is_apart(way, laid))
+        return next((way for way in clear if self.land.can_lay(way & self.land.site)), None)
+
+    def _leaves_alike(self, through: IntArray, around: IntArray) -> bool:
+        """Tell whether a way around keeps to the site, as far as where the draw left it."""
+        inside = self.land.trial.before.inside
+        surface, is_on_site = self._before.surface, inside[around]
+        if not (is_on_site[0] and inside[through].any()):
+            return False
+        last = around[max(int(np.append(is_on_site, False).argmin()) - 1, 0)]
+        exits_xy = surface.centers(np.array([last, through[inside[through]][-1]]))
+        return bool(np.hypot(*np.diff(exits_xy, axis=0)[0]) < _SAME_DRAW_FT)
+
+    def _way_around(self, around: IntArray, acres: float) -> Passage:
+        heights_ft = np.nan_to_num(self._before.surface.values.ravel()[around])
+        water_ft = np.maximum.accumulate(heights_ft[::-1])[::-1]
+        floor = Floor(self._before.surface.centers(around), water_ft + _OVER_WAY_FT)
+        return Passage(acres=acres, floors=[floor], way=self._drawn(around))
+
+    def _over_pool(self, start: int, spill_ft: float) -> Floor:
+        surface = self._before.surface
+        is_under = (surface.values < spill_ft - 0.05) & ~self._is_pad
+        is_pool = np.zeros(is_under.shape, bool)
+        is_pool.ravel()[start] = True
+        # Past a sump on a slope, the lower ground is no part of its pool.
+        if is_under.ravel()[start]:
+            is_pool = ndimage.binary_propagation(is_pool, mask=is_under)
+        cells = np.flatnonzero(is_pool & ndimage.binary_dilation(self._is_pad, iterations=3))
+        xy = surface.centers(np.append(cells, start))
+        return Floor(xy, np.full(len(xy), spill_ft + CURB_FT))
+
+    def _over_pipe(self, culvert: Culvert) -> Floor:
+        xy = points_along(culvert.line, 5)
+        inverts_ft = np.linspace(culvert.invert_ft, culvert.end_ft, len(xy))
+        return Floor(xy, inverts_ft + culvert.rise_ft + self.land.defaults.cover_ft + CURB_FT)
