@@ -31,7 +31,8 @@ _POOL_DEPTHS_FT = (5.0, 4.0, 3.25)
 class Basin:
     """A practice in its place.
 
-    Pipes end on the edge of `water`. Its `pond` has stages, and no outlets yet.
+    Pipes end on the edge of `water`. Its `pond` has stages, and no outlets yet. A soakaway's
+    `outfall` is empty.
     """
 
     pond: Pond
@@ -90,7 +91,9 @@ def _built(land: Land, request: Request, place: Placement, name: str) -> tuple[B
     if section.kind != "buried":
         graded = with_basin(surface, core, section)
         surface, footprint = graded.surface, graded.footprint
-    outfall = _outfall(land, surface, water, footprint, section.outlet_ft, request)
+    outfall: Geometry | None = shapely.LineString()
+    if not request.is_soakaway:
+        outfall = _outfall(land, surface, water, footprint, section.outlet_ft, request)
     if outfall is None or (footprint - request.room.buffer(1)).area > _STRAY_SQFT:
         return None
     basin = Basin(

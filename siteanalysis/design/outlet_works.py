@@ -59,6 +59,11 @@ class Duty:
     removal_pct: float
     ordinance: Ordinance
 
+    def with_no_outflow(self) -> "Duty":
+        """Return the duty of a basin that has to soak in all that it gets."""
+        storms = [Storm(years=s.years, inflow_cfs=s.inflow_cfs, limit_cfs=0) for s in self.storms]
+        return replace(self, storms=storms)
+
     @property
     def peak_cfs(self) -> float:
         """The greatest inflow."""
@@ -98,11 +103,11 @@ class OutletSearch:
             return None
         lesser = {storm.years: storm.inflow_cfs for storm in self._storms[1:]}
         for inflow_cfs in [self._duty.one_year_cfs, *list(lesser.values())[:1]]:
-            if self._highest_ft(devices) <= self._high_ft - _CLEAR_FT:
+            if self.holds(devices):
                 return devices
             options = [self._with_weir(devices, ft) for ft in self._crests_ft(devices, inflow_cfs)]
             devices = min(options, key=self._highest_ft)
-        return devices if self._highest_ft(devices) <= self._high_ft - _CLEAR_FT else None
+        return devices if self.holds(devices) else None
 
     def _crests_ft(self, devices: list[Device], inflow_cfs: Series) -> list[float]:
         """Return the level at which a lesser storm stops or, if that is too high, some below it."""
@@ -125,6 +130,10 @@ class OutletSearch:
         """Return the orifice that meets every limit below the spillway, or else the smallest."""
         orifices = [[self._orifice(size)] for size in _ORIFICES_IN]
         return _last_that(self._meets_limits, orifices) or orifices[0]
+
+    def holds(self, devices: list[Device]) -> bool:
+        """Tell whether every storm stays below the spillway."""
+        return self._highest_ft(devices) <= self._high_ft - _CLEAR_FT
 
     def peak_outflow_cfs(self, devices: list[Device], overflow_ft: float) -> float:
         """Return the most that leaves in any storm, with an overflow of some length at the top."""

@@ -18,7 +18,7 @@ from siteanalysis.schema.plan import Plan
 from siteanalysis.terrain import network
 
 PRELIMINARY = "This is a preliminary design, made by a program, for an engineer to review and seal."
-_DESCRIBED = ("ponds", "spillways", "pipes", "ditches", "aprons")
+_DESCRIBED = ("pads", "ponds", "spillways", "pipes", "ditches", "aprons")
 _CONCENTRATED_SQFT = SQFT_PER_ACRE
 _FOLLOWED_FT = 400.0
 _LEAST_FLOODED_SQFT = 100.0
@@ -63,7 +63,19 @@ def _described(land: Land, plan: Plan) -> Iterator[str]:
 
 def _assumed(land: Land, plan: Plan) -> Iterator[str]:
     defaults, trial = land.defaults, land.trial
-    if trial.layers.work.grading is None:
+    if plan.restores_soil:
+        yield (
+            "The sandy soil is restored after the work, by deep tilling, and is not counted as "
+            "compacted. Unless another cover is stated, all that is not paved is sown as meadow."
+        )
+    if plan.on_layer("pads"):
+        yield (
+            "There is no finished grade, and no design passed with the paving on the existing "
+            f"ground. So it is raised where it has to be, to fall {defaults.least_paving_pct:g}% "
+            "or more to its inlets. Nothing is cut, and no floor is levelled. To forbid this, set "
+            "regrade = false under [design]."
+        )
+    elif trial.layers.work.grading is None:
         yield "There is no finished grade, so the paving was taken to follow the existing ground."
     if any(reach.kind == "culvert" for reach in plan.reaches):
         years, depths_in = defaults.culvert_years, trial.standards.storms.depths_in
@@ -124,7 +136,7 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
 def _on_neighbors(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
     """Tell of water that is concentrated where it was not, or backed up off the site."""
     before, surface = trial.before, trial.after.overland.surface
-    for pond in plan.ponds:
+    for pond in (each for each in plan.ponds if each.to):
         end_xy = shapely.get_coordinates(plan.shape_of(str(pond.to)))[-1:]
         if (beyond_ft := land.site.distance(shapely.Point(end_xy[0]))) > 0:
             yield (

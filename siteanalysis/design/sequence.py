@@ -26,7 +26,7 @@ def with_sequence(
     A stated schedule is kept if it passes. Otherwise its first day is, and the ground is left bare
     as long as the cheapest workable cover allows.
     """
-    first, start = judge(stated), land.trial.file.design.start
+    first, start = judge(stated), land.trial.file.design.start or land.trial.file.project.start
     if first.value is None or (stated.schedule and first.answer):
         return replace(plan, soil_loss=stated)
     options = list(_options(stated, start or land.defaults.start, land.defaults))

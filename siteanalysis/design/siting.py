@@ -52,7 +52,7 @@ class Request:
     Its outfall leaves the site from ground that `drained` to its outlet.
     Most of its inflow arrives at `inflow_xy`. `scale` makes it larger than its duty needs.
     `live_range_ft` holds the depth from its outlet to its spillway. Its outfall keeps clear of the
-    pipes that are `laid`.
+    pipes that are `laid`. A soakaway has no outfall, and takes in every storm whole.
     """
 
     section: Section
@@ -65,6 +65,7 @@ class Request:
     scale: float = 1
     live_range_ft: tuple[float, float] = (0.0, math.inf)
     pin: Geometry | None = None
+    is_soakaway: bool = False
     laid: list[Geometry] = field(default_factory=list)
 
 
@@ -118,6 +119,8 @@ class Siting:
 
     def sections(self) -> list[Section]:
         """Return the sections that the fall to daylight allows, the deepest first."""
+        if self.request.is_soakaway:
+            return [replace(self.request.section, live_ft=_LIVE_DEPTHS_FT[-1])]
         fall_ft = float(np.floor(20 * (self.fall_ft - 0.2)) / 20)
         least_ft, most_ft = self.request.live_range_ft
         deep_ft = [_VAULT_DEPTH_FT] if self.request.section.kind == "buried" else []
@@ -205,6 +208,8 @@ class Siting:
         reach_ft = 0 if is_buried else section.defaults.top_width_ft
         outlets_ft = self._daylights[1] + LEAST_PIPE_SLOPE * (outside_ft + section.rim_offset_ft)
         outlets_ft[outside_ft < max(reach_ft + APRON_ROOM_FT, _LEAST_OUTFALL_FT)] = math.inf
+        if request.is_soakaway:
+            outlets_ft[:], outside_ft[:] = -math.inf, 0
         least_ft = outlets_ft.min(axis=1) + section.live_ft
         least_ft = np.fmax(
             least_ft, self.floors_ft(centers_xy) + section.high_ft - section.bottom_ft

@@ -20,7 +20,7 @@ from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN
 from siteanalysis.measure.drainage.drawn_reaches import GroundLevels
 from siteanalysis.schema.plan import Feature, Plan, own_layer
-from siteanalysis.schema.structures import Device, Pond, Reach
+from siteanalysis.schema.structures import BuriedStorage, Device, Pond, Reach
 from siteanalysis.stormwater.reaches import carried_cfs
 
 _AMPLE_IN = 120
@@ -29,6 +29,7 @@ _LEAST_SWALE_FT = 24.0
 _SPARE_SHARE = 1.12
 _MOST_BARRELS = 4
 _OVERFLOW_FT = 8.0
+_RISER_SQFT, _OVER_GRATE_FT = 12.5, 0.5
 _INFLOWS_IN = [size for size in STANDARD_SIZES_IN if size <= 48]
 _LEAST_INFLOW_SLOPE = 0.002
 
@@ -67,6 +68,10 @@ class Works:
         )
         land, ponds, reaches, features = self.layout.land, [], [], list[Feature]()
         for name, basin in self.outfalls.items():
+            if basin.outfall.is_empty:
+                ponds.append(_soakaway(basin, land))
+                features.append(Feature("ponds", basin.name, basin.bank))
+                continue
             ample = Device(kind="orifice", invert_ft=basin.outlet_ft, diameter_in=12)
             outlet = [ample, _overflow(basin)]
             keys = {"outline": own_layer("ponds"), "to": name, "outlet": outlet}
@@ -111,6 +116,20 @@ class Works:
             features=[*plan.features, *features],
             basin_below={name: swale.basin for name, swale in self.swales.items()},
         )
+
+
+def _soakaway(basin: Basin, land: Land) -> Pond:
+    """Return a bed whose only outlet is the grate on a riser, which no design storm reaches."""
+    ground_ft = float(land.ground_ft(shapely.get_coordinates(basin.water.centroid))[0])
+    top_ft = basin.pond.top_ft
+    grate_ft = round(max(ground_ft, top_ft), 2)
+    depth_ft = round(grate_ft + _OVER_GRATE_FT - top_ft, 2)
+    riser = BuriedStorage(
+        kind="vault", invert_ft=round(top_ft, 2), area_sqft=_RISER_SQFT, depth_ft=depth_ft
+    )
+    grate = Device(kind="weir", invert_ft=grate_ft, length_ft=_OVERFLOW_FT)
+    keys = {"outline": own_layer("ponds"), "storage": [*basin.pond.storage, riser]}
+    return basin.pond.model_copy(update={**keys, "outlet": [grate]})
 
 
 def _overflow(basin: Basin) -> Device:
@@ -192,13 +211,20 @@ def sizes_of(works: Works, trial: Trial) -> Sizes:
 
 def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty) -> None:
     basin, land = works.outfalls[outfall], works.layout.land
+    if basin.outfall.is_empty:
+        duty = duty.with_no_outflow()
     search = OutletSearch(pond, duty, basin.outlet_ft, basin.high_ft)
     devices = search.devices()
     if devices is None:
-        sizes.too_small.append(pond.name)
         if needed := needed_sqft(basin.section, duty):
             sizes.growth[pond.name] = needed / basin.water.area
         devices = search.nearest_devices()
+        # Where no size would do, what misses the basin is at fault.
+        if needed or not search.holds(devices):
+            sizes.too_small.append(pond.name)
+    if basin.outfall.is_empty:
+        sizes.words[pond.name] = f"{basin.description}. It soaks in every storm, with no outfall"
+        return
     length_ft = round(basin.outfall.length, 1)
     end_ft = float(land.ground_ft(shapely.get_coordinates(basin.outfall)[-1:])[0])
     end_ft = min(math.ceil(100 * end_ft) / 100, round(basin.outlet_ft - 0.02, 2))

@@ -21,7 +21,7 @@ CURB_WIDTH_FT = 6.0
 _MARGIN_FT = 25.0
 _LEAST_HALF_WIDTH_FT = 7.0
 _LAWN_LEFT_OUT_SHARE = 0.02
-_TOUCHING_FT, _LEAST_GATE_FT = 1.0, 8.0
+_TOUCHING_FT, _LEAST_GATE_FT, _APRON_FT = 1.0, 8.0, 4.0
 _FLOOR_SLOPE, _FLOOR_REACH_FT = 0.08, 150.0
 
 
@@ -81,6 +81,9 @@ def pad_at(
             continue
         length_ft = (rise_ft + CURB_FT) / (land.defaults.ramp_pct / 100)
         ramps.append(Ramp(gate, polygonal(gate.buffer(length_ft, 8) & outline)))
+    # The crest lies just past the lot line, in the street's own apron, so no paving is outside it.
+    aprons = [polygonal(gate.buffer(_APRON_FT, cap_style="square") - land.site) for gate in gates]
+    outline = shapely.union_all([outline, *aprons]).buffer(0.05).buffer(-0.05)
     outline = polygonal(outline - shapely.union_all([ramp.area for ramp in ramps]))
     return Pad(outline=outline, level_ft=level_ft, floors=floors, gates=gates, ramps=ramps)
 

@@ -1,7 +1,7 @@
 """A layout on a pad: one outlet, one basin, and the least level from which the paving drains."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,7 +20,7 @@ from siteanalysis.design.loads import Loads
 from siteanalysis.design.practice_choice import options
 from siteanalysis.design.regrading.edges import walls, with_ramps, with_slopes
 from siteanalysis.design.regrading.inlets import drained
-from siteanalysis.design.regrading.pad import Pad, pad_at, pad_outline, roughly_graded
+from siteanalysis.design.regrading.pad import HEAD_SLOPE, Pad, pad_at, pad_outline, roughly_graded
 from siteanalysis.design.regrading.passages import Passage, passages, with_sump
 from siteanalysis.design.service_areas import ServiceArea, daylights_xy
 from siteanalysis.design.siting import LEAST_PIPE_SLOPE, Request
@@ -30,11 +30,12 @@ from siteanalysis.schema.plan import Feature
 from siteanalysis.terrain import network
 
 # From the place where the outfall ends to the pad, in the order that they are tried.
-_LIFTS_FT = (2.75, 4.25, 6.5, 10.0)
+_LIFTS_FT = (2.4, 4.25, 6.5, 10.0, 15.0)
+_AMPLE_LIFT_FT = 6.5
 _SOAKING_LIFT_FT = 1.7
 _CHEAP_MEAN_FT, _CHEAP_MOST_FT = 0.75, 5.0
-_UNDER_PAD_FT = 1.0
-_LEAST_LIVE_FT = 1.0
+_UNDER_PAD_FT, _SOAKAWAY_UNDER_FT = 1.0, 0.5
+_LEAST_LIVE_FT = 0.7
 _FROM_PAD_FT, _WITHIN_PAD_FT, _WAY_HALF_WIDTH_FT = 2.0, 9.0, 7.0
 # Less run-on than this share of the pad's area is let onto it.
 _ADMITTED_SHARE, _LEAST_PIPED_ACRES = 0.5, 0.75
@@ -90,15 +91,22 @@ def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
     least_acres = max(_ADMITTED_SHARE * outline.area / SQFT_PER_ACRE, _LEAST_PIPED_ACRES)
     ways = passages(land, loads, outline, choices.admitted * least_acres)
     trying, reasons = _Trying(land, loads, outline, ways, choices), list[str]()
-    for outlet in trying.outlets()[:2]:
+    outlets = trying.outlets()[:2]
+    if outlets and not trying.is_cheap(outlets[0], trying.levels_ft(outlets[0])[0]):
+        layout = trying.layout(outlets[0], None)
+        if layout.basins:
+            return layout
+    for outlet in outlets:
+        reason = list[str]()
         for level_ft in trying.levels_ft(outlet):
             if (fill_ft := level_ft - trying.ground_ft[0]) > land.defaults.highest_fill_ft:
-                reasons.append(shortfalls.too_much_fill(land, outlet.name, fill_ft))
+                reason.append(shortfalls.too_much_fill(land, outlet.name, fill_ft))
                 break
             layout = trying.layout(outlet, level_ft)
             if layout.basins:
                 return layout
-            reasons = layout.shortfalls
+            reason = layout.shortfalls
+        reasons = reasons or reason
     return Layout(land=land, shortfalls=reasons or [shortfalls.NO_DAYLIGHT])
 
 
@@ -185,19 +193,26 @@ class _Trying:
             levels_ft[-1] + ft for ft in _LIFTS_FT[: 2 * (levels_ft[-1] == self.ground_ft[0])]
         ]
 
-        def is_cheap(level_ft: float) -> bool:
-            fill_ft = (level_ft - self.ground_ft).clip(0)
-            ramps = pad_at(self.land, self.outline, level_ft, [], outlet.lowest_xy).ramps
-            return (
-                fill_ft.mean() <= _CHEAP_MEAN_FT and fill_ft.max() <= _CHEAP_MOST_FT and not ramps
-            )
-
-        ample_ft = max(outlet.lowest_ft + _LIFTS_FT[-2], self.ground_ft[0])
-        cheap_ft = [ft for ft in levels_ft if ft <= ample_ft and is_cheap(ft)]
+        ample_ft = max(outlet.lowest_ft + _AMPLE_LIFT_FT, self.ground_ft[0])
+        cheap_ft = [ft for ft in levels_ft if ft <= ample_ft and self.is_cheap(outlet, ft)]
         return [float(ft) for ft in levels_ft if ft >= max(cheap_ft, default=-np.inf)]
 
-    def layout(self, outlet: _Outlet, level_ft: float) -> Layout:
-        """Return the first basin that fits at a level, with the pad graded to it."""
+    def is_cheap(self, outlet: _Outlet, level_ft: float) -> bool:
+        """Tell whether a level takes little fill, and no ramp."""
+        fill_ft = (level_ft - self.ground_ft).clip(0)
+        ramps = pad_at(self.land, self.outline, level_ft, [], outlet.lowest_xy).ramps
+        return fill_ft.mean() <= _CHEAP_MEAN_FT and fill_ft.max() <= _CHEAP_MOST_FT and not ramps
+
+    def layout(self, outlet: _Outlet, level_ft: float | None) -> Layout:
+        """Return the first basin that fits at a level, with the pad graded to it.
+
+        With no level it is a soakaway, which needs no fall and so can lie under all of the paving.
+        """
+        is_soakaway = level_ft is None
+        if level_ft is None:
+            if not any(s.soaks_in_per_h and s.kind == "buried" for s, _ in options(self.land)):
+                return Layout(land=self.land)
+            level_ft = self.ground_ft[0] - _SOAKAWAY_UNDER_FT - HEAD_SLOPE * self.outline.length / 3
         floors = [floor for each in self.ways for floor in each.floors]
         pad = pad_at(self.land, self.outline, level_ft, floors, outlet.lowest_xy)
         if pad.outline.is_empty:
@@ -205,6 +220,13 @@ class _Trying:
         land = self._with_sumps(roughly_graded(self.land.surface, pad))
         area = self._service_area(land, pad, outlet)
         requests = list(self._requests(land, pad, area))
+        if is_soakaway:
+            duty = requests[0].duty.with_no_outflow() if requests else None
+            requests = [
+                replace(each, duty=duty, is_soakaway=True)
+                for each in requests
+                if duty and each.section.soaks_in_per_h and each.section.kind == "buried"
+            ]
         for request in requests:
             name = next(fresh_names(request.section.title, land.trial))
             if (found := dug_basin(land, request, name)) and self._spare_sqft(pad, found[0]) >= 0:
@@ -296,7 +318,8 @@ class _Trying:
             surface, beside = slopes.surface, slopes.footprint
         filled = (self.outline | beside).buffer(1, 2).buffer(-1, 2)
         sumps = [ends_of(line)[0].buffer(_WITHIN_PAD_FT, 2) for line in self._culverts]
-        words = f"Raised to at least {pad.level_ft:.1f} ft, and graded to inlets inside a curb"
+        fill_ft = np.nanmax(surface.values - self.land.surface.values)
+        words = f"paving and verges that fall to inlets inside a curb, on up to {fill_ft:.1f} ft of fill"
         features = [Feature("pads", "Pad", pad.outline, words), *walls(surface, filled)]
         words = "A ramp up to the pad, whose water reaches no basin"
         features += [Feature("ramps", "", ramp.area, words) for ramp in pad.ramps]
@@ -318,9 +341,13 @@ class _Trying:
     def _room(self, basin: Basin) -> Geometry:
         """Return where a fill slope may lie, out of the way of any water."""
         land, before = self.land, self.land.trial.before.routing
-        (end,) = before.surface.cells_at(shapely.get_coordinates(basin.outfall)[-1:])
-        onward = before.surface.centers(network.path(before.directions, end)[:40])
-        below = shapely.MultiPoint(onward).buffer(_WAY_HALF_WIDTH_FT, 2)
+        ends = before.surface.cells_at(shapely.get_coordinates(basin.outfall)[-1:])
+        onward = [before.surface.centers(network.path(before.directions, end)[:40]) for end in ends]
+        below = (
+            shapely.union_all(shapely.multipoints(onward)).buffer(_WAY_HALF_WIDTH_FT, 2)
+            if onward
+            else None
+        )
         spillway = (basin.spillway or shapely.Polygon()).buffer(2 * _WAY_HALF_WIDTH_FT, 2)
         ways = [self._open_ways, below, spillway, basin.bank.buffer(land.defaults.top_width_ft)]
         return polygonal(land.unpaved - shapely.union_all(ways))

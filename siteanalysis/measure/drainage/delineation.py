@@ -61,7 +61,7 @@ class FinishedFlow:
 def finished_flow(grid: WorkingGrid, layers: SiteLayers, design: Design) -> FinishedFlow:
     """Route the finished ground, and place the ponds, pipes and ditches on it."""
     before, proposed = grid.before, layers.work.grading
-    surface = grid.finished(proposed)
+    surface = grid.finished(proposed, layers.work.disturbance)
     overland = before.routing if proposed is None else grid.route(surface)
     placed, diagnostics = place_structures(design, layers, grid.outer.routing.surface, overland)
     owners = intake_owners(placed, surface.values.size)

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from siteanalysis.core.grid import Box, FloatArray, Geometry, Grid, IntArray, padded, sheet_over
+from siteanalysis.measure.cells import burn
 from siteanalysis.measure.drainage.site_flow import SiteFlow, flow_over
 from siteanalysis.measure.ground.routing import FlowDirections, Router
 from siteanalysis.terrain import network
@@ -19,7 +20,7 @@ _MARGIN_FT = 130.0
 _LEAST_CELL_FT = 2.0
 _MOST_CELLS = 400_000
 _WALL_FT = 500.0
-_REGRADED_FT = 0.2
+_REGRADED_FT, _TIES_IN_FT = 0.2, 10.0
 
 
 def heights_on(sheet: Grid, existing: Grid, proposed: Grid | None = None) -> Grid:
@@ -53,11 +54,20 @@ class WorkingGrid:
         """The flow before the work."""
         return flow_over(self.site, self.route(self.existing))
 
-    def finished(self, proposed: Grid | None) -> Grid:
-        """Return the heights after the work."""
+    def finished(self, proposed: Grid | None, limits: Geometry | None = None) -> Grid:
+        """Return the heights after the work.
+
+        Past the `limits` of disturbance a proposed surface only repeats the ground, on other cells.
+        Its slight differences there would move the divides of land that nobody touches.
+        """
         if proposed is None:
             return self.existing
-        return heights_on(self.existing, self.outer.routing.surface, proposed)
+        surface = heights_on(self.existing, self.outer.routing.surface, proposed)
+        if limits is None:
+            return surface
+        is_same = np.abs(surface.values - self.existing.values) <= _REGRADED_FT
+        is_same &= ~burn(surface, [limits.buffer(_TIES_IN_FT, 2)])
+        return surface.holding(np.where(is_same, self.existing.values, surface.values))
 
     def route(self, surface: Grid, sinks: IntArray | None = None) -> FlowDirections:
         """Route some heights. No water leaves where the wider ground drains toward the site."""

@@ -92,11 +92,10 @@ class Trials:
     def facts(self, plan: Plan) -> SiteFile:
         """Return the site's tables with a plan's ponds, reaches and practices."""
         file = self.site.proposal.facts
-        changes = {
-            "grading": plan.surface and _GRADING,
-            "compaction": plan.restores_soil and "restored",
-        }
-        changes = {key: value for key, value in changes.items() if value}
+        changes: dict[str, object] = {"grading": _GRADING} if plan.surface else {}
+        if plan.restores_soil:
+            is_stated = "cover" in file.proposal.model_fields_set
+            changes |= {"compaction": "restored"} | ({} if is_stated else {"cover": "meadow"})
         tables = {
             "pond": [*file.pond, *plan.ponds],
             "reach": [*file.reach, *plan.reaches],
