@@ -164,17 +164,15 @@ def _on_a_pad(land: Land, loads: Loads, start: Tried, try_plan: TryPlan) -> Iter
         yield (tried := _tried(start, lay_out_pad(land, loads, choices), try_plan))
         if not (regraded := tried.layout.regraded):
             return
-        following, growth = choices, list(tried.sizes.growth.values())
+        following, duties = choices, list(tried.sizes.duties.values())
         if annexed := ground_to_annex(land, tried.trial, regraded.outline):
             following = replace(following, annexed=choices.annexed | annexed)
-        if growth and not tried.is_lacking and growth[0] <= _MOST_GROWTH:
-            following = replace(following, scale=choices.scale * _growth(growth[0]))
-        elif annexed and not (tried.is_lacking or tried.sizes.too_small or choices.annexed):
-            pass
-        elif not choices.is_closed:
-            following = replace(following, is_closed=True)
-        else:
-            following = replace(following, admitted=choices.admitted / 4)
+        is_swamped = max(tried.sizes.growth.values(), default=1) > _MOST_GROWTH
+        if tried.is_lacking or is_swamped or (not duties and (choices.annexed or not annexed)):
+            admitted = choices.admitted / (4 if choices.is_closed else 1)
+            following = replace(following, is_closed=True, admitted=admitted)
+        if duties and (choices.is_closed or not following.is_closed):
+            following = replace(following, duty=duties[0], scale=choices.scale * _SPARE**2)
         choices = following
 
 

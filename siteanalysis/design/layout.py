@@ -60,6 +60,7 @@ class Regraded:
     footprint: Geometry
     features: list[Feature]
     passages: list[Passage]
+    questions: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -114,6 +114,7 @@ class Works:
             ponds=[*plan.ponds, *ponds],
             reaches=[*plan.reaches, *reaches],
             features=[*plan.features, *features],
+            questions=[*plan.questions, *(regraded.questions if regraded else [])],
             basin_below={name: swale.basin for name, swale in self.swales.items()},
         )
 
@@ -158,17 +159,21 @@ def _ample_pipe(name: str, line: Geometry) -> Reach:
 
 @dataclass
 class Sizes:
-    """New keys and a description for some nodes, and the names of those that are too small."""
+    """New keys and a description for some nodes, and the names of those that are too small.
+
+    A basin that is too small has the `growth` that it needs for one of the `duties`.
+    """
 
     keys: dict[str, dict[str, object]] = field(default_factory=dict)
     words: dict[str, str] = field(default_factory=dict)
     too_small: list[str] = field(default_factory=list)
     growth: dict[str, float] = field(default_factory=dict)
+    duties: dict[str, Duty] = field(default_factory=dict)
 
     def __or__(self, other: "Sizes") -> "Sizes":
         too_small = list(dict.fromkeys([*self.too_small, *other.too_small]))
-        growth = self.growth | other.growth
-        return Sizes(self.keys | other.keys, self.words | other.words, too_small, growth)
+        keys, words = self.keys | other.keys, self.words | other.words
+        return Sizes(keys, words, too_small, self.growth | other.growth, self.duties | other.duties)
 
     def on(self, plan: Plan) -> Plan:
         """Return a plan with them."""
@@ -218,6 +223,7 @@ def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty
     if devices is None:
         if needed := needed_sqft(basin.section, duty):
             sizes.growth[pond.name] = needed / basin.water.area
+            sizes.duties[pond.name] = duty
         devices = search.nearest_devices()
         # Where no size would do, what misses the basin is at fault.
         if needed or not search.holds(devices):

@@ -22,6 +22,8 @@ _MARGIN_FT = 25.0
 _LEAST_HALF_WIDTH_FT = 7.0
 _LAWN_LEFT_OUT_SHARE = 0.02
 _TOUCHING_FT, _LEAST_GATE_FT, _APRON_FT = 1.0, 8.0, 4.0
+_LEAST_HOLLOW_SQFT = 1000.0
+_MOST_STEP_FT = 1.25
 _FLOOR_SLOPE, _FLOOR_REACH_FT = 0.08, 150.0
 
 
@@ -86,6 +88,34 @@ def pad_at(
     outline = shapely.union_all([outline, *aprons]).buffer(0.05).buffer(-0.05)
     outline = polygonal(outline - shapely.union_all([ramp.area for ramp in ramps]))
     return Pad(outline=outline, level_ft=level_ft, floors=floors, gates=gates, ramps=ramps)
+
+
+def over_standing_water(land: Land, outline: Geometry) -> list[Floor]:
+    """Return floors that keep a pad above each hollow beside it, which its inlets would drain."""
+    flow, floors = land.trial.before.routing, []
+    table = flow.depression_table
+    is_large = table["cells"] * flow.surface.cell_sqft >= _LEAST_HOLLOW_SQFT
+    for hollow in flow.depressions(is_large):
+        water = shapely.make_valid(hollow.outline)
+        shore = outline.boundary & water
+        if shore.length and (water - outline).area >= _LEAST_HOLLOW_SQFT:
+            xy = shapely.get_coordinates(shore.segmentize(CURB_WIDTH_FT))
+            bottom_ft = flow.surface.sample(shapely.get_coordinates(hollow.lowest))[0]
+            floors.append(Floor(xy, np.full(len(xy), bottom_ft + hollow.depth_ft + CURB_FT)))
+    return floors
+
+
+def steps_at_gates(land: Land, pad: Pad, surface: Grid) -> list[str]:
+    """Ask about each gate that something else has raised too far to drive over."""
+    questions = []
+    for gate in pad.gates:
+        xy = shapely.get_coordinates(gate.interpolate(0.5, normalized=True))
+        if (step_ft := float(surface.sample(xy)[0] - land.ground_ft(xy)[0])) > _MOST_STEP_FT:
+            questions.append(
+                f"Can the street or paving at an entrance be raised to meet the pad? It is "
+                f"{step_ft:.1f} ft lower. If not, move that entrance to higher ground."
+            )
+    return questions
 
 
 def _gates(land: Land, outline: Geometry) -> list[Geometry]:

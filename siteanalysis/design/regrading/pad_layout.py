@@ -17,10 +17,20 @@ from siteanalysis.design.duties import MOST_SETTLED_PCT, estimated_duty, require
 from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Layout, Regraded
 from siteanalysis.design.loads import Loads
+from siteanalysis.design.outlet_works import Duty
 from siteanalysis.design.practice_choice import options
 from siteanalysis.design.regrading.edges import walls, with_ramps, with_slopes
 from siteanalysis.design.regrading.inlets import drained
-from siteanalysis.design.regrading.pad import HEAD_SLOPE, Pad, pad_at, pad_outline, roughly_graded
+from siteanalysis.design.regrading.pad import (
+    HEAD_SLOPE,
+    Floor,
+    Pad,
+    over_standing_water,
+    pad_at,
+    pad_outline,
+    roughly_graded,
+    steps_at_gates,
+)
 from siteanalysis.design.regrading.passages import Passage, passages, with_sump
 from siteanalysis.design.service_areas import ServiceArea, daylights_xy
 from siteanalysis.design.siting import LEAST_PIPE_SLOPE, Request
@@ -45,7 +55,7 @@ _NEARBY_FT, _LEFT_NEARBY_SHARE = 60.0, 0.07
 _STORAGE_AS_FILL_FT = 4.0
 _USED_OF_MISSED = 0.7
 # A smaller area has a shorter Tc, so more of it is taken than the peak rises by.
-_ANNEXED_TIMES, _ANNEXED_SPARE = 1.8, 0.06
+_ANNEXED_TIMES, _ANNEXED_SPARE = 2.0, 0.12
 _ANNEXED_FT = (15, 25, 40, 60, 90, 130, 180, 250, 400)
 
 
@@ -53,11 +63,12 @@ _ANNEXED_FT = (15, 25, 40, 60, 90, 130, 180, 250, 400)
 class PadChoices:
     """A pad that `is_closed` has walls and a buried basin, so that next to nothing misses that.
 
-    `scale` enlarges the basin, and `admitted` the run-on that is let onto the pad. `annexed` is
+    `duty` is what a trial has shown, `scale` enlarges the basin, and `admitted` the run-on that is let onto the pad. `annexed` is
     ground that is added to the pad, to take its water from an outlet whose peak would rise.
     """
 
     is_closed: bool = False
+    duty: Duty | None = None
     scale: float = 1
     admitted: float = 1
     annexed: Geometry = field(default_factory=shapely.Polygon)
@@ -124,6 +135,11 @@ class _Trying:
         sheet = self.land.sheet
         under_ft = sheet.values[burn(sheet, [self.outline])]
         return np.asarray(np.nanpercentile(under_ft, np.arange(0.5, 100)))
+
+    @cached_property
+    def _floors(self) -> list[Floor]:
+        passing = [floor for each in self.ways for floor in each.floors]
+        return [*passing, *over_standing_water(self.land, self.outline)]
 
     @cached_property
     def _culverts(self) -> list[Geometry]:
@@ -213,8 +229,7 @@ class _Trying:
             if not any(s.soaks_in_per_h and s.kind == "buried" for s, _ in options(self.land)):
                 return Layout(land=self.land)
             level_ft = self.ground_ft[0] - _SOAKAWAY_UNDER_FT - HEAD_SLOPE * self.outline.length / 3
-        floors = [floor for each in self.ways for floor in each.floors]
-        pad = pad_at(self.land, self.outline, level_ft, floors, outlet.lowest_xy)
+        pad = pad_at(self.land, self.outline, level_ft, self._floors, outlet.lowest_xy)
         if pad.outline.is_empty:
             return Layout(land=self.land)
         land = self._with_sumps(roughly_graded(self.land.surface, pad))
@@ -268,7 +283,9 @@ class _Trying:
             area.share - self._spare_share / 2, 0.1
         )
         served = self.loads.where(area.is_served)
-        duty = estimated_duty(land.trial, served, area.outlet, min(removal_pct, MOST_SETTLED_PCT))
+        duty = self.choices.duty or estimated_duty(
+            land.trial, served, area.outlet, min(removal_pct, MOST_SETTLED_PCT)
+        )
         pipes = shapely.union_all(self._culverts).buffer(2 * _WITHIN_PAD_FT, 2)
         under = pad.outline.buffer(-_WITHIN_PAD_FT) - pipes
         taken = shapely.union_all([self.outline.buffer(_FROM_PAD_FT, 2), pipes, self._open_ways])
@@ -329,6 +346,7 @@ class _Trying:
             footprint=shapely.union_all([self.outline.buffer(-1.5), beside, *sumps]),
             features=features,
             passages=self.ways,
+            questions=steps_at_gates(self.land, pad, surface),
         )
         return Layout(
             land=land.with_works(basin.footprint, surface),
@@ -358,7 +376,7 @@ def ground_to_annex(land: Land, trial: Trial, pad: Geometry) -> Geometry:
     runoff, annexed = trial.run.runoff, []
     ponds = {pond.name for pond in runoff.ponds}
     served = {area.outlet for area in runoff.subareas if ponds & set(area.passes)}
-    room = land.site.buffer(-land.defaults.setback_ft) & land.buildable
+    room = (land.site.buffer(-land.defaults.setback_ft) & land.buildable) - land.steep.buffer(10, 2)
     for outlet in runoff.outlets:
         peaks_cfs = [storm.governing_cfs for storm in outlet.storms if storm.rises]
         if outlet.name in served or not peaks_cfs:
