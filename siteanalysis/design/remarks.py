@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.units import CUFT_PER_CUYD, SQFT_PER_ACRE
-from siteanalysis.design.designer import Tried
+from siteanalysis.design.attempt import Attempt
 from siteanalysis.design.land import Land
 from siteanalysis.design.trial import COMPUTED_UNITS, Trial
 from siteanalysis.measure.cells import burn
@@ -24,7 +24,7 @@ _FOLLOWED_FT = 400.0
 _LEAST_FLOODED_SQFT = 100.0
 
 
-def with_remarks(land: Land, tried: Tried, plan: Plan) -> Plan:
+def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
     """Return a plan with its notes, its questions and its shortfalls. `land` is as it was given."""
     trial = tried.trial
     notes = [PRELIMINARY, *_described(land, plan), *plan.notes, *_assumed(land, plan)]

@@ -16,10 +16,14 @@ from siteanalysis.measure.cells import outline
 
 _WANTED_FALL_FT = 2.0
 NO_DAYLIGHT = (
-    "Even with the paving regraded, no outfall can end where the water left before. Leave open "
-    "ground at the lowest outlet."
+    "No outfall can end where the water left before. Leave open ground at the lowest outlet."
 )
-NO_INLET = "Even with the paving regraded, no pipe can be laid from it to a basin."
+NO_INLET = "No pipe can be laid from the paving to a basin."
+
+
+def on_a_pad(reasons: list[str]) -> list[str]:
+    """Say that some reasons hold even for paving that is regraded."""
+    return [f"Raising the paving does not do it either. {' '.join(reasons)}"]
 
 
 def too_much_fill(land: Land, outlet: str, fill_ft: float) -> str:
@@ -30,7 +34,7 @@ def too_much_fill(land: Land, outlet: str, fill_ft: float) -> str:
     )
 
 
-def in_a_draw(land: Land, loads: Loads, missed_share: float) -> list[str]:
+def on_barred_ground(land: Land, loads: Loads, missed_share: float) -> list[str]:
     """Say so if too much of the runoff comes from ground on which no swale may be cut."""
     reasons = []
     for name, shape in land.protected.items():

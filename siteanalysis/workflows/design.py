@@ -57,11 +57,11 @@ def design_site(
         If an input cannot be used. Earlier results in `out_dir` are left as they were.
     """
 
-    def done(steps: int) -> None:
+    def doing(words: str, steps: int) -> None:
         if progress:
-            progress("Designing", steps, _STEPS)
+            progress(words, steps, _STEPS)
 
-    done(0)
+    doing("Reading the site", 0)
     path, log = file_meant(Path(site_file), SITE_FILE).absolute(), InputLog()
     folder = None if out_dir is None else Path(out_dir).resolve()
     if folder and (folder / SITE_FILE) == path.resolve():
@@ -82,10 +82,10 @@ def design_site(
         defaults=read_defaults(file.design.defaults, log),
         taken=shapely.Polygon(),
     )
-    plan = _plan(land, trials, done)
-    done(_STEPS - 2)
+    plan = _plan(land, trials, doing)
+    doing("Drawing the design", _STEPS - 2)
     contents = drawing_files(trials, plan, land.surface)
-    done(_STEPS - 1)
+    doing("Checking the design", _STEPS - 1)
     contents[SITE_FILE] = site_file_bytes(trials, plan, land.surface, folder)
     analysis = _checked(contents, folder)
     # The files may differ a little from what was tried, and their check has the last word.
@@ -93,16 +93,16 @@ def design_site(
         plan = replace(plan, shortfalls=unmet)
         contents[SITE_FILE] = site_file_bytes(trials, plan, land.surface, folder)
         analysis = _checked(contents, folder)
-    done(_STEPS)
+    doing("Checking the design", _STEPS)
     if folder is None:
         return analysis.result
     contents["map.html"] = site_map_html(analysis.result, analysis.scene).encode()
     return write_outputs(folder, analysis.result, contents, log, job="design")
 
 
-def _plan(land: Land, trials: Trials, done: Callable[[int], None]) -> Plan:
-    tried = design_drainage(land, trials, lambda layouts: done(1 + layouts))
-    done(_STEPS - 3)
+def _plan(land: Land, trials: Trials, doing: Callable[[str, int], None]) -> Plan:
+    tried = design_drainage(land, trials, lambda number: doing(f"Trying layout {number}", number))
+    doing("Laying out erosion control", _STEPS - 3)
     plan = with_practices(land, with_aprons(tried.plan, tried.trial), tried.trial)
     trial = replace(tried.trial, disturbed=land.trial.disturbed | trials.limits(plan))
     plan = replace(plan, features=[*plan.features, *erosion_controls(land, plan, trial)])

@@ -18,6 +18,8 @@ HEAD_SLOPE = 0.0025
 CURB_FT = 0.55
 # Wide enough for the check's cells to see it.
 CURB_WIDTH_FT = 6.0
+# Open works keep this far outside a pad, and buried ones this far inside it.
+FROM_PAD_FT, WITHIN_PAD_FT = 2.0, 9.0
 _MARGIN_FT = 25.0
 _LEAST_HALF_WIDTH_FT = 7.0
 _LAWN_LEFT_OUT_SHARE = 0.02

@@ -1,0 +1,69 @@
+"""One layout, put on the site and sized, and how near it comes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from siteanalysis.design.duties import MOST_SETTLED_PCT, required_removal_pct
+from siteanalysis.design.layout import Layout
+from siteanalysis.design.regrading.culverts import culvert_sizes, with_culverts
+from siteanalysis.design.sizing import Sizes, Works, sizes_of
+from siteanalysis.design.trial import Trial, fresh_names
+from siteanalysis.schema.plan import Plan
+
+# With less of the load than this in a basin, another try on the same ground seldom passes.
+_NEAR_SHARE = 0.8
+# Aprons and cribs come later, and disturb a little more ground.
+_SPARE_PCT = 0.5
+# Puts a plan on the site, and leaves out any part of it that no water reaches.
+TryPlan = Callable[[Plan], tuple[Plan, Trial]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attempt:
+    """A plan, with the check of it and the land that it leaves."""
+
+    plan: Plan
+    trial: Trial
+    layout: Layout
+    sizes: Sizes
+
+    @property
+    def faults(self) -> int:
+        """How many standards are unmet, and parts too small."""
+        return 2 * len(self.trial.unmet) + len(self.sizes.too_small) + self.is_lacking
+
+    @property
+    def rank(self) -> tuple[bool, int, float]:
+        """Its place among the tries, the best being least."""
+        return self.is_lacking and bool(self.trial.unmet), self.faults, -self.trial.treated_share
+
+    @property
+    def is_far_off(self) -> bool:
+        """Whether far too much misses the basins."""
+        return self.is_lacking and self.trial.treated_share < _NEAR_SHARE
+
+    @property
+    def is_lacking(self) -> bool:
+        """Whether so much misses the basins that they cannot make up for it with some to spare."""
+        basins = self.layout.basins
+        most_pct = 100 if all(each.section.soaks_in_per_h for each in basins) else MOST_SETTLED_PCT
+        required_pct = required_removal_pct(self.trial)
+        return (
+            bool(required_pct) and self.trial.treated_share * most_pct < required_pct + _SPARE_PCT
+        )
+
+
+def attempt(start: Attempt, layout: Layout, try_plan: TryPlan) -> Attempt:
+    """Put a layout on the site, and size its parts."""
+    if not layout.basins:
+        return replace(start, layout=layout)
+    works, passages = Works.named(layout), layout.regraded.passages if layout.regraded else []
+    piped = filter(None, (each.culvert for each in passages))
+    culverts = dict(zip(fresh_names("Culvert", start.trial), piped, strict=False))
+    plan, trial = try_plan(with_culverts(works.added_to(start.plan), culverts))
+    sizes = Sizes()
+    if culverts:
+        sizes = culvert_sizes(culverts, trial, layout.land.defaults)
+        trial = trial.resized(sizes.keys)
+    sizes |= sizes_of(works, trial)
+    return Attempt(plan=sizes.on(plan), trial=trial.resized(sizes.keys), layout=layout, sizes=sizes)

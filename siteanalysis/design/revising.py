@@ -1,0 +1,96 @@
+"""Runs of layouts, in which each mends what fell short in the one before."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from siteanalysis.core.grid import Geometry
+from siteanalysis.design.attempt import Attempt, TryPlan, attempt
+from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
+from siteanalysis.design.land import Land
+from siteanalysis.design.layout import Choices, lay_out
+from siteanalysis.design.loads import Loads
+from siteanalysis.design.regrading.annexing import ground_to_annex
+from siteanalysis.design.regrading.pad_layout import PadChoices, can_be_regraded, lay_out_pad
+from siteanalysis.design.trial import Trial
+
+_GROWTH, _MOST_GROWTH, _SPARE = 1.25, 1.8, 1.05
+# Of the load that may miss every basin, the part that is given up at first, and at last.
+_LOST_OF_MISSED, _USED_OF_MISSED = 0.35, 0.8
+_MOST_LOST_SHARE, _LEAST_SHARE = 0.5, 0.0005
+
+
+def attempts_on_the_ground(
+    land: Land, loads: Loads, start: Attempt, try_plan: TryPlan
+) -> Iterator[Attempt]:
+    """Yield layouts that leave the paving as it is."""
+    choices = _first_choices(land.trial)
+    while True:
+        yield (tried := attempt(start, lay_out(land, loads, choices), try_plan))
+        if (following := _next_choices(choices, tried)) == choices:
+            return
+        if can_be_regraded(land) and tried.is_far_off:
+            return
+        choices = following
+
+
+def attempts_on_a_pad(
+    land: Land, loads: Loads, start: Attempt, try_plan: TryPlan
+) -> Iterator[Attempt]:
+    """Yield layouts that regrade the paving."""
+    choices = PadChoices()
+    while True:
+        yield (tried := attempt(start, lay_out_pad(land, loads, choices), try_plan))
+        if not (regraded := tried.layout.regraded):
+            return
+        choices = _next_pad_choices(
+            choices, tried, ground_to_annex(land, tried.trial, regraded.outline)
+        )
+
+
+def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) -> PadChoices:
+    """Close the pad if too much misses or swamps its basin, and else size that to what it got."""
+    following, duties = choices, list(tried.sizes.duties.values())
+    if annexed:
+        following = replace(following, annexed=choices.annexed | annexed)
+    is_swamped = max(tried.sizes.growth.values(), default=1) > _MOST_GROWTH
+    has_remedy = bool(duties) or (bool(annexed) and not choices.annexed)
+    if tried.is_lacking or is_swamped or not has_remedy:
+        admitted = choices.admitted / (4 if choices.is_closed else 1)
+        following = replace(following, is_closed=True, admitted=admitted)
+    if duties and following.is_closed == choices.is_closed:
+        following = replace(following, duty=duties[0], scale=choices.scale * _SPARE**2)
+    return following
+
+
+def _growth(times: float) -> float:
+    return min(max(_SPARE * times, _SPARE**2), _MOST_GROWTH)
+
+
+def _first_choices(trial: Trial) -> Choices:
+    most_missed = 1 - required_removal_pct(trial) / MOST_SETTLED_PCT
+    return Choices(
+        lost_share=_LOST_OF_MISSED * most_missed, missed_share=_USED_OF_MISSED * most_missed
+    )
+
+
+def _next_choices(choices: Choices, tried: Attempt) -> Choices:
+    """Give up more low ground where there is no room, and else collect more or build larger."""
+    layout, trial = tried.layout, tried.trial
+    places = {name: (area.outlet, area.tier) for name, area in layout.served.items()}
+    growth = {places[name]: _growth(times) for name, times in tried.sizes.growth.items()}
+    rising = {o.name for o in trial.run.runoff.outlets if any(storm.rises for storm in o.storms)}
+    is_lacking = tried.is_lacking
+    is_leaking = holds_peaks(trial) and rising and not growth
+    if layout.shortfalls and (is_lacking or is_leaking):
+        lost_share = min(2.5 * choices.lost_share, _MOST_LOST_SHARE)
+        choices = replace(choices, lost_share=lost_share)
+    elif is_lacking or is_leaking:
+        choices = replace(
+            choices, least_collected_share=_LEAST_SHARE, missed_share=choices.missed_share / 3
+        )
+    elif not growth and trial.unmet:
+        growth = dict.fromkeys(places.values(), _GROWTH)
+    if set(tried.sizes.too_small) & tried.plan.basin_below.keys():
+        choices = replace(choices, swale_scale=choices.swale_scale * _GROWTH**2)
+    grown = {place: times * choices.scales.get(place, 1) for place, times in growth.items()}
+    return replace(choices, scales=choices.scales | grown)
