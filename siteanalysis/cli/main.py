@@ -62,7 +62,9 @@ def design(site_file: SiteTable, out: Out) -> None:
     from siteanalysis.render.terminal import print_design
 
     with progress_bars() as progress:
-        result = siteanalysis.design_site(site_file, out, progress=progress)
+        result = siteanalysis.design_site(
+            site_file, out, progress=lambda _, done, total: progress("Designing", done, total)
+        )
     print_design(result, out)
 
 

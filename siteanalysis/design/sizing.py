@@ -106,7 +106,7 @@ class Works:
             graded=shapely.union_all(
                 [
                     plan.graded,
-                    regraded and regraded.footprint,
+                    regraded.footprint if regraded else None,
                     *(basin.footprint for basin in self.layout.basins),
                     *(swale.footprint for swale in self.layout.swales),
                 ]

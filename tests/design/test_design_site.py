@@ -1,4 +1,4 @@
-"""`design`, on an invented lot: 400 by 400 ft of meadow that falls 4% to the south."""
+"""`design`, where the paving can stay as it is."""
 
 import json
 import shutil
@@ -6,47 +6,16 @@ import tomllib
 from xml.etree import ElementTree
 
 import ezdxf
-import geopandas
 import numpy as np
 import pytest
 import shapely
-from shapely.affinity import translate
 
 import siteanalysis
-from tests.builders import ORIGIN, Job, line, plane, rectangle, run_command, valley
+from tests.builders import finding, line, plane, rectangle, run_command, valley
+from tests.design.lot import BUILDING, LOT, PAVING, Lot, said
 from tests.surface_check import Surface, all_faults, shortfalls, unmet
 
-LOT, PAVING, BUILDING = rectangle(400, 400), rectangle(240, 180, 0, 80), rectangle(80, 50, 0, 130)
 FILES = {"site.toml", "grading.tif", "grading.xml", "design.gpkg", "design.dxf", "result.json"}
-
-
-class Lot(Job):
-    def __init__(self, folder, ground=None, group="C"):
-        super().__init__(folder)
-        self.dem(ground or plane(4), half_ft=480, cell=6)
-        self.shapes("soils", rectangle(3000, 3000), hydgrp=[group], kffact=[0.28])
-        self.boundary(LOT)
-        self.footprint(PAVING.buffer(12, join_style="mitre"))
-        self.site |= {"existing_use": "undeveloped", "existing_cover": "meadow"}
-        self.site |= {"existing_impervious_sqft": 0, "cold_water": False}
-        self.proposal |= {"new_impervious_sqft": None, "cut_fill_cuyd": None}
-        self.proposal |= {"impervious": self.shapes("paving", PAVING), "land_use": "commercial"}
-        self.brief = self.top["design"] = {"buildings": self.shapes("roofs", BUILDING)}
-        self.out = folder / "out"
-
-    def design(self):
-        return siteanalysis.design_site(self.write(), self.out)
-
-    def layer(self, name):
-        shapes = geopandas.read_file(self.out / "design.gpkg", layer=name).geometry
-        return translate(shapes.union_all(), -ORIGIN[0], -ORIGIN[1])
-
-    def passes(self):
-        result = self.design()
-        assert shortfalls(result) == []
-        assert unmet(result) == []
-        assert all_faults(self.out, self.folder / "paving.gpkg") == []
-        return result
 
 
 @pytest.fixture
@@ -59,14 +28,6 @@ def designed(tmp_path_factory):
     lot = Lot(tmp_path_factory.mktemp("lot"))
     lot.site["cold_water"] = True
     return lot, lot.design()
-
-
-def said(result):
-    return " ".join([*result.warnings, *result.provenance.assumptions])
-
-
-def finding(result, section):
-    return next(each for each in result.findings if each.section == section)
 
 
 def test_a_layout_that_fails_gets_a_pond_that_passes(designed):
@@ -194,6 +155,7 @@ def test_nothing_soaks_in_where_it_may_not(tmp_path, brief, depths, reason):
 
 def test_level_ground_gets_no_pass_and_is_told_what_binds(tmp_path, capsys):
     lot = Lot(tmp_path, plane(0.02))
+    lot.brief["regrade"] = False
     assert run_command("design", lot.write(), "-o", lot.out) == 0
     result = siteanalysis.SiteResult.model_validate_json((lot.out / "result.json").read_bytes())
     assert finding(result, "140-11B(3)").outcome == "no"

@@ -105,7 +105,9 @@ def _inlet(
 ) -> Collector | None:
     ways = basin.pipes_from(shapely.Point(xy), land)
     pipe = next((way for way in ways if can_be_laid(land, way, basin, rim_ft, pipes)), None)
-    return pipe and Collector(runs=[], bed_ft=rim_ft, pipe=pipe, basin=basin, share=0)
+    if pipe is None:
+        return None
+    return Collector(runs=[], bed_ft=rim_ft, pipe=pipe, basin=basin, share=0)
 
 
 def _with_curb(patch: Patch, is_pad: BoolArray, levels_ft: FloatArray) -> FloatArray:
@@ -120,4 +122,4 @@ def _with_curb(patch: Patch, is_pad: BoolArray, levels_ft: FloatArray) -> FloatA
     is_edge = is_pad & ~is_drained & (apart_ft < 4 * CURB_WIDTH_FT)
     # Where the ground falls inward, run-on is let in, since a curb would turn it onto a neighbor.
     is_edge &= ground_ft < within_ft + 0.02 * apart_ft
-    return np.select([is_drained, is_edge], [levels_ft, curb_ft], ground_ft)
+    return np.asarray(np.select([is_drained, is_edge], [levels_ft, curb_ft], ground_ft))

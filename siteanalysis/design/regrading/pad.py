@@ -64,7 +64,7 @@ def pad_outline(land: Land, loads: Loads, annexed: Geometry) -> Geometry:
     whole = polygonal(whole - closed)
     near = polygonal(whole & new.buffer(2 * _MARGIN_FT, 4).buffer(-_MARGIN_FT, 4))
     is_left_out = shapely.contains_xy(whole - near, loads.flow.surface.centers(loads.origin))
-    area = whole if loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE else near
+    area: Geometry = whole if loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE else near
     area = polygonal((area | annexed) - kept - closed)
     wide = area.buffer(-_LEAST_HALF_WIDTH_FT, join_style="mitre")
     area &= wide.buffer(_LEAST_HALF_WIDTH_FT + 0.1, join_style="mitre")
@@ -137,7 +137,7 @@ def roughly_graded(surface: Grid, pad: Pad) -> Grid:
         apart_ft, nearest = KDTree(floor.xy).query(xy, distance_upper_bound=_FLOOR_REACH_FT)
         levels_ft = np.append(floor.levels_ft, 0)[nearest]
         heights_ft = np.maximum(
-            heights_ft, levels_ft - _FLOOR_SLOPE * (apart_ft - 2 * CURB_WIDTH_FT).clip(0)
+            heights_ft, levels_ft - _FLOOR_SLOPE * np.maximum(apart_ft - 2 * CURB_WIDTH_FT, 0)
         )
     values = surface.values.copy()
     values[patch.window][is_pad] = heights_ft

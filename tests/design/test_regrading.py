@@ -1,0 +1,81 @@
+"""`design`, where the paving has to be raised on a pad."""
+
+import numpy as np
+import pytest
+import shapely
+from shapely.affinity import translate
+
+from tests.builders import ORIGIN, line, plane, valley
+from tests.design.lot import BUILDING, PAVING, Lot, said
+from tests.surface_check import Surface, shortfalls
+
+
+def fill_ft(lot, ground):
+    """The written surface less the ground, on each cell, and the cells of the paving."""
+    surface = Surface(lot.out)
+    rows, cols = np.indices(surface.z.shape) + 0.5
+    x, y = surface.transform @ (cols, rows)
+    paved = surface.mask(translate(PAVING, *ORIGIN))
+    return surface.z - ground(x - ORIGIN[0], y - ORIGIN[1]), paved
+
+
+def test_level_ground_is_raised_until_it_drains(tmp_path):
+    ground = plane(0.1)
+    lot = Lot(tmp_path, ground)
+    result = lot.passes()
+    assert lot.layer("pads").contains(PAVING)
+    assert "So it is raised where it has to be, to fall 1% or more" in said(result)
+    fill, paved = fill_ft(lot, ground)
+    assert 1 < fill[paved].min() < fill[paved].max() < 10
+    surface = Surface(lot.out)
+    slopes = np.hypot(*np.gradient(surface.z, surface.cell_ft))
+    assert np.median(slopes[paved]) == pytest.approx(0.01, abs=0.001)
+    cuyd = np.abs(fill).sum() * surface.cell_ft**2 / 27
+    assert result.measurements.cut_fill_cuyd == pytest.approx(cuyd, rel=0.03)
+
+
+def test_a_draw_is_piped_under_the_pad(tmp_path):
+    lot = Lot(tmp_path)
+    lot.dem(valley(2, 2), half_ft=900, cell=10)
+    result = lot.passes()
+    [culvert] = [reach for reach in result.runoff.reaches if reach.kind == "culvert"]
+    way = translate(Surface(lot.out).shape("pipes", culvert.name), -ORIGIN[0], -ORIGIN[1])
+    assert way.crosses(line((-120, 80), (120, 80)))
+    assert not way.intersects(BUILDING)
+    assert [storm.overtopping_cfs for storm in culvert.storms] == [0] * len(culvert.storms)
+    # The valley above the pad is 1,800 by 700 ft, and the part within its V drains to it.
+    upper = [area for area in result.runoff.subareas if area.to == culvert.name]
+    assert sum(area.acres for area in upper) > 10
+
+
+def test_sand_with_no_fall_soaks_in_every_storm(tmp_path):
+    lot = Lot(tmp_path, plane(0.02), "A")
+    result = lot.passes()
+    [bed] = result.runoff.ponds
+    assert [storm.outflow_cfs for storm in bed.storms] == [0] * len(bed.storms)
+    assert "with no outfall" in said(result)
+    assert "The sandy soil is restored" in said(result)
+
+
+def test_a_pad_that_would_be_too_high_is_refused_with_its_height(tmp_path):
+    lot = Lot(tmp_path, plane(0.02))
+    (tmp_path / "own.toml").write_text("highest_fill_ft = 1\n", encoding="utf-8")
+    lot.brief["defaults"] = "own.toml"
+    reasons = " ".join(shortfalls(lot.design()))
+    assert "ft of fill, and 1 ft is the most that is tried" in reasons
+
+
+def test_a_surface_that_repeats_the_ground_outside_the_limits_moves_no_divide(tmp_path):
+    lot, rough = Lot(tmp_path, plane(0.5)), np.random.default_rng(0)
+
+    def acres():
+        areas = lot.run().runoff.subareas
+        return sorted(round(area.acres, 2) for area in areas if area.condition == "post")
+
+    def resurveyed(x, y):
+        is_far = ~shapely.contains_xy(PAVING.buffer(40), x, y)
+        return plane(0.5)(x, y) + is_far * rough.uniform(-0.15, 0.15, np.shape(x))
+
+    before = acres()
+    lot.proposal["grading"] = lot.dem(resurveyed, "finished.tif", cell=6, half_ft=300)
+    assert acres() == before
