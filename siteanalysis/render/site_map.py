@@ -37,7 +37,7 @@ from siteanalysis.schema.runoff_result import Condition, Runoff
 from siteanalysis.schema.scene import Scene
 from siteanalysis.schema.structures import Pond
 
-_WHEN: dict[Condition, str] = {"pre": "before", "post": "after"}
+_WHEN: dict[Condition, str] = {"pre": "existing", "post": "developed"}
 _LOOKS: dict[Condition, dict[str, Any]] = {
     "pre": {"color": BROWN, "weight": 3, "dashArray": "9 7", "lineCap": "butt"},
     "post": {"color": INDIGO, "weight": 3},
@@ -194,7 +194,8 @@ def _draw_drainage(web_map: LeafletMap, scene: Scene, result: SiteResult, view: 
     _draw_subcatchments(web_map, scene, runoff, view, "post")
     if not drainage.is_unchanged:
         _draw_subcatchments(web_map, scene, runoff, view, "pre")
-        web_map.switch("Drainage areas", {"pre": "Before", "post": "After", "both": "Both"}, "post")
+        choices = {"pre": "Existing", "post": "Developed", "both": "Both"}
+        web_map.switch("Drainage areas", choices, "post")
     ponds = web_map.row("Pond", themes=after, color=NAVY, weight=2, fillColor=SKY, fillOpacity=0.5)
     ditches = web_map.row("Proposed ditch", themes=after, color=GREEN, weight=4)
     pipes = web_map.row("Proposed pipe", themes=after, color=INK, weight=5, lineCap="butt")

@@ -26,7 +26,7 @@ def test_the_demo_map_has_every_part(demo, open_page):
         "Slope over 12%",
         "Soil group",
         "Disturbed channel",
-        "Subcatchment, after",
+        "Subcatchment, developed",
         "Outlet",
         "Protective area",
     ):
@@ -51,18 +51,20 @@ def test_the_reader_switches_between_before_and_after(demo, open_page):
     page = open_page(demo[0] / "outputs/shop/map.html")
     looks = {}
     for choice, shown in (
-        ("After", {"After"}),
-        ("Before", {"Before"}),
-        ("Both", {"Before", "After"}),
+        ("Developed", {"Developed"}),
+        ("Existing", {"Existing"}),
+        ("Both", {"Existing", "Developed"}),
     ):
         page.get_by_label(choice, exact=True).check()
         labels = page.locator(".label.area:visible")
         assert {words.partition(":")[0] for words in labels.all_inner_texts()} == shown
         legend = page.inner_text("#legend")
-        assert {w for w in ("Before", "After") if f"Subcatchment, {w.lower()}" in legend} == shown
-        assert ("Proposed impervious" in legend) == ("After" in shown)
+        assert {
+            w for w in ("Existing", "Developed") if f"Subcatchment, {w.lower()}" in legend
+        } == shown
+        assert ("Proposed impervious" in legend) == ("Developed" in shown)
         looks[choice] = labels.first.evaluate("label => getComputedStyle(label).backgroundColor")
-    assert looks["Before"] != looks["After"]
+    assert looks["Existing"] != looks["Developed"]
 
 
 def test_users_text_stays_text(job, open_page):

@@ -25,8 +25,13 @@ def test_every_caution_and_question_is_on_its_one_page(job, tmp_path):
     [page] = pypdfium2.PdfDocument(tmp_path / "out" / "memo.pdf")
     printed = squeezed(page.get_textpage().get_text_range())
     triggers = [finding for finding in result.findings if finding.kind == "trigger"]
-    cautions = [*result.warnings, *(note for finding in triggers for note in finding.notes)]
+    cautions = [
+        *(each.words for each in result.warning_details),
+        *(note for finding in triggers for note in finding.notes),
+    ]
     assert len(result.warnings) > 3
     assert len(result.questions) > 4
-    for sentence in [*cautions, *result.questions, "Claimed, but it holds only with"]:
+    assert "proposal." not in printed
+    questions = [each.words for each in result.question_details]
+    for sentence in [*cautions, *questions, "Claimed, but it holds only with"]:
         assert squeezed(sentence) in printed

@@ -38,7 +38,7 @@ _TONES = dict(
 _MOST_KEYED = 8
 _WATER = "#004C8C"
 _NOT_COLD = {"facecolor": "#FFF6EC", "edgecolor": "#5A3312", "hatch": "......"}
-_UNDETERMINED = {"facecolor": "#FFFDE0", "edgecolor": "0.2", "hatch": "////"}
+_UNDETERMINED = {"facecolor": "#FFFDE0", "edgecolor": "0.35", "hatch": "//"}
 _PARCELS: dict[str, tuple[str, dict[str, Any]]] = {
     "yes": ("Drains to cold water", {"facecolor": "#A9CDE9", "edgecolor": "0.2"}),
     "no": (key.NOT_COLD, _NOT_COLD),
@@ -90,12 +90,12 @@ def cold_water_map(result: VillageResult, scene: VillageScene, view: Subject) ->
         legend.draw(words, contours.values(), edgecolor="#8C7B63", linewidth=0.25)
     if view == "watersheds":
         lots = [shape.boundary for shape in scene.parcels if shape]
-        legend.draw("Lot line", lots, edgecolor="0.2", linewidth=0.25)
+        legend.draw("Lot line", lots, edgecolor="0.4", linewidth=0.2)
     if view != "region":
         plan.draw(cold.roads, edgecolor="0.3", linewidth=2.4)
         plan.draw(cold.roads, edgecolor="white", linewidth=1.8)
-    plan.draw(cold.divides, edgecolor="white", linewidth=2.2)
-    legend.draw("Divide", [cold.divides], linewidth=1.0)
+    plan.draw(cold.divides, edgecolor="white", linewidth=3.4)
+    legend.draw("Divide", [cold.divides], linewidth=1.7, linestyle=(0, (1, 1)))
     streams = [line.geometry for line in around.streams or []]
     dots = (0, (6, 1.5, 1, 1.5, 1, 1.5))
     legend.draw("Other mapped stream", streams, edgecolor=_WATER, linewidth=0.9, linestyle=dots)

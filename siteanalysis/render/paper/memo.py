@@ -76,7 +76,7 @@ def _other_permits(screens: list[OtherPermit]) -> list[Block]:
 def _assumed(assumptions: list[str]) -> list[Block]:
     if not assumptions:
         return []
-    return [doc.heading("Assumed", level=2), doc.text(" ".join(assumptions), small=True)]
+    return [doc.heading("Assumptions", level=2), doc.text(" ".join(assumptions), small=True)]
 
 
 def site_memo(package: Package) -> bytes:
@@ -104,8 +104,8 @@ def site_memo(package: Package) -> bytes:
             else []
         ),
         *_other_permits(result.other_permits),
-        *doc.listed("Still to be answered", result.questions),
-        *doc.listed("Cautions", result.warnings),
+        *doc.listed("Open questions", [each.words for each in result.question_details]),
+        *doc.listed("Warnings", [each.words for each in result.warning_details]),
         *_assumed(result.provenance.assumptions),
         _closing(result.notices, package.sections["review_letter"]),
     ]
@@ -135,7 +135,7 @@ def parcel_memo(
         parts.append(doc.table(Table("", columns, rows, widths=[1, 3.4]), 9))
     parts += [
         doc.text(" ".join(filter(None, [wording.THERMAL[parcel.cold_water], parcel.question]))),
-        *doc.listed("Cautions", [each.words for each in result.warning_details]),
+        *doc.listed("Warnings", [each.words for each in result.warning_details]),
         _closing(result.notices, section),
     ]
     return doc.pdf(name, _KIND, day, [doc.one_page(parts)], invented=result.invented_data)
