@@ -121,6 +121,7 @@ def _running_counter(tmp_path_factory):
 def counter(_running_counter):
     """The app, served on loopback, with nothing saved."""
     shutil.rmtree(_running_counter.folder / "sites", ignore_errors=True)
+    (_running_counter.folder / "permit_record.csv").unlink(missing_ok=True)
     return _running_counter
 
 

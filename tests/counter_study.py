@@ -48,7 +48,7 @@ def feet(geojson):
 
 
 def drawn(kind, shape, **more):
-    points = shape.coords if kind == "drives" else shape.exterior.coords[:-1]
+    points = shape.coords if kind in ("drives", "trenches") else shape.exterior.coords[:-1]
     return {"kind": kind, "rings": [[degrees(*point) for point in points]], **more}
 
 

@@ -132,12 +132,16 @@ class MapLayers:
         pixel_ft, box = (seen[2] - seen[0]) / pixels, padded(seen, (seen[2] - seen[0]) / 3)
         near, wanted, is_close = study.layers.within(box), shapely.box(*box), pixel_ft < _DETAIL_FT
 
-        def piece(shapes: Sequence[Geometry] | GeometryArray, **more: Any) -> list[_Json]:
+        def piece(
+            shapes: Sequence[Geometry] | GeometryArray, is_exact: bool = False
+        ) -> list[_Json]:
             if not 0 < len(shapes) <= _MOST_SHAPES:
                 return []
-            cut = shapely.simplify(shapely.clip_by_rect(shapes, *box), pixel_ft / 2)
+            cut = shapely.simplify(
+                shapely.clip_by_rect(shapes, *box), 0 if is_exact else pixel_ft / 2
+            )
             joined = [multiline(cut), multipolygon(cut)]
-            return [{"shape": geojson(each, study.frame), **more} for each in joined if each]
+            return [{"shape": geojson(each, study.frame)} for each in joined if each]
 
         def soil(unit: SoilUnit) -> list[_Json]:
             shape = piece([unit.geometry])
@@ -152,7 +156,8 @@ class MapLayers:
         return {
             "watersheds": piece(study.watersheds),
             "soils": [p for unit in soils if len(soils) < _MOST_SHAPES / 10 for p in soil(unit)],
-            "parcels": piece([parcel.geometry for parcel in near.parcels]),
+            # The drawing snaps to these.
+            "parcels": piece([parcel.geometry for parcel in near.parcels], is_exact=is_close),
             "channels": piece(study.channels.geometries[study.channels.query(wanted)])
             if is_close
             else [],

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from siteanalysis.core.questions import Question
 from siteanalysis.schema.draft import Fact
@@ -142,6 +142,15 @@ QUESTIONS: dict[Fact, FormField] = {
         "Is it a municipality's, a school's or a local highway's work?",
         _YES_NO,
     ),
+    "proposal.common_plan_sqft": FormField(
+        "Rest of a common plan",
+        "How much more ground is disturbed under the same plan, on other lots or at other times?",
+        unit="sq ft",
+        help="The state counts all of a development together.",
+    ),
+    "proposal.pasture_or_forestry": FormField(
+        "Pasture or forestry", "Is the work only for pasture or forestry?", _YES_NO
+    ),
     "proposal.village_requires": FormField(
         "Permit required by determination",
         "Has a permit been determined to be needed, whatever the size of the work?",
@@ -193,11 +202,26 @@ QUESTIONS: dict[Fact, FormField] = {
         _YES_NO,
     ),
 }
+About = Literal["parcel", "drawing", "proposal"]
+# These hold for the project, wherever its lines are drawn. Any other fact of [proposal] is a
+# figure for one drawing.
+_OF_THE_PROPOSAL: tuple[Fact, ...] = (
+    "proposal.land_use",
+    "proposal.subdivision_plat",
+    "proposal.certified_survey_map",
+    "proposal.lots",
+    "proposal.street_reconstruction",
+    "proposal.exemption",
+    "proposal.local_government",
+    "proposal.pasture_or_forestry",
+    "proposal.village_requires",
+)
 # What to do on the page about a question that no field settles, by its code.
 _HINTS = {
     "own_lot": "Choose the parcel that the home is on, and screen one lot's work at a time.",
     "limits_complete": "Draw all of the disturbed ground, with any drive.",
     "shapes_in_doubt": "They are marked in the list of shapes.",
+    "trench_width": "Give its width in the list of shapes.",
     "dem_coverage": "Part of the work is outside the study's elevation data.",
     **dict.fromkeys(
         ("agricultural_use", "purpose_of_lots", "farm_building_total"),
@@ -205,6 +229,13 @@ _HINTS = {
     ),
 }
 _IN_WORDS = {"proposal.exemption": "the exemption", "building_only = true": "the building alone"}
+
+
+def about(fact: Fact) -> About:
+    """Return what an answer belongs to. static/answers.js sets it aside when that changes."""
+    if fact.startswith("site."):
+        return "parcel"
+    return "proposal" if fact in _OF_THE_PROPOSAL else "drawing"
 
 
 def plainly(sentence: str) -> str:

@@ -1,39 +1,43 @@
 """What the page may ask. Everything under /page is private to it, and may change."""
 
 import hashlib
-import os
-from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict
 from importlib.resources import files
 from typing import Annotated, Any
 
 import numpy as np
 import shapely
 import uvicorn
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter
 from starlette.applications import Starlette
-from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from siteanalysis.app import answers, downloads
 from siteanalysis.app.guard import Guard
 from siteanalysis.app.layers import MapLayers
-from siteanalysis.app.questions import QUESTIONS, plainly
+from siteanalysis.app.questions import QUESTIONS, about, plainly
+from siteanalysis.app.requests import Asked, attachment, endpoint
 from siteanalysis.core.grid import Geometry, box_of, corners
 from siteanalysis.errors import InputError
-from siteanalysis.schema.draft import Draft, DrawingError, Kind
+from siteanalysis.render.record_terminal import entry_words
+from siteanalysis.schema.draft import Draft, Kind, SavedFolder
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import DRIVE_WIDTH_FT
 from siteanalysis.workflows.counter import saving, uploads
 from siteanalysis.workflows.counter.live import DraftEvaluator
-from siteanalysis.workflows.counter.site_folder import open_draft, require_sound
+from siteanalysis.workflows.counter.site_folder import (
+    changes_to,
+    open_draft,
+    require_sound,
+    saved_file,
+)
 from siteanalysis.workflows.counter.study import OpenStudy
 from siteanalysis.workflows.counter.water import follow_water
+from siteanalysis.workflows.record import record_permits
 
-_MOST_JSON_BYTES = 4 * 2**20
 _MOST_MATCHES = 8
 _TOP_ZOOM = 23
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
@@ -44,22 +48,6 @@ _POINT, _BOX = (
 )
 _PIXELS: TypeAdapter[int] = TypeAdapter(Annotated[int, Field(ge=0, le=20_000)])
 _NUMBERS, _LAYERS = TypeAdapter(list[str]), TypeAdapter(list[tuple[str, Kind]])
-
-
-@dataclass(frozen=True)
-class Asked:
-    """A request, read whole."""
-
-    values: dict[str, Any]
-    body: bytes
-
-    def __getitem__(self, key: str) -> Any:
-        return self.values.get(key, "")
-
-    @property
-    def draft(self) -> Draft:
-        """The body, as a proposal."""
-        return Draft.model_validate_json(self.body)
 
 
 class Counter:
@@ -96,7 +84,10 @@ class Counter:
             },
             "drive_width_ft": DRIVE_WIDTH_FT,
             "most_upload_bytes": uploads.MOST_BYTES,
-            "questions": {fact: asdict(question) for fact, question in QUESTIONS.items()},
+            "questions": {
+                fact: asdict(question) | {"about": about(fact)}
+                for fact, question in QUESTIONS.items()
+            },
         }
 
     def view(self, asked: Asked) -> Any:
@@ -113,9 +104,16 @@ class Counter:
 
     def search(self, asked: Asked) -> Any:
         """Return the parcels that fit what is typed."""
-        rows, is_sure = self._study.suggestions.ranked(asked["typed"][:200])
+        typed, suggestions = asked["typed"][:200], self._study.suggestions
+        fitting, is_sure = suggestions.ranked(typed)
+        rows = fitting or suggestions.near(typed)
         matches = [(row.parcel_id, row.address[:60]) for row in rows[:_MOST_MATCHES]]
-        return {"found": matches, "more": len(rows) - len(matches), "is_sure": is_sure}
+        return {
+            "found": matches,
+            "more": len(rows) - len(matches),
+            "is_sure": is_sure,
+            "is_near": not fitting,
+        }
 
     def parcel_at(self, asked: Asked) -> Any:
         """Return the card of the parcel at a point."""
@@ -126,10 +124,16 @@ class Counter:
         """Return the cards of some numbers."""
         return [answers.card_for(n, self._study) for n in _NUMBERS.validate_json(asked.body)]
 
-    def parcels_under(self, asked: Asked) -> Any:
-        """Return the numbers of the parcels under a drawing."""
+    def parcels_for(self, asked: Asked) -> Any:
+        """Return the number and address of each parcel that a drawing makes its site."""
         require_sound(draft := asked.draft, self._study)
-        return self._study.numbers_under(draft.shapes)
+        numbers = draft.parcel_ids
+        if not (draft.source and "site.boundary" in draft.source.kept):
+            numbers = self._study.parcels_for(draft.shapes, numbers)
+        return [
+            (n, parcel[0].address[:60] if (parcel := self._study.parcel(n)) else "")
+            for n in numbers
+        ]
 
     def findings(self, asked: Asked) -> Any:
         """Return the verdict on a draft."""
@@ -142,13 +146,13 @@ class Counter:
 
     def upload_layers(self, asked: Asked) -> Any:
         """Return a file's layers."""
-        kinds = uploads.layers_of(asked["name"], asked.body, self._study)
-        return [{"name": name, "kind": kind} for name, kind in kinds.items()]
+        parts = uploads.parts_in(asked.upload, self._study)
+        return [{"name": part.label, "kind": part.kind, "note": part.note} for part in parts]
 
     def upload_shapes(self, asked: Asked) -> Any:
         """Return the shapes on a file's chosen layers."""
         log, layers = InputLog(), _LAYERS.validate_json(asked["layers"])
-        shapes = uploads.shapes_of(asked["name"], asked.body, layers, self._study, log)
+        shapes = uploads.shapes_of(asked.upload, layers, self._study, log)
         return {
             "shapes": [s.model_dump() for s in shapes],
             "notes": log.warnings + log.assumptions,
@@ -180,52 +184,27 @@ class Counter:
             return {"taken": str(error)}
         return {"source": source.model_dump()}
 
+    def record(self, asked: Asked) -> Any:
+        """Put a saved proposal in the permit record."""
+        source = SavedFolder.model_validate_json(asked.body)
+        path = saved_file(self._study, source.folder)
+        changed = changes_to(source, path)
+        if changed or path is None:
+            raise InputError(f"{changed} Nothing was recorded.")
+        recorded = record_permits(
+            path, status=asked["status"] or None, permit=asked["permit"], date=asked["date"] or None
+        )
+        asks = [question.words for question in recorded.question_details]
+        return {"words": [*map(entry_words, recorded.entries), *asks]}
+
     def memo(self, asked: Asked) -> Response:
         """Return the screening memo."""
         is_drawn = self._evaluator.evaluate(draft := asked.draft) is not None
-        return _attachment(*downloads.memo(draft, self._study, is_drawn=is_drawn), "pdf")
+        return attachment(*downloads.memo(draft, self._study, is_drawn=is_drawn), "pdf")
 
     def package(self, asked: Asked) -> Response:
         """Return the submittal package."""
-        return _attachment(*downloads.package(self._drawn(asked), self._study), "zip")
-
-
-def _attachment(name: str, contents: bytes, kind: str) -> Response:
-    headers = {"content-disposition": f'attachment; filename="{name}"'}
-    return Response(contents, headers=headers, media_type=f"application/{kind}")
-
-
-def _endpoint(
-    answer: Callable[[Asked], Any], study: OpenStudy, most_bytes: int = _MOST_JSON_BYTES
-) -> Callable[[Request], Awaitable[Response]]:
-    def respond(asked: Asked) -> Response:
-        try:
-            answered = answer(asked)
-        except ValidationError:
-            return PlainTextResponse("That is not a request that the page makes.", 400)
-        except InputError as error:
-            # This is an answer for the user, and no fault of the request's.
-            answered = {"refused": plainly(str(error).replace(f"{study.folder}{os.sep}", ""))}
-            answered |= (
-                {"shape": error.shape, "at": error.at} if isinstance(error, DrawingError) else {}
-            )
-        return answered if isinstance(answered, Response) else JSONResponse(answered)
-
-    async def endpoint(request: Request) -> Response:
-        body = bytearray()
-        try:
-            async for chunk in request.stream():
-                body += chunk
-                if len(body) > most_bytes:
-                    return PlainTextResponse(
-                        f"That is over the limit of {most_bytes // 2**20} MiB.", 413
-                    )
-        except ClientDisconnect:
-            return Response(status_code=400)
-        values = {**request.query_params, **request.path_params}
-        return await run_in_threadpool(respond, Asked(values, bytes(body)))
-
-    return endpoint
+        return attachment(*downloads.package(self._drawn(asked), self._study), "zip")
 
 
 def _own_files() -> list[Route]:
@@ -262,28 +241,29 @@ def counter_server(study: OpenStudy, port: int) -> uvicorn.Server:
         ],
         "POST": [
             counter.parcels,
-            counter.parcels_under,
+            counter.parcels_for,
             counter.findings,
             counter.save,
+            counter.record,
             counter.memo,
             counter.package,
         ],
     }
     routes = [
-        Route(f"/page/{answer.__name__}", _endpoint(answer, study), methods=[method])
+        Route(f"/page/{answer.__name__}", endpoint(answer, study), methods=[method])
         for method, listed in by_method.items()
         for answer in listed
     ]
     routes += [
         Route(
             f"/page/{answer.__name__}",
-            _endpoint(answer, study, uploads.MOST_BYTES),
+            endpoint(answer, study, uploads.MOST_BYTES),
             methods=["POST"],
         )
         for answer in (counter.upload_layers, counter.upload_shapes)
     ]
     routes.append(
-        Route("/page/{name}/{zoom:int}/{column:int}/{row:int}", _endpoint(counter.tile, study))
+        Route("/page/{name}/{zoom:int}/{column:int}/{row:int}", endpoint(counter.tile, study))
     )
     app = Starlette(routes=routes + _own_files(), middleware=[Middleware(Guard, port=port)])
     return uvicorn.Server(

@@ -9,8 +9,9 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.errors import InputError
 
 # Each kind of shape is the [proposal] key of the layer that it is saved in.
-Kind = Literal["disturbance", "impervious", "drives"]
+Kind = Literal["disturbance", "impervious", "drives", "trenches"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+LINE_KINDS: tuple[Kind, ...] = ("drives", "trenches")
 # The keys of a site file that a person can state without a file.
 Fact = Literal[
     "proposal.land_use",
@@ -33,6 +34,8 @@ Fact = Literal[
     "proposal.other_work_slope_pct",
     "proposal.building_only",
     "proposal.local_government",
+    "proposal.common_plan_sqft",
+    "proposal.pasture_or_forestry",
     "proposal.village_requires",
     "site.existing_use",
     "site.predominantly_developed",
@@ -62,7 +65,7 @@ class _Part(BaseModel):
 
 
 class Shape(_Part):
-    """An area's outline and then its holes, none closed; or a drive's centerline.
+    """An area's outline and then its holes, none closed; or a drive's or trench's centerline.
 
     One that may or may not be part of the work has the reason `in_doubt`.
     """
@@ -70,12 +73,13 @@ class Shape(_Part):
     kind: Kind
     rings: Annotated[list[Annotated[list[_Point], Field(min_length=2)]], Field(min_length=1)]
     width_ft: Annotated[float, Field(gt=0, lt=5280)] | None = None
+    depth_ft: Annotated[float, Field(gt=0, lt=5280)] | None = None
     in_doubt: Annotated[str, Field(max_length=1000)] = ""
 
     @property
     def geometry(self) -> Geometry:
         """The line or the polygon, which may not be valid."""
-        if self.kind == "drives":
+        if self.kind in LINE_KINDS:
             return shapely.LineString(self.rings[0])
         shell, *holes = ([*ring, ring[0]] for ring in self.rings)
         return shapely.Polygon(shell, holes)

@@ -64,6 +64,11 @@ def assert_same(answer, result):
         ("080602", ["0806-02"]),
         ("12 mill st., Black Earth", ["0806-01"]),
         ("mill stre", ["0806-01", "0806-02", "0806-03"]),
+        ("Parcel #0806\u201302", ["0806-02"]),
+        ("14 Mil Street", ["0806-02"]),
+        ("14 mlil stret", ["0806-02"]),
+        ("14 Mill Street Black Earth WI 53515", ["0806-02"]),
+        ("15 Mill Street", []),
         ("row", []),
         ("", []),
     ],
@@ -130,6 +135,15 @@ def test_only_questions_that_can_change_the_verdict_are_asked(counter):
     assert asked(small, A_HOME) == []
     assert asked(large, A_HOME) == ["proposal.exemption"]
     assert asked(large, A_HOME | {"proposal.exemption": None}) == []
+    divided = counter.post(
+        "findings",
+        draft(
+            large,
+            facts=A_HOME
+            | {"site.existing_use": "undeveloped", "proposal.new_impervious_sqft": 900},
+        ),
+    )
+    assert "proposal.common_plan_sqft" in divided["other_questions"]
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -343,6 +357,90 @@ def test_a_drawings_layers_are_told_apart(counter):
     assert [shape["kind"] for shape in mixed["shapes"]] == ["disturbance", "drives"]
 
 
+def geojson_bytes(*named):
+    features = [
+        {
+            "type": "Feature",
+            "properties": properties,
+            "geometry": shapely.transform(
+                shape, lambda xy: np.column_stack(degrees(*xy.T))
+            ).__geo_interface__,
+        }
+        for properties, shape in named
+    ]
+    return json.dumps({"type": "FeatureCollection", "features": features}).encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "shape", "kind"),
+    [
+        ("Driveway", rectangle(10, 40, 200, 0), "impervious"),
+        ("water line", line((200, 0), (200, 90)), "trenches"),
+        ("Utility trench", line((200, 0), (200, 90)), "trenches"),
+        ("Untitled Polygon", rectangle(10, 40, 200, 0), "disturbance"),
+        ("Existing house", rectangle(10, 40, 200, 0), None),
+        ("Property line", rectangle(200, 300, 200, 0), None),
+        ("contours", line((200, 0), (200, 90)), None),
+    ],
+)
+def test_a_shapes_name_suggests_its_role(counter, name, shape, kind):
+    data = geojson_bytes(({"Name": "limits"}, rectangle(60, 70, 200, 0)), ({"Name": name}, shape))
+    parts = counter.post("upload_layers", data, name="a.geojson")
+    assert [(part["name"], part["kind"]) for part in parts] == [
+        ("limits", "disturbance"),
+        (name, kind),
+    ]
+
+
+def test_a_trench_keeps_its_sizes_from_a_file_to_a_saved_folder(counter):
+    sizes = {"name": "trench", "width_ft": 6, "depth_ft": 9}
+    data = geojson_bytes((sizes, line((200, -125), (200, 125))))
+    facts = NO_DIVISION | {"proposal.other_earthwork_cuyd": 0}
+    sent = draft(*upload(counter, "a.geojson", data)["shapes"], name="Main", facts=facts)
+    counter.post("save", sent)
+    [trench] = counter.get("open", folder="main")["shapes"]
+    assert (trench["kind"], trench["width_ft"], trench["depth_ft"]) == ("trenches", 6, 9)
+    result = analyze_site(counter.folder / "sites/main")
+    assert result.measurements.disturbed_area_sqft == pytest.approx(250 * 6, rel=0.03)
+    assert_same(counter.post("findings", sent), result)
+    # 250 x 6 x 9 ft is 500 cu yd, before any backfill.
+    assert findings(counter.post("findings", sent))["140-5C"]["word"] == "yes"
+
+
+@pytest.mark.parametrize(
+    ("chosen", "middle_x", "expected"),
+    [
+        ([], 200, ["0806-01"]),
+        (["0806-01"], 300, ["0806-01", "0806-02"]),
+        (["0806-01"], 400, ["0806-02"]),
+        (["0806-03", "0806-01"], 200, ["0806-03", "0806-01"]),
+        (["0806-03", "0806-01"], 400, ["0806-02"]),
+        (["0806-01"], -150, []),
+        # 1 ft by 40 over the line is a sliver.
+        (["0806-01"], 276, ["0806-01"]),
+    ],
+)
+def test_the_parcels_that_a_drawing_makes_its_site(counter, chosen, middle_x, expected):
+    sent = draft(drawn("disturbance", rectangle(50, 40, middle_x, 0)), parcels=chosen)
+    assert [number for number, _ in counter.post("parcels_for", sent)] == expected
+
+
+@pytest.mark.parametrize(
+    ("facts", "status", "said"),
+    [
+        ({}, "exempt", "A home's own lot needs no erosion control permit"),
+        ({"proposal.subdivision_plat": True}, "required", "does not cover a subdivision plat"),
+        ({"proposal.land_use": "commercial"}, "required", "is not one home on its own lot"),
+    ],
+)
+def test_a_verdict_says_why_an_exemption_holds_or_not(counter, facts, status, said):
+    claim = {"proposal.exemption": "dwelling_code", "proposal.exempt_work_only": True}
+    sent = draft(drawn("disturbance", rectangle(90, 90, 200, 0)), facts=A_HOME | claim | facts)
+    erosion, _ = counter.post("findings", sent)["permits"]
+    assert erosion["status"] == status
+    assert said in erosion["because"] + erosion["exemption"]
+
+
 @pytest.mark.parametrize(
     ("name", "data", "said"),
     [
@@ -351,7 +449,7 @@ def test_a_drawings_layers_are_told_apart(counter):
         ("a.dxf", lambda: dxf_bytes(A=rectangle(9, 9, *-np.array(ORIGIN))), "county coordinates"),
         ("a.kml", lambda: kml_bytes(rectangle(9, 9, 90_000, 0)), "does not overlap"),
         ("a.dwg", lambda: b"AC1032", "Save the drawing as DXF"),
-        ("a.shp", lambda: b"x", "Zip them together"),
+        ("a.shp", lambda: b"x", "lacks its .shx and .dbf"),
         ("a.geojson", lambda: b'{"type": "FeatureCollection", "features": []}', "no shapes"),
         ("a.zip", lambda: zipped({"../a.shp": b"x"}), "leads outside"),
         ("a.zip", lambda: zipped({"a.shp": bytes(201 * 2**20)}), "limit"),

@@ -9,92 +9,7 @@ from playwright.sync_api import expect
 from siteanalysis import analyze_site
 from tests.app.test_counter import dxf_bytes
 from tests.builders import line, permits, rectangle
-from tests.counter_study import NASTY, degrees
-
-expect.set_options(timeout=30_000)
-
-
-class Tab:
-    def __init__(self, page):
-        self.page = page
-
-    def button(self, name, within="body"):
-        return self.page.locator(within).get_by_role("button", name=name, exact=True)
-
-    def settled(self):
-        self.page.wait_for_selector('body[aria-busy="false"]')
-
-    def pixel(self, x, y):
-        script = """async ([lng, lat]) => {
-            const { map } = await import("/static/map.js");
-            const at = map.latLngToContainerPoint({ lat, lng });
-            const box = map.getContainer().getBoundingClientRect();
-            return [at.x + box.x, at.y + box.y];
-        }"""
-        return self.page.evaluate(script, list(degrees(x, y)))
-
-    def find(self, typed):
-        self.page.get_by_role("searchbox").fill(typed)
-        self.page.keyboard.press("Enter")
-        expect(self.page.locator("path.site")).to_have_count(2)
-        self.settled()
-
-    def draw(self, tool, *points):
-        self.button(tool, "#tools").click()
-        for point in points:
-            self.page.mouse.click(*self.pixel(*point))
-        self.settled()
-
-    def drag(self, start, end):
-        self.page.mouse.move(*self.pixel(*start))
-        self.page.mouse.down()
-        self.page.mouse.move(*self.pixel(*end), steps=5)
-        self.page.mouse.up()
-        self.settled()
-
-    def answer(self, question, choice):
-        self.page.locator(".question", has_text=question).get_by_role(
-            "button", name=choice
-        ).first.click()
-        self.settled()
-
-    def expect_verdict(self, *words):
-        expect(self.page.locator("#verdict strong")).to_have_text(list(words))
-
-    def sizes(self):
-        rows = self.page.locator("#shapes button.plain").all_inner_texts()
-        return [float(row.split(", ")[1].split()[0].replace(",", "")) for row in rows]
-
-    def save(self, name):
-        self.button("Save", "nav").click()
-        self.page.get_by_label("Name", exact=True).fill(name)
-        self.page.keyboard.press("Enter")
-
-
-@pytest.fixture
-def new_tab(browser, counter):
-    contexts, faults = [], []
-
-    def open_tab(**options):
-        if options or not contexts:
-            contexts.append(
-                browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options)
-            )
-        page, own = contexts[-1].new_page(), (counter.address, "data:", "blob:")
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda m: m.type in ("error", "warning") and faults.append(m.text))
-        page.on("request", lambda r: r.url.startswith(own) or faults.append(r.url))
-        page.on("dialog", lambda dialog: faults.append(dialog.message))
-        page.goto(counter.address)
-        tab = Tab(page)
-        tab.settled()
-        return tab
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert faults == []
-
+from tests.counter_study import NASTY
 
 SQUARE = [(170, -25), (220, -25), (220, 25), (170, 25), (170, -25)]
 
@@ -117,6 +32,7 @@ def test_from_an_address_to_a_package(new_tab, counter):
     expect(page.locator("#questions")).to_be_hidden()
 
     tab.drag((220, 25), (270, 75))
+    tab.button("All still right").click()
     tab.answer("used for now", "One- or two-family home")
     tab.answer("may be exempt", "None of these")
     tab.expect_verdict("Required", "Not required")
@@ -124,10 +40,10 @@ def test_from_an_address_to_a_package(new_tab, counter):
     less = f"{tab.sizes()[0] - 4000:,.0f} sq ft less would be under 140-5A."
     page.locator(".finding", has_text=less).click()
     expect(page.locator("path.cause").last).to_be_visible()
-    for _ in range(3):
+    for _ in range(4):
         tab.button("Undo").click()
     tab.expect_verdict("Not required", "Not required")
-    for _ in range(3):
+    for _ in range(4):
         tab.button("Redo").click()
 
     drawing = dxf_bytes(ROOF=rectangle(24, 24, 195, 0), DRIVE=line((195, 12), (195, 150)))
@@ -136,7 +52,7 @@ def test_from_an_address_to_a_package(new_tab, counter):
     chooser.value.set_files({"name": "plan.dxf", "mimeType": "image/vnd.dxf", "buffer": drawing})
     tab.button("Add to the drawing").click()
     expect(page.locator("#verdict")).to_contain_text("New road or drive")
-    sizes, findings = tab.sizes(), page.inner_text("#findings")
+    sizes, findings = tab.sizes(), page.text_content("#findings")
     assert sizes[1:] == [138, 576]
 
     page.reload()
@@ -153,7 +69,7 @@ def test_from_an_address_to_a_package(new_tab, counter):
     tab.button("Open").click()
     page.locator("dialog").get_by_text("sites/garage").click()
     tab.expect_verdict("Required", "Not required")
-    assert page.inner_text("#findings") == findings
+    assert page.text_content("#findings") == findings
 
     with page.expect_download(timeout=120_000) as memo:
         tab.button("Memo").click()

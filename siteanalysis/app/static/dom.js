@@ -28,12 +28,15 @@ export function closable(card, onclose, ...children) {
 }
 
 let fading;
-export function say(words, kind = "note") {
+let own = [];
+// What `follows` from the last message is put under it, if that is still showing.
+export function say(words, kind = "note", follows = false) {
   const card = $("#message");
+  const isUnder = follows && !card.hidden && ["note", "lasting"].includes(card.dataset.kind);
   clearTimeout(fading);
-  card.dataset.kind = kind;
-  closable(card, null, [words].flat().map((line) => el("p", {}, line)));
-  if (kind === "note") fading = setTimeout(() => (card.hidden = true), 8000);
+  if (!isUnder) [card.dataset.kind, own] = [kind, follows ? [] : [words].flat()];
+  closable(card, null, [...own, ...(follows ? [words] : [])].map((line) => el("p", {}, line)));
+  if (card.dataset.kind === "note") fading = setTimeout(() => (card.hidden = true), 8000);
 }
 
 // Resolves to the button that was pressed, or to "" if the dialog was dismissed.
@@ -46,4 +49,10 @@ export function ask(title, body, ...buttons) {
   dialog.returnValue = "";
   dialog.showModal();
   return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+}
+
+// Resolves to the folder that was chosen, or to "".
+export function askForSaved(saved) {
+  const rows = saved.map(({ folder, name, day }) => el("button.row", { value: folder }, el("span", {}, name, el("small", {}, `sites/${folder}`)), day));
+  return ask("Open a proposal", el("div.list", {}, rows.length ? rows : el("p", {}, "None has been saved yet.")));
 }

@@ -1,91 +1,116 @@
-// The proposal in hand, and its history.
+// The proposal in hand, and its history. Both outlast a reload.
+import { fingerprintOf, inForce, stampOf, stamped } from "./answers.js";
 import { say } from "./dom.js";
 import { keep, recall } from "./storage.js";
 
 const MOST_UNDOS = 100;
 const listeners = [];
+// Each step is the draft on its far side, and the words for what was done.
 let past = [];
 let future = [];
+let lastShapeId = 0;
 
-export const blank = () => ({ name: "", parcel_ids: [], shapes: [], facts: {}, source: null });
+// `picked` are the parcels that were chosen by hand, and `placedFor` the drawing that `parcel_ids` were last fitted to.
+export const blank = () => ({ name: "", source: null, keptStamp: null, parcel_ids: [], picked: [], placedFor: null, shapes: [], answers: {} });
 export let draft = blank();
 // What the proposal was when it was last saved or opened.
 let stored = null;
+// Counts the proposals that this tab has held, so that a late reply can tell it is about another.
+export let turn = 0;
+// Counts what the user has done, and not what followed from it.
+export let deeds = 0;
 
-const contents = ({ parcel_ids, shapes, facts }) => JSON.stringify([parcel_ids, shapes, facts]);
+// A draft as the server takes it, whether to judge it or to save it.
+export const toSend = (held = draft) => ({
+  name: held.name, source: held.source, parcel_ids: held.parcel_ids, facts: inForce(held),
+  shapes: held.shapes.map(({ id, ...shape }) => shape),
+});
+
+const contents = (held) => JSON.stringify([held.parcel_ids, fingerprintOf(held.shapes), Object.entries(inForce(held)).sort()]);
 export const isSaved = () => Boolean(draft.source) && stored === contents(draft);
-export const canUndo = () => past.length > 0;
-export const canRedo = () => future.length > 0;
+export const hasUnsavedWork = () => draft.shapes.length > 0 && !isSaved();
+export const nextUndo = () => past.at(-1)?.words;
+export const nextRedo = () => future.at(-1)?.words;
 export const onChange = (listener) => listeners.push(listener);
+export const numbered = (shapes) => shapes.map((shape) => ({ ...shape, id: ++lastShapeId }));
 
-function become(next) {
-  draft = next;
-  try {
-    keep("draft", { draft, stored });
-  } catch {
-    say("This browser would not keep the drawing, so a reload would lose it. Save the proposal.", "fault");
+// Steps share most of their shapes, so each is stored once.
+function packed(steps) {
+  const shapes = new Map();
+  const placeOf = (shape) => shapes.get(shape) ?? shapes.set(shape, shapes.size).get(shape);
+  const lists = steps.map((list) => list.map((step) => ({ ...step, draft: { ...step.draft, shapes: step.draft.shapes.map(placeOf) } })));
+  return { lists, shapes: [...shapes.keys()] };
+}
+
+const unpacked = ({ lists, shapes }) =>
+  lists.map((list) => list.map((step) => ({ ...step, draft: { ...step.draft, shapes: step.draft.shapes.map((i) => shapes[i]) } })));
+
+// With no room for all of the history, the oldest of it gives way.
+function store(withHistory) {
+  const keepDraft = () => keep("proposal", { draft, stored, lastShapeId });
+  if (!withHistory && keepDraft()) return;
+  for (const most of [MOST_UNDOS, 10, 1, 0]) {
+    const latest = [past, future].map((steps) => steps.slice(Math.max(steps.length - most, 0)));
+    if (keep("history", packed(latest)) && keepDraft()) return;
   }
+  say("This browser would not keep the drawing, so a reload would lose it. Save the proposal.", "fault");
+}
+
+function become(next, withHistory = true) {
+  draft = next;
+  store(withHistory);
   listeners.forEach((listener) => listener());
 }
 
 export function restore() {
-  const kept = recall("draft");
-  stored = kept?.stored ?? null;
-  become(kept?.draft ?? blank());
+  const [kept, history] = [recall("proposal"), recall("history")];
+  if (kept) ({ stored, lastShapeId } = kept);
+  if (kept && history) [past, future] = unpacked(history);
+  become(kept?.draft ?? blank(), false);
 }
 
-// `continues` makes a change part of the one before, as the steps of a drag are.
-export function change(parts, continues = false) {
-  if (!continues) past = [...past.slice(1 - MOST_UNDOS), draft];
+// `words` say what is done, for Undo. `continues` makes it part of the change before, as the steps of a drag are.
+export function change(words, parts, continues = false) {
+  if (!continues) past = [...past.slice(1 - MOST_UNDOS), { draft, words }];
   future = [];
-  become({ ...draft, ...parts });
+  deeds++;
+  become({ ...draft, ...parts }, !continues);
 }
 
-const without = (unwanted) => Object.fromEntries(Object.entries(draft.facts).filter(([name]) => !unwanted(name)));
+// For what follows from a change, and is no step of its own.
+export const amend = (parts) => become({ ...draft, ...parts }, false);
 
-export function answer(name, value) {
-  change({ facts: value === undefined ? without((other) => other === name) : { ...draft.facts, [name]: value } });
+// A value of undefined takes an answer back.
+export function answer(words, facts) {
+  const answers = Object.entries({ ...draft.answers, ...stamped(facts, draft) }).filter(([, { value }]) => value !== undefined);
+  change(words, { answers: Object.fromEntries(answers) });
 }
 
-const paving = (shapes) => JSON.stringify(shapes.filter((shape) => shape.kind !== "disturbance"));
+export const reshape = (words, shapes, continues = false) => change(words, { shapes }, continues);
+export const chooseParcels = (words, parcel_ids) => change(words, { parcel_ids, picked: parcel_ids });
 
-// These answers override what is measured, so they must not outlive the drawing that they were about.
-export function reshape(shapes, continues = false) {
-  const outdated = { "proposal.channel_disturbed_ft": "ditches", "proposal.steepest_slope_pct": "slope", "proposal.exempt_work_only": "the exempt work" };
-  for (const unit of ["sqft", "cuyd", "channel_ft", "slope_pct"]) outdated[`proposal.other_work_${unit}`] = "the work that is not exempt";
-  if (paving(shapes) !== paving(draft.shapes)) outdated["proposal.new_impervious_sqft"] = "new roofs and paving";
-  const cleared = Object.keys(outdated).filter((name) => name in draft.facts);
-  if (cleared.length) say(`The drawing changed, so your answer on ${[...new Set(cleared.map((name) => outdated[name]))].join(" and ")} was cleared.`);
-  change({ shapes, facts: without((name) => cleared.includes(name)) }, continues);
-}
-
-// What was said of one site is not known of another.
-export function chooseParcels(parcel_ids, continues = false) {
-  const isOfSite = (name) => draft.parcel_ids.length > 0 && name.startsWith("site.");
-  if (Object.keys(draft.facts).some(isOfSite)) say("The site changed, so your answers about it were cleared.");
-  change({ parcel_ids, facts: without(isOfSite) }, continues);
-}
-
-// Counts the proposals that this tab has held, so that a late reply can tell it is about another.
-export let turn = 0;
-
-export function start(next) {
+export function start({ name = "", source = null, parcel_ids = [], shapes = [], facts = {} } = {}) {
+  const next = { ...blank(), name, source, parcel_ids, picked: parcel_ids, shapes: numbered(shapes) };
+  Object.assign(next, { answers: stamped(facts, next), keptStamp: stampOf(next), placedFor: fingerprintOf(next.shapes) });
   turn++;
   [past, future, stored] = [[], [], contents(next)];
   become(next);
 }
 
-export function markSaved(sent, source) {
-  const { name } = sent;
-  [past, future] = [past, future].map((drafts) => drafts.map((each) => ({ ...each, name, source })));
-  stored = contents(sent);
-  become({ ...draft, name, source });
+export function markSaved(held, source) {
+  const saved = { name: held.name, source, keptStamp: stampOf(held) };
+  [past, future] = [past, future].map((steps) => steps.map((step) => ({ ...step, draft: { ...step.draft, ...saved } })));
+  stored = contents(held);
+  become({ ...draft, ...saved });
 }
 
-function step(from, to) {
+function step(from, to, verb) {
   if (!from.length) return;
-  to.push(draft);
-  become(from.pop());
+  const { draft: next, words } = from.pop();
+  to.push({ draft, words });
+  deeds++;
+  become(next);
+  say(`${verb} ${words}.`);
 }
-export const undo = () => step(past, future);
-export const redo = () => step(future, past);
+export const undo = () => step(past, future, "Undid");
+export const redo = () => step(future, past, "Redid");

@@ -6,6 +6,11 @@ import { keep, recall } from "./storage.js";
 export const map = L.map("map", { zoomSnap: 0.25, maxZoom: 22, doubleClickZoom: false, boxZoom: false });
 export const pointOf = ({ lng, lat }) => [lng, lat];
 export const latLngOf = ([lon, lat]) => L.latLng(lat, lon);
+export const pixelOf = (point) => map.project(latLngOf(point));
+
+const showing = new Map();
+// The pieces of one of the study's layers that are on the map now.
+export const inView = (name) => (showing.has(name) && map.hasLayer(showing.get(name).group) ? showing.get(name).pieces : []);
 
 export function label(point, kind, words, [x, y] = [0, 0]) {
   const icon = L.divIcon({ html: el(`span.label.${kind}`, {}, words), className: "", iconSize: [0, 0], iconAnchor: [-x, -y] });
@@ -55,6 +60,7 @@ export function startMap(study) {
     if (isStale()) return;
     for (const { name, group, style } of groups) {
       group.clearLayers();
+      showing.set(name, { group, pieces: found[name] ?? [] });
       for (const piece of found[name] ?? []) {
         group.addLayer(L.geoJSON(piece.shape, style));
         if (piece.label) group.addLayer(label(piece.at, name, piece.label));

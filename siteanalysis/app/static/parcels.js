@@ -1,19 +1,19 @@
 // Finding and choosing parcels, and their cards.
 import { $, ask, el, redraw, say } from "./dom.js";
-import { blank, change, chooseParcels, draft, onChange, start } from "./draft.js";
+import { blank, change, chooseParcels, draft, onChange } from "./draft.js";
 import { cased, map, zoomTo } from "./map.js";
 import { get, oneAtATime, post } from "./server.js";
 
 const outlines = L.featureGroup().addTo(map);
 let cards = [];
 let shown;
-// Asks whether the proposal in hand may be left. It comes from main.js, as files.js needs this module.
-let mayLeave;
+// Begins another proposal on some parcels. It comes from main.js, as files.js needs this module.
+let beginOn;
 
 const titleOf = (parcel) => parcel.address || parcel.title;
 
 function card(parcel) {
-  const drop = () => chooseParcels(draft.parcel_ids.filter((id) => id !== parcel.id));
+  const drop = () => chooseParcels(`removing ${titleOf(parcel)}`, draft.parcel_ids.filter((id) => id !== parcel.id));
   return el("article.parcel", {},
     el("header", {},
       el("h3", {}, titleOf(parcel), parcel.address && el("small", {}, parcel.title)),
@@ -31,12 +31,19 @@ const render = oneAtATime(async (isStale) => {
   if (JSON.stringify(ids) === shown) return;
   const found = ids.length ? await post("parcels", ids) : [];
   if (isStale()) return;
+  const isSame = JSON.stringify(found) === JSON.stringify(cards);
   [cards, shown] = [found, JSON.stringify(ids)];
+  if (isSame) return;
   outlines.clearLayers();
   cards.filter((parcel) => parcel.shape).forEach((parcel) => cased(parcel.shape, { color: "#1b1b1b", weight: 3, fill: false, pane: "site", className: "site" }).addTo(outlines));
   redraw($("#parcels > div"), cards.map(card));
   $("#parcels").hidden = !cards.length;
 });
+
+export function refreshCards() {
+  shown = null;
+  render();
+}
 
 async function pick(parcel, adds) {
   const ids = draft.parcel_ids;
@@ -44,30 +51,21 @@ async function pick(parcel, adds) {
   $("#add-parcel").ariaPressed = false;
   if (!parcel.id) {
     await ask(titleOf(parcel), [el("p", {}, "This ground has no parcel number to choose. For work on it, just draw the work."), factsOf(parcel)]);
-  } else if (adds) {
-    chooseParcels(ids.includes(parcel.id) ? ids.filter((id) => id !== parcel.id) : [...ids, parcel.id]);
-  } else if (!ids.includes(parcel.id) && !draft.shapes.length && !draft.source) {
-    change({ ...blank(), parcel_ids: [parcel.id] });
-  } else if (!ids.includes(parcel.id)) {
-    const [add, swap] = ["Add it to this site", "Use it instead"];
-    const choice = await ask(titleOf(parcel), factsOf(parcel), add, swap, "Start a new proposal here");
-    if (choice === add) chooseParcels([...ids, parcel.id]);
-    else if (choice === swap) chooseParcels([parcel.id]);
-    else if (choice && (await mayLeave())) start({ ...blank(), parcel_ids: [parcel.id] });
+  } else if (ids.includes(parcel.id)) {
+    if (adds) chooseParcels(`removing ${titleOf(parcel)}`, ids.filter((id) => id !== parcel.id));
+  } else if (!adds && !draft.shapes.length && !draft.source) {
+    change(`choosing ${titleOf(parcel)}`, { ...blank(), parcel_ids: [parcel.id], picked: [parcel.id] });
+  } else {
+    const add = "Add it to this site";
+    const choice = adds ? add : await ask(titleOf(parcel), factsOf(parcel), "Start a new proposal here", add);
+    if (choice === add) chooseParcels(`adding ${titleOf(parcel)}`, [...draft.parcel_ids, parcel.id]);
+    else if (choice) await beginOn([parcel.id]);
   }
 }
 
 export async function pickAt([lon, lat], adds) {
   const parcel = await get("parcel_at", { lon, lat });
   if (parcel) await pick(parcel, adds);
-}
-
-// Work that is drawn before any parcel is chosen is on the parcels under it.
-export async function adoptParcels() {
-  if (draft.parcel_ids.length || draft.source) return;
-  const asked = draft;
-  const ids = await post("parcels_under", asked).catch(() => []);
-  if (ids.length && draft === asked) chooseParcels(ids, true);
 }
 
 function startSearch() {
@@ -82,11 +80,12 @@ function startSearch() {
     if (parcel.shape && draft.parcel_ids.includes(id)) zoomTo(L.geoJSON(parcel.shape).getBounds());
   }
   const search = oneAtATime(async (isStale) => {
-    const { found, more, is_sure } = await get("search", { typed: box.value });
+    const { found, more, is_sure, is_near } = await get("search", { typed: box.value });
     if (isStale()) return;
     matches.replaceChildren(
+      ...(is_near && found.length ? [el("p.quiet", {}, "Nothing fits that exactly. Did you mean:")] : []),
       ...found.map(([id, address]) => el("button", { type: "button", onclick: () => take(id) }, address, el("span", {}, id))),
-      ...[more > 0 && `And ${more.toLocaleString()} more. Keep typing.`, box.value.trim() && !found.length && "No parcel fits that."]
+      ...[more > 0 && `And ${more.toLocaleString()} more. Keep typing.`, box.value.trim() && !found.length && `No parcel was found for “${box.value.trim()}”. Try the street alone, or click the map.`]
         .filter(Boolean).map((words) => el("p.quiet", {}, words)));
     if (submitted) matches.querySelector("button")?.[is_sure ? "click" : "focus"]();
     submitted = false;
@@ -108,8 +107,8 @@ function startSearch() {
   };
 }
 
-export function startParcels(askToLeave) {
-  mayLeave = askToLeave;
+export function startParcels(begin) {
+  beginOn = begin;
   Object.assign(map.createPane("site").style, { zIndex: 390, pointerEvents: "none" });
   $("#add-parcel").onclick = ({ target }) => {
     target.ariaPressed = target.ariaPressed !== "true";

@@ -1,4 +1,6 @@
 // Talking to the program. A refusal comes back as a Refusal, with words for the user.
+import { el, say } from "./dom.js";
+
 export class Refusal extends Error {
   constructor(details) {
     super(details.refused);
@@ -23,6 +25,28 @@ async function send(path, query, options) {
 export const get = (path, query = {}) => send(path, query);
 export const post = (path, body, query = {}) =>
   send(path, query, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
+
+export async function download(button, path, body) {
+  if (button.ariaBusy === "true") return;
+  button.ariaBusy = true;
+  say(`Making the ${button.id}. You can keep working.`, "working");
+  try {
+    const reply = await post(path, body);
+    const name = reply.headers.get("content-disposition").match(/"(.*)"/)[1];
+    const href = URL.createObjectURL(await reply.blob());
+    el("a", { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    say(`Downloaded ${name}.`);
+  } finally {
+    button.ariaBusy = false;
+  }
+}
+
+addEventListener("unhandledrejection", (event) => {
+  if (!(event.reason instanceof Refusal)) return;
+  event.preventDefault();
+  say(event.reason.message, "fault");
+});
 
 // Runs one call at a time. Those asked for meanwhile become a single one more.
 export function oneAtATime(work) {

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from difflib import get_close_matches
 
 from siteanalysis.core.addresses import SHORT_WORDS, address_words
 from siteanalysis.errors import InputError, did_you_mean
@@ -10,6 +11,10 @@ from siteanalysis.io.layers.parcels import bare_number, numbers_like
 from siteanalysis.schema.layers import ParcelRow, is_numbered, is_parcel
 
 _MOST_LISTED = 8
+# One wrong letter in four, or two that change places.
+_LEAST_LIKENESS = 0.74
+_LEAD_IN = re.compile(r"(?i)^\s*(parcel\b|pin\b)?\s*(no\b\.?|number\b)?\s*[#:]?\s*(?=\d)")
+_DASHES = dict.fromkeys(range(0x2010, 0x2016), "-")
 
 
 def features_for(table: ParcelTable, wanted: str) -> list[int]:
@@ -57,9 +62,12 @@ class Suggestions:
             for row in rows
             if is_numbered(row.parcel_id)
         ]
+        words = {word for _, _, address in self._known for word in address if word.isalpha()}
+        self._vocabulary = sorted(words | SHORT_WORDS.keys())
 
     def ranked(self, typed: str) -> tuple[list[ParcelRow], bool]:
         """Return the best fit first, and whether it is surely meant. A word may be half typed."""
+        typed = _LEAD_IN.sub("", typed.translate(_DASHES))
         number, words = bare_number(typed), address_words(typed.partition(",")[0])
         whole, last = set(words[:-1]), words[-1] if words else None
         starts = {short for word, short in SHORT_WORDS.items() if last and word.startswith(last)}
@@ -76,6 +84,28 @@ class Suggestions:
                 ranks[4].append(row)
         in_order = [row for rank in ranks for row in rank]
         return in_order, len(ranks[0] or ranks[1] or ranks[2] or in_order) == 1
+
+    def near(self, typed: str) -> list[ParcelRow]:
+        """Return the addresses that a misspelling may mean, or one with its town after it.
+
+        A house number is never corrected, since the next one is another person's.
+        """
+        words = address_words(typed.partition(",")[0])
+        readings = [{word, *self._spelt_like(word)} for word in words]
+        fits: list[tuple[int, ParcelRow]] = []
+        for row, _, address in self._known if words else []:
+            is_there = [not reading.isdisjoint(address) for reading in readings]
+            leading = [*is_there, False].index(False)
+            has_house = words[0].isdigit() and leading > 1
+            if leading == len(words) or has_house:
+                fits.append((sum(is_there), row))
+        return [row for _, row in sorted(fits, key=lambda fit: -fit[0])]
+
+    def _spelt_like(self, word: str) -> list[str]:
+        if not word.isalpha():
+            return []
+        alike = get_close_matches(word, self._vocabulary, n=5, cutoff=_LEAST_LIKENESS)
+        return [SHORT_WORDS.get(each, each) for each in alike]
 
 
 def _at_address(table: ParcelTable, wanted: str) -> list[int]:

@@ -39,12 +39,12 @@ class Sorter:
 
     def sort(self, layers: list[Candidate]) -> None:
         """Fill in the site's matches. A study's DEM is used before any survey of the ground."""
-        has_limits = any(self._key_of(layer) == LIMITS for layer in layers)
+        has_limits = any(key_of(layer) == LIMITS for layer in layers)
         surfaces = []
         for layer in layers:
             if layer.meaning.subject == "heights" and layer.contents.heights:
                 surfaces.append(layer)
-            elif key := self._key_of(layer):
+            elif key := key_of(layer):
                 self._by_key[key].append(layer)
             else:
                 self._set_aside(layer)
@@ -86,39 +86,6 @@ class Sorter:
         if others:
             question = f"Is this all of the finished ground, without {' or '.join(others)}?"
             matches[matches.index(grading)] = replace(grading, question=question)
-
-    def _key_of(self, layer: Candidate) -> str | None:
-        subject, status = layer.meaning.subject, layer.meaning.status
-        has_areas = layer.has(AREA, CLOSED_LINE, FACE)
-        has_lines, is_new = layer.has(OPEN_LINE, PIPE), status in (None, "proposed")
-        if not layer.contents.is_shown or not (has_areas or has_lines or layer.has(POINT)):
-            return None
-        if subject in _CONTEXT:
-            is_fit = has_lines if subject == "streams" else has_areas
-            has_columns = bool(layer.contents.fields) or subject not in ("soils", "parcels")
-            return f"layers.{subject}" if is_fit and has_columns else None
-        if subject == "outlets":
-            return "site.outlets" if layer.has(POINT) else None
-        if not (has_areas or has_lines):
-            return None
-        if subject in ("drainage_areas", "flow_paths"):
-            is_after = status == "proposed" or (layer.meaning.is_civil and status is None)
-            return f"proposal.{subject}" if is_after else f"site.{subject}"
-        if subject == "storm" and has_lines and status != "demolished":
-            return "proposal.storm_sewers" if is_new else "layers.storm_sewers"
-        if subject == "paving" and status == "existing":
-            return EXISTING_PAVING
-        keys = {
-            "limits": LIMITS,
-            "paving": "proposal.impervious",
-            "centerline": "proposal.drives",
-            "utility": "proposal.trenches" if has_lines else None,
-        }
-        if subject == "paving" and is_new and not has_areas and _is_one_drive(layer):
-            return "proposal.drives"
-        if subject == "property":
-            return "site.boundary"
-        return keys.get(subject or "") if is_new else None
 
     def _set_aside(self, layer: Candidate) -> None:
         subject, status = layer.meaning.subject, layer.meaning.status
@@ -210,6 +177,41 @@ class Sorter:
             for layer in layers
             if layer not in taken
         ]
+
+
+def key_of(layer: Candidate) -> str | None:
+    """Return the key of a site file that a layer of shapes seems to be for."""
+    subject, status = layer.meaning.subject, layer.meaning.status
+    has_areas = layer.has(AREA, CLOSED_LINE, FACE)
+    has_lines, is_new = layer.has(OPEN_LINE, PIPE), status in (None, "proposed")
+    if not layer.contents.is_shown or not (has_areas or has_lines or layer.has(POINT)):
+        return None
+    if subject in _CONTEXT:
+        is_fit = has_lines if subject == "streams" else has_areas
+        has_columns = bool(layer.contents.fields) or subject not in ("soils", "parcels")
+        return f"layers.{subject}" if is_fit and has_columns else None
+    if subject == "outlets":
+        return "site.outlets" if layer.has(POINT) else None
+    if not (has_areas or has_lines):
+        return None
+    if subject in ("drainage_areas", "flow_paths"):
+        is_after = status == "proposed" or (layer.meaning.is_civil and status is None)
+        return f"proposal.{subject}" if is_after else f"site.{subject}"
+    if subject == "storm" and has_lines and status != "demolished":
+        return "proposal.storm_sewers" if is_new else "layers.storm_sewers"
+    if subject == "paving" and status == "existing":
+        return EXISTING_PAVING
+    keys = {
+        "limits": LIMITS,
+        "paving": "proposal.impervious",
+        "centerline": "proposal.drives",
+        "utility": "proposal.trenches" if has_lines else None,
+    }
+    if subject == "paving" and is_new and not has_areas and _is_one_drive(layer):
+        return "proposal.drives"
+    if subject == "property":
+        return "site.boundary"
+    return keys.get(subject or "") if is_new else None
 
 
 def _together(layers: list[Candidate]) -> Pick:

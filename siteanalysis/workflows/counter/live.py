@@ -56,7 +56,7 @@ class DraftEvaluator:
         """Return the findings or, with nothing drawn yet, only prepare the chosen parcels."""
         study, base = self._study, base_of(draft, self._study)
         require_sound(draft, study)
-        is_drawn = draft.shapes or (draft.source and "proposal.trenches" in draft.source.kept)
+        is_drawn = bool(draft.shapes)
         if not is_drawn:
             draft = draft.model_copy(update={"shapes": self._speck(draft)})
             if not draft.shapes:

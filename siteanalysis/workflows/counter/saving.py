@@ -26,7 +26,7 @@ from siteanalysis.workflows.counter.study import OpenStudy
 
 _REPLACED = "_replaced"
 _SAVING = threading.Lock()
-_WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
 
 class TakenError(InputError):
@@ -62,7 +62,7 @@ def folder_name(name: str) -> str:
     """Return a name that is safe for a file on any system."""
     plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     slug = "-".join(re.findall(r"[a-z0-9]+", plain))[:60].strip("-") or "proposal"
-    return f"{slug}-site" if _WINDOWS_DEVICES.fullmatch(slug) else slug
+    return f"{slug}-site" if WINDOWS_DEVICES.fullmatch(slug) else slug
 
 
 @contextmanager

@@ -29,6 +29,7 @@ from siteanalysis.measure.site.footprint import ground_of_lost_shapes
 from siteanalysis.schema.draft import (
     FACTS,
     KINDS,
+    LINE_KINDS,
     MOST_POINTS,
     MOST_SHAPES,
     Draft,
@@ -47,6 +48,8 @@ from siteanalysis.workflows.counter.study import OpenStudy
 DRAWN_FILES = {kind: f"drawn_{kind}.geojson" for kind in KINDS}
 _EDITED = {"name", "site.parcel_ids", *(f"proposal.{kind}" for kind in KINDS)}
 _SHAPE_WORDS = {"disturbance": "the disturbed ground", "impervious": "a roof or paving"}
+# A fact of None is left out of the file, unless the file has a word for it.
+_NONE_WORDS = {"proposal.exemption": "none"}
 
 
 def saved_file(study: OpenStudy, folder: str) -> Path | None:
@@ -120,6 +123,10 @@ def _put(table: MutableMapping[str, Any], key: str, value: Any) -> None:
         table[spelt] = value
 
 
+def _as_stated(fact: Fact, value: Any) -> Any:
+    return _NONE_WORDS.get(fact) if value is None else value
+
+
 def site_text(draft: Draft, base: Path | None) -> str:
     """Return a draft's site file: its base, comments and all, with the draft's keys put in."""
     document = tomlkit.parse(toml_text(base, "the site file") if base else "")
@@ -129,7 +136,7 @@ def site_text(draft: Draft, base: Path | None) -> str:
         "site.parcel_ids": draft.parcel_ids or None,
         **{f"proposal.{kind}": DRAWN_FILES[kind] if kind in drawn else None for kind in KINDS},
         **dict.fromkeys(_facts_in(stated_in(base)) if base else []),
-        **{fact: draft.facts[fact] for fact in FACTS if fact in draft.facts},
+        **{fact: _as_stated(fact, draft.facts[fact]) for fact in FACTS if fact in draft.facts},
     }
     for name, value in values.items():
         heading, key = name.split(".")
@@ -155,7 +162,7 @@ def require_sound(draft: Draft, study: OpenStudy) -> None:
         if not study.screening.reader.dem.place.intersects(drawn.envelope):
             raise DrawingError("A shape is outside the study's area. Move or delete it.", place)
         feet = study.in_feet(drawn)
-        if (feet.length if shape.kind == "drives" else feet.convex_hull.area) < 1:
+        if (feet.length if shape.kind in LINE_KINDS else feet.convex_hull.area) < 1:
             raise DrawingError("A shape has no size. Draw it again, or delete it.", place)
         if not drawn.is_valid:
             at = re.search(r"\[(\S+) (\S+)]", shapely.is_valid_reason(drawn))
@@ -174,7 +181,7 @@ def write_drawing(draft: Draft, folder: Path) -> None:
             {
                 "type": "Feature",
                 "properties": shape.model_dump(
-                    include={"width_ft", IN_DOUBT}, exclude_defaults=True
+                    include={"width_ft", "depth_ft", IN_DOUBT}, exclude_defaults=True
                 ),
                 "geometry": shape.geometry.__geo_interface__,
             }
@@ -189,13 +196,17 @@ def write_drawing(draft: Draft, folder: Path) -> None:
 
 
 def as_shapes(
-    kind: Kind, feet: Geometry, frame: CoordinateSystem, width_ft: float | None = None
+    kind: Kind,
+    feet: Geometry,
+    frame: CoordinateSystem,
+    width_ft: float | None = None,
+    depth_ft: float | None = None,
 ) -> list[Shape]:
     """Return the parts of a geometry as a draft holds them."""
     degrees = shapely.transform(feet, frame.to_lonlat)
-    if kind == "drives":
+    if kind in LINE_KINDS:
         return [
-            Shape(kind=kind, rings=[[*line.coords]], width_ft=width_ft)
+            Shape(kind=kind, rings=[[*line.coords]], width_ft=width_ft, depth_ft=depth_ft)
             for line in parts(degrees, 1)
         ]
     return [
@@ -224,9 +235,10 @@ def shapes_in_doubt(
             degrees = shapely.GeometryCollection([shape.geometry for shape in read])
             ground = ground_of_lost_shapes(shapely.transform(degrees, frame.from_lonlat))
         lines = shapely.MultiLineString(parts(ground, 1))
-        if kind == "drives":
+        if kind in LINE_KINDS:
+            area_kind: Kind = "impervious" if kind == "drives" else "disturbance"
             doubtful = as_shapes(kind, lines, frame) + as_shapes(
-                "impervious", polygonal(ground), frame
+                area_kind, polygonal(ground), frame
             )
         else:
             doubtful = as_shapes(kind, polygonal(ground) | strip(lines, DRIVE_WIDTH_FT), frame)
@@ -235,9 +247,12 @@ def shapes_in_doubt(
 
 
 def _sure_shapes(file: VectorFile, kind: Kind, frame: CoordinateSystem) -> list[Shape]:
-    if kind == "drives":
-        lines = read_lines(file, frame)
-        return [s for line in lines for s in as_shapes(kind, line.geometry, frame, line.width_ft)]
+    if kind in LINE_KINDS:
+        return [
+            shape
+            for line in read_lines(file, frame)
+            for shape in as_shapes(kind, line.geometry, frame, line.width_ft, line.depth_ft)
+        ]
     if kind == "disturbance" and isinstance(file.layer, LineLayer):
         areas = footprint_areas(file, file.layer, frame)
     else:

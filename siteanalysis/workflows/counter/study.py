@@ -77,21 +77,25 @@ class OpenStudy:
         under = [self._parcels[i] for i in np.sort(self.outlines.query(point, "intersects"))]
         return min(under, key=lambda parcel: parcel[1].area_sqft or 0, default=None)
 
-    def numbers_under(self, shapes: list[Shape]) -> list[str]:
-        """Return the parcels that some work lies on, and of stacked ones the first."""
+    def parcels_for(self, shapes: list[Shape], chosen: list[str]) -> list[str]:
+        """Return the site of some work: the parcels under it, and of stacked ones the first.
+
+        Those that were `chosen` together stay together, so long as the work is on one of them.
+        """
         if not shapes:
-            return []
+            return chosen
         feet = [(shape, self.in_feet(shape.geometry)) for shape in shapes]
-        areas = shapely.union_all([drawn for _, drawn in feet if drawn.area])
-        drives = [Line(drawn, shape.width_ft) for shape, drawn in feet if not drawn.area]
-        footprint = footprint_of(Work(areas, drives=drives)).disturbed
+        areas = shapely.union_all([shapely.make_valid(drawn) for _, drawn in feet if drawn.area])
+        drives, trenches = (
+            [Line(drawn, shape.width_ft) for shape, drawn in feet if shape.kind == kind]
+            for kind in ("drives", "trenches")
+        )
+        footprint = footprint_of(Work(areas, drives=drives, trenches=trenches)).disturbed
         under = parcels_under(footprint, self.layers.within(footprint.bounds).parcels)
-        return [
-            parcel.parcel_id
-            for parcel in under
-            if is_numbered(parcel.parcel_id)
-            and self._numbered[parcel.parcel_id][0].status == "screened"
-        ]
+        numbers = [p.parcel_id for p in under if p.parcel_id in self._numbered]
+        kept = chosen if set(chosen) & set(numbers) else []
+        added = [number for number in numbers if self._numbered[number][0].status == "screened"]
+        return list(dict.fromkeys([*kept, *added]))
 
     def triggers(self, parcel: ParcelRecord) -> list[Trigger]:
         """Return what would need a permit on a parcel."""

@@ -13,16 +13,17 @@ from siteanalysis.core.geometry import (
     multiline,
     nearly_closes,
 )
-from siteanalysis.errors import InputError, SeveralLayersError
+from siteanalysis.errors import InputError
 from siteanalysis.io.files import limits
 from siteanalysis.io.files.archives import scratch_for, unpacked_bytes
-from siteanalysis.io.layers.name_hints import hinted_kind
 from siteanalysis.io.spatial.crs import PlacementError
 from siteanalysis.io.spatial.shapes import polygon_of, read_lines_and_rest
 from siteanalysis.io.spatial.vectors import ReadingContext, VectorFile
-from siteanalysis.schema.draft import Kind, Shape
+from siteanalysis.io.starting.work_parts import Part, parts_of
+from siteanalysis.schema.draft import LINE_KINDS, Kind, Shape
 from siteanalysis.schema.input_log import InputLog
-from siteanalysis.schema.study import LineLayer
+from siteanalysis.schema.study import LineLayer, TrenchLayer
+from siteanalysis.workflows.counter.saving import WINDOWS_DEVICES
 from siteanalysis.workflows.counter.site_folder import (
     as_shapes,
     require_few_enough,
@@ -32,23 +33,48 @@ from siteanalysis.workflows.counter.site_folder import (
 from siteanalysis.workflows.counter.study import OpenStudy
 
 MOST_BYTES = limits.UPLOAD_BYTES
-_MOST_LAYERS = 12
-_ROLES = {"disturbance": "disturbed ground", "impervious": "a roof or paving", "drives": "a drive"}
-_ADVICE = {
-    ".shp": "A Shapefile is several files. Zip them together, and drop the zip.",
-    ".pdf": "A PDF has no coordinates. Ask for the DXF, or draw the work from it.",
+_MOST_PARTS = 40
+_ROLES = {
+    "disturbance": "disturbed ground",
+    "impervious": "a roof or paving",
+    "drives": "a drive",
+    "trenches": "a trench",
 }
+_SHAPEFILE_PARTS = (".shp", ".shx", ".dbf", ".prj")
+# Each file's name and contents. Any after the first belong to it, as a Shapefile's parts do.
+Upload = list[tuple[str, bytes]]
+
+
+def safe_name(name: str) -> str:
+    """Return an upload's name as one that is harmless on any disk."""
+    given = PurePosixPath(re.sub(r"[^\w .()/-]", "_", name.replace("\\", "/")))
+    stem = given.stem[:40].strip(". ") or "upload"
+    return (f"{stem}_" if WINDOWS_DEVICES.fullmatch(stem.lower()) else stem) + given.suffix[:12]
+
+
+def _require_usable(names: list[Path]) -> None:
+    suffixes = [name.suffix.lower() for name in names]
+    if suffixes[0] == ".pdf":
+        raise InputError(
+            f"{names[0]}: A PDF has no coordinates. Ask for the DXF, or draw the work from it."
+        )
+    lacking = [suffix for suffix in _SHAPEFILE_PARTS[:3] if suffix not in suffixes]
+    if suffixes[0] in _SHAPEFILE_PARTS and lacking:
+        raise InputError(
+            f"{names[0]}: A Shapefile is several files, and this one lacks its "
+            f"{' and '.join(lacking)}. Drop all of them together, or a zip of them."
+        )
 
 
 @contextmanager
-def _received(name: str, data: bytes) -> Iterator[Path]:
+def _received(upload: Upload) -> Iterator[Path]:
     """Yield an upload as a file, and leave nothing of it behind."""
-    given = PurePosixPath(re.sub(r"[^\w .()/-]", "_", name.replace("\\", "/")))
-    if advice := _ADVICE.get(given.suffix.lower()):
-        raise InputError(f"{given.name}: {advice}")
+    names = [Path(safe_name(name)) for name, _ in upload]
+    _require_usable(names)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        path = Path(folder, (given.stem[:40].strip(". ") or "upload") + given.suffix[:12])
-        path.write_bytes(data)
+        path = folder / names[0]
+        for name, (_, data) in zip(names, upload, strict=True):
+            path.with_name(path.stem + name.suffix).write_bytes(data)
         try:
             limits.require_size(path, unpacked_bytes(path), limits.UNPACKED_UPLOAD_BYTES)
             yield path
@@ -65,40 +91,42 @@ def _received(name: str, data: bytes) -> Iterator[Path]:
 
 def _opened(path: Path, layer: str, role: str, study: OpenStudy, log: InputLog) -> VectorFile:
     dem, engine = study.screening.reader.dem, study.settings.vector_engine
-    chosen = LineLayer(path=path, layer=[layer] if layer else [])
+    table = TrenchLayer if role == _ROLES["trenches"] else LineLayer
+    chosen = table(path=path, layer=[layer] if layer else [])
     return VectorFile(chosen, role, ReadingContext(dem, log, engine, may_be_guessed=True))
 
 
-def layers_of(name: str, data: bytes, study: OpenStudy) -> dict[str, Kind | None]:
-    """Return a file's layers, and what each seems to show. A lone layer has no name."""
-    with _received(name, data) as path:
-        try:
-            file = _opened(path, "", "the work", study, InputLog())
-        except SeveralLayersError as error:
-            return {layer: hinted_kind(layer) for layer in error.names}
-        shapes = [feature.geometry for feature in file.features(study.frame)]
-        is_lines = all(s.area == 0 and not nearly_closes(s) for s in shapes) and not file.is_drawing
-        hinted = hinted_kind(file.source.layer or "") or hinted_kind(path.stem)
-        return {"": hinted or ("drives" if is_lines else "disturbance")}
+def _parts(path: Path, study: OpenStudy) -> list[Part]:
+    return parts_of(path, lambda layer: _opened(path, layer, "the work", study, InputLog()))
+
+
+def parts_in(upload: Upload, study: OpenStudy) -> list[Part]:
+    """Return a file's layers and named shapes, and what each seems to show."""
+    with _received(upload) as path:
+        if not (parts := _parts(path, study)):
+            raise InputError(f"{path}: it holds no shapes. Export it again.")
+        return parts
 
 
 def shapes_of(
-    name: str, data: bytes, layers: list[tuple[str, Kind]], study: OpenStudy, log: InputLog
+    upload: Upload, roles: list[tuple[str, Kind]], study: OpenStudy, log: InputLog
 ) -> list[Shape]:
-    """Return the shapes on some of a file's layers."""
-    if not 0 < len(layers) <= _MOST_LAYERS:
-        raise InputError(f"Say what 1 to {_MOST_LAYERS} of the file's layers show.")
-    with _received(name, data) as path:
-        shapes_read = []
-        for layer, kind in layers:
-            file = _opened(path, layer, _ROLES[kind], study, log)
+    """Return the shapes of some of a file's parts, each given by its label."""
+    if not 0 < len(roles) <= _MOST_PARTS:
+        raise InputError(f"Say what 1 to {_MOST_PARTS} of the file's parts show.")
+    with _received(upload) as path:
+        by_label, shapes_read = {part.label: part for part in _parts(path, study)}, []
+        for label, kind in roles:
+            part = by_label.get(label, Part(label, label, kind))
+            file = _opened(path, part.layer, _ROLES[kind], study, log)
+            part.narrow(file)
             try:
                 shapes_read += _areas_with_drives(file, kind, study) or shapes_in(
                     file, kind, study.frame
                 )
             except InputError as error:
                 other = " Or take it as a roof or paving." if kind == "drives" else ""
-                where = f" That is layer {layer}." if layer and layer not in str(error) else ""
+                where = f" That is in “{label}”." if label and label not in str(error) else ""
                 raise InputError(f"{error}{where}{other}") from None
         if not shapes_read:
             raise InputError(f"{path}: it holds no shapes. Export it again.")
@@ -108,7 +136,7 @@ def shapes_of(
 
 def _areas_with_drives(file: VectorFile, kind: Kind, study: OpenStudy) -> list[Shape]:
     """Read a layer that has both areas and open lines, as one from Google Earth often does."""
-    if kind == "drives" or file.is_drawing:
+    if kind in LINE_KINDS or file.is_drawing:
         return []
     frame = study.frame
     lines, areas = read_lines_and_rest(file, frame)
