@@ -1,6 +1,7 @@
 """The manual's files, links and reference. test_manual.py runs its commands."""
 
 import re
+import shlex
 import tomllib
 from pathlib import Path
 
@@ -43,6 +44,23 @@ def test_links_lead_somewhere():
     assert len(links) > 50
     assert [file for file, _ in links if not file.exists()] == []
     assert [(file, at) for file, at in links if at and at not in anchors(file)] == []
+
+
+def test_each_command_in_the_text_is_also_in_a_block_that_is_run():
+    text = "".join(p.read_text("utf-8") for p in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+    fenced = re.findall(r"```(\w*)\n(.*?)```", text, re.S)
+    pattern = r"^(?:python3 run.py )?siteanalysis (.*)"
+    shown = [(kind, line) for kind, block in fenced for line in re.findall(pattern, block, re.M)]
+    assert [line for kind, line in shown if kind != "sh"] == []
+
+    def parts(lines):
+        """Each command alone, and with each of its options."""
+        commands = [shlex.split(line, comments=True) for line in lines]
+        return {(c[0], word) for c in commands for word in c if word == c[0] or word[:2] == "--"}
+
+    run = parts(line for _, line in shown)
+    assert {name for name, _ in run} >= set(typer.main.get_command(app).commands)
+    assert parts(re.findall(r"`siteanalysis ([a-z][^`]*)`", text)) - run == set()
 
 
 def test_the_reference_has_every_command_option_and_name():

@@ -21,7 +21,7 @@ from tests.sources.test_fetch import World, tiles  # noqa: F401
 
 pytestmark = pytest.mark.slow
 ROOT = Path(__file__).parents[2]
-BLOCK = re.compile(r"```(sh|python)\n(.*?)```", re.S)
+BLOCK = re.compile(r"```(sh|python|csv)\n(.*?)```", re.S)
 PAGES = [
     page
     for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -52,7 +52,16 @@ def test_a_pages_commands_run(page, study, serve, request, monkeypatch):
     if page.name == "README.md":
         monkeypatch.chdir(study.parents[1])
         shutil.rmtree(study)
+    if page.name == "drawings.md":
+        # Its example is the retail job, which lies outside the demo's study.
+        jobs = request.getfixturevalue("shared") / "jobs"
+        delivered = shutil.ignore_patterns("*.toml")
+        monkeypatch.chdir(shutil.copytree(jobs / "retail", study.parent / "job", ignore=delivered))
+        Path("dem_2ft.tif").rename("dem.tif")
     for language, block in BLOCK.findall(page.read_text("utf-8")):
+        if language == "csv":
+            Path(re.findall(r"as `(.*\.csv)`", page.read_text("utf-8"))[0]).write_text(block)
+            continue
         if language == "python":
             exec(block, {})
             continue
@@ -66,7 +75,7 @@ def test_a_pages_commands_run(page, study, serve, request, monkeypatch):
             else:
                 if arguments[0] == "fetch":
                     # Only in this form does it take the local servers' addresses.
-                    assert re.fullmatch(r"fetch \w[\w-]*", " ".join(arguments)), line
+                    assert re.fullmatch(r"fetch \w[\w-]*( --check)?", " ".join(arguments)), line
                     folder = Path(arguments[1]).absolute()
                     folder.mkdir(exist_ok=True)
                     World(serve, folder, request.getfixturevalue("tiles")).write()
