@@ -4,7 +4,6 @@ A reader reports a doubt with `VectorFile.doubt` or `Elevation.doubt`, and a mea
 `Bounds.widened`. None is only a warning.
 """
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, get_args
@@ -86,11 +85,6 @@ class HeightDoubt(Doubt):
     scale: float = 1.0
     error_ft: float = 0.0
     within: "Geometry | None" = None
-
-    @property
-    def is_unbounded(self) -> bool:
-        """Whether the heights may be anything."""
-        return math.isinf(self.error_ft)
 
     def reaches(self, area: "Geometry") -> bool:
         """Tell whether it holds on any of an area."""

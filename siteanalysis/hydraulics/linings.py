@@ -14,8 +14,6 @@ _PERMISSIBLE_FPS = {
 }
 # The program's own figures for grass, after HEC-15's retardance classes C and D. Unconfirmed.
 GRASS_PSF = {"bluegrass": 1.0, "grass_mixture": 1.0, "red_fescue": 0.6, "annuals": 0.6}
-# The top of HEC-15's range for cohesive soil.
-BARE_SOIL_PSF = 0.15
 
 
 def permissible_fps(lining: str, slope_pct: float, *, erosion_resistant: bool) -> float | None:

@@ -15,7 +15,7 @@ from siteanalysis.io.site import SiteReader
 from siteanalysis.schema.design_brief import DesignDefaults
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
-from siteanalysis.schema.study import as_choice
+from siteanalysis.schema.toml_table import as_choice
 
 _BUILDINGS = re.compile(r"(?i)bldg|building|roof|house")
 

@@ -72,16 +72,16 @@ def _outlet_names(outlets: list[Named], before: DrawnDrainage) -> set[str]:
 class SiteReader(StudyReader):
     """Reads one site's layers into the ground frame at its footprint."""
 
-    def __init__(self, path: Path, file: SiteFile, notes: InputLog) -> None:
-        super().__init__(path, file, notes)
+    def __init__(self, path: Path, file: SiteFile, log: InputLog) -> None:
+        super().__init__(path, file, log)
         self._site_outline: Geometry | None = None
         self._open_drawing(file)
 
-    def redrawn(self, file: SiteFile, notes: InputLog) -> "SiteReader":
+    def redrawn(self, file: SiteFile, log: InputLog) -> "SiteReader":
         """Return a reader of another proposal on the same layers, with the DEMs still open."""
         other = copy.copy(self)
-        other._log = notes
-        other._reading = replace(self._reading, log=notes, opened={}, crs=file.settings.crs)
+        other._log = log
+        other._reading = replace(self._reading, log=log, opened={}, crs=file.settings.crs)
         other._open_drawing(file)
         return other
 

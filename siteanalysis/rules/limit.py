@@ -1,6 +1,6 @@
 """A threshold in an ordinance's data file."""
 
-from siteanalysis.schema.study import Amount, TomlTable
+from siteanalysis.schema.toml_table import Amount, TomlTable
 
 
 class Limit(TomlTable):

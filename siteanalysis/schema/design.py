@@ -17,13 +17,8 @@ from siteanalysis.schema.structures import (
     Size,
     require_sizes,
 )
-from siteanalysis.schema.study import (
-    CHOICE,
-    Amount,
-    Positive,
-    Storms,
-    TomlTable,
-)
+from siteanalysis.schema.study import Storms
+from siteanalysis.schema.toml_table import CHOICE, Amount, Positive, TomlTable
 
 
 class Practices(TomlTable):

@@ -8,7 +8,8 @@ from pydantic import BeforeValidator, Field
 from siteanalysis.core.diagnostics import Diagnostic, assumption, warning
 from siteanalysis.schema.paths import FilePath
 from siteanalysis.schema.structures import Names, PondKind
-from siteanalysis.schema.study import CHOICE, Amount, Layer, Positive, TomlTable, as_list
+from siteanalysis.schema.study import Layer
+from siteanalysis.schema.toml_table import CHOICE, Amount, Positive, TomlTable, as_list
 
 
 class DesignBrief(TomlTable):

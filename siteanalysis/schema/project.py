@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from siteanalysis.schema.study import Amount, Positive, TomlTable
+from siteanalysis.schema.toml_table import Amount, Positive, TomlTable
 
 _MOST_LETTERS = 20_000
 _SPELLINGS = (

@@ -8,16 +8,18 @@ from siteanalysis.schema.design import Design
 from siteanalysis.schema.design_brief import DesignBrief
 from siteanalysis.schema.project import Project
 from siteanalysis.schema.study import (
-    CHOICE,
-    Amount,
     CoverLayer,
     GradingLayer,
     Layer,
     LineLayer,
     PipeLayer,
     Study,
-    TomlTable,
     TrenchLayer,
+)
+from siteanalysis.schema.toml_table import (
+    CHOICE,
+    Amount,
+    TomlTable,
     as_choice,
     as_list,
     name_or_file,

@@ -8,7 +8,8 @@ from pydantic import Field, model_validator
 
 from siteanalysis.schema.findings import Record
 from siteanalysis.schema.paths import FilePath
-from siteanalysis.schema.study import CHOICE, Amount, Layer, Positive, TomlTable
+from siteanalysis.schema.study import Layer
+from siteanalysis.schema.toml_table import CHOICE, Amount, Positive, TomlTable
 
 Grade = Literal["existing", "finished"]
 PracticeKind = Literal[

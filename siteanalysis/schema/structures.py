@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from siteanalysis.core.units import IN_PER_FT
-from siteanalysis.schema.study import CHOICE, Amount, Layer, Number, Positive, TomlTable, as_list
+from siteanalysis.schema.study import Layer
+from siteanalysis.schema.toml_table import CHOICE, Amount, Number, Positive, TomlTable, as_list
 
 Names = Annotated[list[str], BeforeValidator(as_list)]
 Percent = Annotated[Amount, Field(le=100)]

@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
-    BaseModel,
     BeforeValidator,
-    ConfigDict,
     Discriminator,
     Field,
     ModelWrapValidatorHandler,
@@ -19,6 +17,15 @@ from pydantic import (
 )
 
 from siteanalysis.schema.paths import FilePath
+from siteanalysis.schema.toml_table import (
+    CHOICE,
+    Amount,
+    Positive,
+    TomlTable,
+    as_choice,
+    as_list,
+    name_or_file,
+)
 
 _UNIT_NAMES = {
     **dict.fromkeys(["ft", "foot", "feet", "us survey foot", "us-ft", "ftus", "foot_us"], "ft"),
@@ -29,29 +36,6 @@ _UNIT_NAMES = {
 def height_unit(name: Any) -> Any:
     """Reduce a spelling of feet or meters to "ft" or "m"; leave anything else alone."""
     return _UNIT_NAMES.get(name.strip().lower(), name) if isinstance(name, str) else name
-
-
-def as_choice(text: Any) -> Any:
-    """Forgive case, spaces and dashes in a value picked from a list."""
-    return re.sub(r"[\s-]+", "_", text.strip().lower()) if isinstance(text, str) else text
-
-
-def as_list(value: Any) -> Any:
-    """Take a lone value for a list of one."""
-    return value if isinstance(value, list) else [value]
-
-
-def name_or_file(value: Any) -> str:
-    """Tell a name picked from a list from a file, which has a dot in it."""
-    return "<name>" if isinstance(value, str) and "." not in value else "<file>"
-
-
-def _as_number(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("it should be a number")
-    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", value.strip()):
-        return value.replace(",", "")
-    return value
 
 
 def _no_number(value: Any) -> Any:
@@ -67,10 +51,6 @@ def _as_column_order(value: Any) -> str:
     return order
 
 
-CHOICE = BeforeValidator(as_choice)
-Number = Annotated[float, BeforeValidator(_as_number), Field(allow_inf_nan=False)]
-Amount = Annotated[Number, Field(ge=0)]
-Positive = Annotated[Amount, Field(gt=0)]
 HeightUnit = Annotated[Literal["ft", "m"], BeforeValidator(height_unit)]
 Engine = Annotated[Literal["numba", "richdem"], CHOICE]
 VectorEngine = Annotated[Literal["pyogrio", "fiona"], CHOICE]
@@ -81,27 +61,6 @@ LayerNames = Annotated[
     list[Annotated[str, Field(coerce_numbers_to_str=True)]], BeforeValidator(as_list)
 ]
 RainDepths = dict[Annotated[int, Field(gt=0)], Annotated[Positive, Field(le=50)]]
-
-
-class TomlTable(BaseModel):
-    """A TOML table that refuses unknown keys, and forgives their case, spaces and dashes."""
-
-    # A job uses few of the tables, and building all of their validators would slow its start.
-    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _with_plain_keys(cls, value: Any) -> Any:
-        if not isinstance(value, dict):
-            return value
-        plain: dict[str, Any] = {}
-        known = cls.model_fields
-        for key, item in value.items():
-            name = as_choice(key) if key not in known and as_choice(key) in known else key
-            if name in plain:
-                raise ValueError(f"{name} is given twice, in two spellings")
-            plain[name] = item
-        return plain
 
 
 @dataclass(frozen=True)

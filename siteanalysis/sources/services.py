@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field
 from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.io.files.text import read_toml
 from siteanalysis.io.files.toml_tables import validated
-from siteanalysis.schema.study import CHOICE, Amount, Positive, TomlTable, as_list
+from siteanalysis.schema.toml_table import CHOICE, Amount, Positive, TomlTable, as_list
 
 _Name = Annotated[str, Field(coerce_numbers_to_str=True)]
 _Names = Annotated[list[_Name], BeforeValidator(as_list)]

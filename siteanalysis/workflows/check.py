@@ -35,7 +35,8 @@ from siteanalysis.schema.design import RunoffModel
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import DRAWN_KEYS, SiteFile
 from siteanalysis.schema.soil_loss import practice_role
-from siteanalysis.schema.study import Layer, Study, as_choice
+from siteanalysis.schema.study import Layer, Study
+from siteanalysis.schema.toml_table import as_choice
 from siteanalysis.workflows.runoff import analyze_runoff
 from siteanalysis.workflows.site import analyze
 from siteanalysis.workflows.steps.erosion import require_places

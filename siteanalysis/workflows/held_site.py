@@ -24,7 +24,7 @@ from siteanalysis.io.site_file import (
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.result import SiteResult
-from siteanalysis.schema.study import as_choice
+from siteanalysis.schema.toml_table import as_choice
 from siteanalysis.workflows.site import analyze_open
 from siteanalysis.workflows.steps.site_memory import SiteMemory
 

@@ -29,7 +29,7 @@ from siteanalysis.io.site_file import (
 from siteanalysis.io.study import StudyReader
 from siteanalysis.io.village import VillageReader
 from siteanalysis.measure.site import record_matching as matching
-from siteanalysis.measure.site.impervious import parcels_of
+from siteanalysis.measure.site.property import parcels_of
 from siteanalysis.measure.site.recorded_paving import ask_where, proposed_paving
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.permit_record import (
@@ -38,7 +38,7 @@ from siteanalysis.schema.permit_record import (
     RecordResult,
     RecordStatus,
 )
-from siteanalysis.schema.study import as_choice
+from siteanalysis.schema.toml_table import as_choice
 from siteanalysis.storage.shared_file import append, replace_whole, sole_writer
 from siteanalysis.workflows.evaluation import Evaluation, evaluate
 from siteanalysis.workflows.steps.outputs import dated

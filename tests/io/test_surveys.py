@@ -44,7 +44,7 @@ class Surface:
 
     def is_unknown_at(self, x, y):
         spot = shapely.Point(X0 + x, Y0 + y)
-        return any(doubt.is_unbounded and doubt.reaches(spot) for doubt in self.doubts)
+        return any(np.isinf(doubt.error_ft) and doubt.reaches(spot) for doubt in self.doubts)
 
 
 def contours(folder, height, name="topo.dxf", interval=1, half_ft=200):

@@ -16,7 +16,7 @@ from siteanalysis.errors import InputError, cause_of, is_disk_full, write_remedy
 from siteanalysis.io.files import limits
 
 _SUFFIXES = (".zip", ".kmz")
-_UNPACKING = threading.Lock()
+_UNPACKING, _COPYING = threading.Lock(), threading.Lock()
 
 
 @cache
@@ -31,6 +31,21 @@ def scratch_for(path: Path, *variant: object) -> Path:
     stat = holder(path).stat()
     key = repr((path.resolve(), stat.st_size, stat.st_mtime_ns, variant))
     return _scratch() / uuid.uuid5(uuid.NAMESPACE_URL, key).hex
+
+
+def copy_once(folder: Path, parts: dict[str, Path]) -> None:
+    """Copy files and folders to a scratch folder, by these names, unless it is there already."""
+    with _COPYING:
+        if folder.exists():
+            return
+        draft = folder.with_suffix(".tmp")
+        draft.mkdir(exist_ok=True)
+        for name, part in parts.items():
+            if part.is_dir():
+                shutil.copytree(part, draft / name, dirs_exist_ok=True)
+            else:
+                shutil.copyfile(part, draft / name)
+        draft.rename(folder)
 
 
 def is_archive(path: Path) -> bool:

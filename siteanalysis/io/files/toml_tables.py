@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from siteanalysis.errors import InputError, did_you_mean
-from siteanalysis.schema.study import as_choice
+from siteanalysis.schema.toml_table import as_choice
 
 _Model = TypeVar("_Model", bound=BaseModel)
 _SHOULD_BE = {

@@ -1,19 +1,16 @@
 """Esri binary grids: bare numbers in a .flt or .bil file, with a .hdr file beside it."""
 
-import shutil
-import threading
 from pathlib import Path
 
 import numpy as np
 from rasterio.io import DatasetReader
 
 from siteanalysis.errors import InputError
-from siteanalysis.io.files.archives import on_disk, scratch_for
+from siteanalysis.io.files.archives import copy_once, on_disk, scratch_for
 from siteanalysis.io.files.text import require_file
 
 FLOAT_SUFFIXES = (".flt", ".bil")
 _PARTS = (".hdr", ".prj")
-_COPYING = threading.Lock()
 
 
 def vetted_float_grid(path: Path) -> Path:
@@ -31,13 +28,7 @@ def vetted_float_grid(path: Path) -> Path:
     if len(beside) == len(parts) + 1:
         return local
     folder = scratch_for(path, [part.stat().st_mtime_ns for part in parts.values()])
-    with _COPYING:
-        if not folder.exists():
-            draft = folder.with_suffix(".tmp")
-            draft.mkdir(exist_ok=True)
-            for file in (local, *parts.values()):
-                shutil.copyfile(file, draft / file.name)
-            draft.rename(folder)
+    copy_once(folder, {file.name: file for file in (local, *parts.values())})
     return folder / local.name
 
 

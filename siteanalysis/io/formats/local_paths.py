@@ -1,15 +1,11 @@
 """Paths in the forms that SQLite and pyogrio take, since both read a path as an address."""
 
-import shutil
-import threading
 from pathlib import Path, PurePath
 from urllib.parse import quote
 
 from pyogrio.util import vsi_path
 
-from siteanalysis.io.files.archives import scratch_for
-
-_COPYING = threading.Lock()
+from siteanalysis.io.files.archives import copy_once, scratch_for
 
 
 def sqlite_uri(path: PurePath) -> str:
@@ -27,16 +23,7 @@ def safe_for_pyogrio(path: Path) -> Path:
     stem = f"{path.stem.lower()}."
     parts = [part for part in path.parent.iterdir() if part.name.lower().startswith(stem)]
     folder = scratch_for(path, sorted((part.name, part.stat().st_mtime_ns) for part in parts))
-    with _COPYING:
-        if not folder.exists():
-            draft = folder.with_suffix(".tmp")
-            draft.mkdir(exist_ok=True)
-            for part in parts:
-                if part.is_file():
-                    shutil.copyfile(part, draft / _plain(part.name))
-                elif part == path:
-                    shutil.copytree(part, draft / _plain(part.name), dirs_exist_ok=True)
-            draft.rename(folder)
+    copy_once(folder, {_plain(part.name): part for part in parts if part.is_file() or part == path})
     return folder / _plain(path.name)
 
 

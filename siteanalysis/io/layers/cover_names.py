@@ -2,7 +2,7 @@
 
 from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.hydrology.covers import covers
-from siteanalysis.schema.study import as_choice
+from siteanalysis.schema.toml_table import as_choice
 
 
 def cover_name(text: str, where: str) -> str:

@@ -29,6 +29,7 @@ _PROPOSAL_FACTS = (
     *("land_use", "subdivision_plat", "certified_survey_map", "lots", "impervious_per_lot_sqft"),
     *("street_reconstruction", "cover", "exemption", "building_only", "local_government"),
     *("village_requires", "steepest_slope_pct", "exempt_work_only"),
+    *("common_plan_sqft", "pasture_or_forestry"),
     *("other_work_sqft", "other_work_cuyd", "other_work_channel_ft", "other_work_slope_pct"),
 )
 _TOTALS = ("new_impervious_sqft", "cut_fill_cuyd", "channel_disturbed_ft", "lots")

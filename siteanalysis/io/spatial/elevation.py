@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import shapely
-from rasterio.enums import Resampling
 from rasterio.windows import Window
 
 from siteanalysis.core.doubts import HeightDoubt
@@ -16,10 +15,8 @@ from siteanalysis.core.grid import (
     FloatArray,
     Geometry,
     Grid,
-    IntArray,
     box_of,
     corners,
-    interpolate,
     padded,
 )
 from siteanalysis.core.questions import ask
@@ -28,10 +25,11 @@ from siteanalysis.errors import InputError
 from siteanalysis.io.files.archives import holder
 from siteanalysis.io.files.inputs import record_file, record_raster
 from siteanalysis.io.formats.masks import UnreadableMaskError
-from siteanalysis.io.formats.raster import Raster, read_cells, read_holes
+from siteanalysis.io.formats.raster import read_holes
 from siteanalysis.io.spatial.crs import UNIT_WORDS, CoordinateSystem, NoSystemError, is_dane_county
+from siteanalysis.io.spatial.height_cells import read_heights
+from siteanalysis.io.spatial.resampling import on_own_cells, resampled
 from siteanalysis.io.spatial.tiles import MOST_CELLS, Tile, is_one_file, open_tiles
-from siteanalysis.io.surfaces.odd_heights import CLIFF, EARTHLY_HEIGHTS, FILL_VALUES
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.study import GradingLayer, HeightLayer
 
@@ -39,8 +37,6 @@ _DANE_COUNTY_HEIGHTS = {"m": (200, 530), "ft": (660, 1730)}
 _FT_PER_UNIT = {"m": FT_PER_M, "ft": 1.0}
 _UNLIKE_FT = 2
 _UNLIKE_REACH_FT = 30
-_WARP_ROWS = 256
-_WARP_STEP = 16
 
 
 class Elevation:
@@ -131,8 +127,8 @@ class Elevation:
                 mosaics.append((group[0].system, mosaic))
         if not mosaics:
             return None
-        grid = _kept(*mosaics[0], frame) if len(mosaics) == 1 else None
-        return grid or _warped(mosaics, frame, box)
+        grid = on_own_cells(*mosaics[0], frame) if len(mosaics) == 1 else None
+        return grid or resampled(mosaics, frame, box)
 
     def _mosaic(
         self, tiles: list[Tile], frame: CoordinateSystem, box: Box, most_cells: int | None
@@ -194,7 +190,7 @@ class Elevation:
     def _read_feet(
         self, tile: Tile, window: Window, shape: tuple[int, ...], frame: CoordinateSystem
     ) -> FloatArray:
-        heights = _read_heights(
+        heights = read_heights(
             self.layer, tile.file, window, shape, self._holes(tile, window, shape)
         )
         record_raster(self._log, self.role, tile.path, heights, is_mosaic=bool(tile.file.sources))
@@ -334,86 +330,3 @@ def _extent_ft(tile: Tile, frame: CoordinateSystem) -> Geometry:
 def _are_whole(heights: FloatArray) -> bool:
     # A few cells settle it for nearly every grid.
     return not ((heights[::37, ::41] % 1 > 0).any() or (heights % 1 > 0).any())
-
-
-def _read_heights(
-    layer: HeightLayer,
-    file: Raster,
-    window: Window,
-    shape: tuple[int, ...],
-    holes: BoolArray | None,
-) -> FloatArray:
-    """Return a window's heights in the file's unit, with NaN for nodata, declared or not."""
-    is_merged = shape != (window.height, window.width)
-    if not is_merged or file.nodata is None or holes is not None:
-        heights = read_cells(layer, file, window, shape, Resampling.nearest)
-        if holes is not None:
-            heights[holes] = np.nan
-        # A mean would blend undeclared nodata into heights that look real.
-        if _drop_fill_values(heights) or not is_merged or holes is not None:
-            return heights
-    heights = read_cells(layer, file, window, shape, Resampling.average)
-    _drop_fill_values(heights)
-    return heights
-
-
-def _drop_fill_values(heights: FloatArray) -> bool:
-    """Put NaN, in place, where a value cannot be ground. Tell whether there was any."""
-    low, high = EARTHLY_HEIGHTS
-    least, most = (bound.reduce(heights, axis=None) for bound in (np.fmin, np.fmax))
-    suspects = [] if least > 0 and most < FILL_VALUES[-1] else list(FILL_VALUES)
-    # Any other round number will do for a fill, if it is a cliff away from all of the ground.
-    extremes = [extreme for extreme in (least, most) if extreme % 1 == 0]
-    if extremes and most - least >= CLIFF and ((heights > least) & (heights < most)).any():
-        suspects += extremes
-    if not suspects:
-        return False
-    is_fill = (heights < low) | (heights > high)
-    for value in np.array(suspects, np.float32):
-        if not ((np.abs(heights - value) < CLIFF) & (heights != value)).any():
-            is_fill |= heights == value
-    heights[is_fill] = np.nan
-    return bool(is_fill.any())
-
-
-def _kept(system: CoordinateSystem, mosaic: Grid, frame: CoordinateSystem) -> Grid | None:
-    """Place a grid in the frame without resampling, if its cells are square on the ground."""
-    rows, cols = mosaic.values.shape
-    spots = np.vstack([corners((0, 0, cols, rows)), (cols / 2, rows / 2)])
-    feet = system.convert(mosaic.to_feet(spots), frame)
-    fit = np.linalg.lstsq(np.column_stack([np.ones(5), spots]), feet, rcond=None)[0]
-    grid = Grid(mosaic.values, fit[0], fit[1:])
-    stretch = np.linalg.svd(grid.axes, compute_uv=False)
-    misplaced_ft = np.abs(grid.to_feet(spots) - feet).max()
-    return grid if stretch[0] < 1.001 * stretch[1] and misplaced_ft < grid.cell_ft / 10 else None
-
-
-def _warped(
-    mosaics: list[tuple[CoordinateSystem, Grid]], frame: CoordinateSystem, box: Box
-) -> Grid:
-    """Resample bilinearly to square cells as fine as the finest source, which takes precedence."""
-    system, finest = mosaics[0]
-    middle = np.array(finest.values.shape[::-1]) / 2 + np.array([(0, 0), (1, 0), (0, 1)])
-    feet = system.convert(finest.to_feet(middle), frame)
-    cell_ft = round(float(np.hypot(*(feet[1:] - feet[0]).T).min()), 2)
-    covered = [corners(source.convert_box(grid.bounds, frame)) for source, grid in mosaics]
-    area = shapely.box(*box_of(np.vstack(covered))) & shapely.box(*padded(box, 2 * cell_ft))
-    west, south, east, north = np.round(np.array(area.bounds) / cell_ft).astype(int)
-    heights = np.full((north - south, east - west), np.nan, np.float32)
-    grid = Grid(heights, np.array([west, north]) * cell_ft, np.diag([cell_ft, -cell_ft]))
-    # Projections bend so slowly that positions can be interpolated between a few exact ones.
-    rows, cols = (np.arange(size) for size in heights.shape)
-    lattice = np.meshgrid(*(np.arange(0, n.size + _WARP_STEP, _WARP_STEP) for n in (cols, rows)))
-    lattice_ft = grid.to_feet(np.stack(lattice, axis=-1) + 0.5)
-    for source, mosaic in mosaics:
-        exact = mosaic.to_cells(frame.convert(lattice_ft, source))
-        across = _between(exact.swapaxes(0, 1), cols).swapaxes(0, 1)
-        for band in np.array_split(rows, rows.size // _WARP_ROWS + 1):
-            sampled = interpolate(mosaic.values, _between(across, band))
-            heights[band] = np.where(np.isnan(heights[band]), sampled, heights[band])
-    return grid
-
-
-def _between(lattice: FloatArray, index: IntArray) -> FloatArray:
-    before, share = index // _WARP_STEP, (index % _WARP_STEP / _WARP_STEP)[:, None, None]
-    return np.asarray(lattice[before] * (1 - share) + lattice[before + 1] * share)

@@ -11,13 +11,13 @@ from siteanalysis.core.geometry import parts, polygonal, strip, wider_than
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.questions import ask
 from siteanalysis.measure.other_work.part import SLIVER_SQFT, OtherWork
-from siteanalysis.measure.site.impervious import parcels_under
 from siteanalysis.measure.site.possible_work import (
     HALF_STREET_FT,
     DrawnWork,
     cuyd_at_deepest,
     worth_measuring,
 )
+from siteanalysis.measure.site.property import parcels_under
 from siteanalysis.measure.site.work import MeasuredWork
 from siteanalysis.schema.layers import Line, SiteLayers, Work, is_numbered
 from siteanalysis.schema.measurements import PossibleWork

@@ -9,12 +9,8 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.measure.cold_water.receivers import with_doubts
 from siteanalysis.measure.ground.prepared import PreparedTerrain
 from siteanalysis.measure.other_work.quantities import measure_other_work
-from siteanalysis.measure.site.impervious import (
-    existing_impervious,
-    is_whole_property,
-    parcels_under,
-    property_of,
-)
+from siteanalysis.measure.site.impervious import existing_impervious
+from siteanalysis.measure.site.property import is_whole_property, parcels_under, property_of
 from siteanalysis.measure.site.recorded_paving import paving_on, proposed_paving
 from siteanalysis.measure.site.slopes import measure_slope
 from siteanalysis.measure.site.work import MeasuredWork, measure_work, risk_flags

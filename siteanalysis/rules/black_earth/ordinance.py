@@ -8,7 +8,8 @@ from pydantic import Field, create_model
 
 from siteanalysis.rules.limit import Limit
 from siteanalysis.schema.structures import CurveNumber
-from siteanalysis.schema.study import Amount, Distribution, Positive, RainDepths, TomlTable
+from siteanalysis.schema.study import Distribution, RainDepths
+from siteanalysis.schema.toml_table import Amount, Positive, TomlTable
 
 
 class SoilLossLimit(Limit):

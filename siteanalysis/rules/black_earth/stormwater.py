@@ -29,7 +29,7 @@ ASK_HISTORY = ask(
     "How much impervious surface has been added to the property since the ordinance was adopted?",
     "site.impervious_added_since_adoption_sqft",
 )
-_ASK_MAP = ask(
+ASK_SURVEY_MAP = ask(
     "survey_map",
     "Does the development need a certified survey map?",
     "proposal.certified_survey_map",
@@ -103,7 +103,7 @@ def _as_one_item(proposal: ProposalTable) -> Ruling:
         all_of(proposal.certified_survey_map, is_commercial(proposal.land_use)),
         if_yes="A certified survey map is needed for commercial or industrial property.",
         if_no="No certified survey map for commercial or industrial property is needed.",
-        question=_ASK_USE if proposal.certified_survey_map else _ASK_MAP,
+        question=_ASK_USE if proposal.certified_survey_map else ASK_SURVEY_MAP,
     )
 
 
@@ -114,7 +114,7 @@ def _needs_survey_map(case: Case) -> Ruling:
         case.proposal.certified_survey_map,
         if_yes="The development needs a certified survey map.",
         if_no="No certified survey map is needed.",
-        question=_ASK_MAP,
+        question=ASK_SURVEY_MAP,
     )
 
 

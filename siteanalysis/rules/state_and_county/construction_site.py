@@ -7,6 +7,8 @@ from siteanalysis.core.bounds import STATED, Bounds
 from siteanalysis.core.doubts import Doubt
 from siteanalysis.core.questions import Question, ask
 from siteanalysis.core.units import SQFT_PER_ACRE
+from siteanalysis.rules.black_earth.erosion import ASK_PLAT
+from siteanalysis.rules.black_earth.stormwater import ASK_SURVEY_MAP
 from siteanalysis.rules.logic import amount, in_words
 from siteanalysis.rules.state_and_county.figures import state_figures
 from siteanalysis.rules.state_and_county.screen import DNR, Screen
@@ -20,12 +22,6 @@ _ASK_PLAN = ask(
     "How much more ground is disturbed under the same plan of development or sale, on other lots "
     "or at other times?",
     "proposal.common_plan_sqft",
-)
-_ASK_PLAT = ask(
-    "plat", "Does the development need a subdivision plat?", "proposal.subdivision_plat"
-)
-_ASK_SURVEY_MAP = ask(
-    "survey_map", "Does it need a certified survey map?", "proposal.certified_survey_map"
 )
 _ASK_FARM_PAVING = ask(
     "farm_paving",
@@ -81,7 +77,7 @@ def rest_of_plan_sqft(work: ScreenedWork) -> Bounds:
         proposal.subdivision_plat,
         proposal.certified_survey_map,
     ):
-        question = _ASK_PLAT if proposal.subdivision_plat is None else _ASK_SURVEY_MAP
+        question = ASK_PLAT if proposal.subdivision_plat is None else ASK_SURVEY_MAP
         return none.widened(
             Doubt("Dividing the land would be a common plan.", question), more=math.inf
         )

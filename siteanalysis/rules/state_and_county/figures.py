@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from siteanalysis.rules.limit import Limit
 from siteanalysis.schema.near_water import WaterDistances
-from siteanalysis.schema.study import TomlTable
+from siteanalysis.schema.toml_table import TomlTable
 
 
 class StateFigures(TomlTable):

@@ -22,7 +22,7 @@ from siteanalysis.io.study import CONTEXT_FT
 from siteanalysis.measure.ground.prepared import prepare_ground
 from siteanalysis.measure.ground.routing import Router
 from siteanalysis.measure.ground.windows import RUN_ON_FT
-from siteanalysis.measure.site.impervious import parcels_under
+from siteanalysis.measure.site.property import parcels_under
 from siteanalysis.rules.black_earth.ordinance import Ordinance
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import (

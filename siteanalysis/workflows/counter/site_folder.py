@@ -42,7 +42,8 @@ from siteanalysis.schema.draft import (
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import DRIVE_WIDTH_FT
 from siteanalysis.schema.proposal import SiteFile
-from siteanalysis.schema.study import Layer, LineLayer, as_choice
+from siteanalysis.schema.study import Layer, LineLayer
+from siteanalysis.schema.toml_table import as_choice
 from siteanalysis.workflows.counter.study import OpenStudy
 
 DRAWN_FILES = {kind: f"drawn_{kind}.geojson" for kind in KINDS}

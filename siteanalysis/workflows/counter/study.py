@@ -13,7 +13,7 @@ from siteanalysis.io.site_file import STUDY_FILE
 from siteanalysis.measure.cold_water.region import watersheds_on
 from siteanalysis.measure.ground.prepared import slope_of
 from siteanalysis.measure.site.footprint import footprint_of
-from siteanalysis.measure.site.impervious import parcels_under
+from siteanalysis.measure.site.property import parcels_under
 from siteanalysis.measure.site.slopes import ground_behind_slopes, steep_ground
 from siteanalysis.rules.black_earth.screening import parcel_triggers, thresholds
 from siteanalysis.schema.draft import Shape

@@ -22,22 +22,19 @@ from siteanalysis.schema.result import (
     Watershed,
 )
 from siteanalysis.schema.scene import DelineatedWatershed, Frame
+from siteanalysis.stormwater.node_records import rounded
 
 _PROFILE_POINTS = 200
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
 
 
 def cold_water_values(cold: ColdWater) -> dict[str, Any]:
     """Return the published figures on cold water. A mapped line is good to about 10 ft."""
     name, water_class = cold.receivers[0] if cold.receivers else (None, None)
     return {
-        "cold_water_fraction": _rounded(cold.fraction, 3),
+        "cold_water_fraction": rounded(cold.fraction, 3),
         "cold_water_stream": name or None,
         "cold_water_class": water_class or None,
-        "cold_water_flow_ft": _rounded(cold.flow_ft, -1),
+        "cold_water_flow_ft": rounded(cold.flow_ft, -1),
     }
 
 
@@ -50,18 +47,18 @@ def measured_values(
         site_area_sqft=round(site.area),
         disturbed_area_sqft=round(work.footprint.disturbed.area),
         disturbed_outside_site_sqft=round((work.footprint.disturbed - site).area),
-        steep_disturbed_sqft=_rounded(figures.steep.over_limit_sqft.measured, 0),
+        steep_disturbed_sqft=rounded(figures.steep.over_limit_sqft.measured, 0),
         disturbed_slope_pct=figures.steep.slope_pct.measured,
-        net_slope_pct=_rounded(figures.steep.net_slope_pct, 1),
-        site_over_checklist_slope_sqft=_rounded(measured.site_slope.over_limit_sqft.measured, 0),
-        channel_disturbed_ft=_rounded(figures.channel_ft.measured, 1),
+        net_slope_pct=rounded(figures.steep.net_slope_pct, 1),
+        site_over_checklist_slope_sqft=rounded(measured.site_slope.over_limit_sqft.measured, 0),
+        channel_disturbed_ft=rounded(figures.channel_ft.measured, 1),
         channel_mapped_ft=round(work.channel.mapped.length, 1),
         channel_derived_ft=round(work.channel.derived.length, 1),
-        cut_fill_cuyd=_rounded(figures.cut_fill_cuyd.measured, 1),
+        cut_fill_cuyd=rounded(figures.cut_fill_cuyd.measured, 1),
         cut_cuyd=round(grading.cut_cuyd, 1) if grading else None,
         fill_cuyd=round(grading.fill_cuyd, 1) if grading else None,
-        longest_drive_ft=_rounded(figures.drive_ft.measured, 1),
-        new_impervious_sqft=_rounded(figures.new_impervious_sqft.measured, 0),
+        longest_drive_ft=rounded(figures.drive_ft.measured, 1),
+        new_impervious_sqft=rounded(figures.new_impervious_sqft.measured, 0),
         hsg_sqft={group: round(sqft) for group, sqft in area_by_group(soils).items()},
         soil_units=[
             SoilShare(
