@@ -141,6 +141,17 @@ def breach(z_ft: Array, pits: Array, cell_ft: float) -> Array:
 
 
 @kernel
+def _has_lower(z: Array, row: int, col: int, reach: int) -> bool:
+    """Tell whether any cell within reach is lower. Where none is, a search would visit them all."""
+    floor, lower = z[row, col], 0
+    for r in range(max(row - reach, 0), min(row + reach + 1, z.shape[0])):
+        half = int(np.sqrt(reach**2 - (r - row) ** 2))
+        for height in z[r, max(col - half, 0) : col + half + 1]:
+            lower += height < floor
+    return lower > 0
+
+
+@kernel
 def _search(
     z: Array, pits: Array, reach: int, ways: Array, lengths: Array, start: int, stop: int
 ) -> None:
@@ -151,6 +162,8 @@ def _search(
     for i in range(start // side**2, stop // side**2):
         top, left = pits[i] // cols - reach, pits[i] % cols - reach
         floor = z[top + reach, left + reach]
+        if not _has_lower(z, top + reach, left + reach, reach):
+            continue
         seen_by[reach, reach] = i + 1
         # One integer holds the cost, in hundredths, above the place: a heap of those is quick.
         heap = [reach * side + reach]

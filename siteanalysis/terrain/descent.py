@@ -87,7 +87,7 @@ def _steepest_inside(up: Array, level: Array, down: Array, codes: Array, pattern
 
 
 @inlined
-def height_at(z: Array, row: int, col: int) -> float:
+def _height_at(z: Array, row: int, col: int) -> float:
     """Return a cell's height, or NaN off the grid."""
     inside = 0 <= row < z.shape[0] and 0 <= col < z.shape[1]
     return float(z[row, col]) if inside else np.nan
@@ -100,9 +100,9 @@ def _steepest_on_rim(z: Array, row: int, col: int) -> int:
         return NO_DATA
     best, way = 0.0, LEAVES
     for k in range(8):
-        drop = (here - height_at(z, row + ROW_STEP[k], col + COL_STEP[k])) / STEP_LENGTH[k]
+        drop = (here - _height_at(z, row + ROW_STEP[k], col + COL_STEP[k])) / STEP_LENGTH[k]
         # Ground that falls toward the edge sheds over it, or flow would gather along it.
-        if k < 4 and np.isnan(drop) and height_at(z, row - ROW_STEP[k], col - COL_STEP[k]) > here:
+        if k < 4 and np.isnan(drop) and _height_at(z, row - ROW_STEP[k], col - COL_STEP[k]) > here:
             return LEAVES
         if drop > best:
             best, way = drop, k

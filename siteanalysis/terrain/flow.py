@@ -21,7 +21,7 @@ from siteanalysis.terrain.compiled import (
     inlined,
     kernel,
 )
-from siteanalysis.terrain.descent import descend, height_at
+from siteanalysis.terrain.descent import descend
 from siteanalysis.terrain.network import label_upstream
 from siteanalysis.terrain.slope import TOUCHING
 
@@ -101,42 +101,53 @@ _IS_SADDLE = _saddle_patterns()
 
 
 def _passes_in_band(z: Array, basins: Array, patterns: Array, start: int, stop: int) -> list[Array]:
-    chunks = [np.empty((0, 4), np.int32)]
-    while start < stop:
-        chunk = np.empty((_PASSES_AT_ONCE, 4), np.int32)
-        start, count = _find_passes(z, basins, patterns.ravel(), chunk, start, stop)
+    chunks, steps = [np.empty((0, 4), np.int32)], flat_steps(z.shape[1])
+    row, stop_row = start // z.shape[1], stop // z.shape[1]
+    while row < stop_row:
+        chunk = np.empty((_PASSES_AT_ONCE + 8 * z.shape[1], 4), np.int32)
+        row, count = _find_passes(z, basins.ravel(), patterns, steps, chunk, row, stop_row)
         chunks.append(chunk[:count])
     return chunks
 
 
 @kernel
 def _find_passes(
-    z: Array, basins: Array, patterns: Array, passes: Array, start: int, stop: int
+    z: Array, basins: Array, patterns: Array, steps: Array, passes: Array, start: int, stop: int
 ) -> tuple[int, int]:
-    """List the ways from saddles down into other basins, until `passes` is full.
+    """List the ways from some rows' saddles down into other basins, until `passes` is full.
 
-    Rising water first joins two basins at a saddle, so no other cell need be looked at.
+    Rising water first joins two basins at a saddle, so no other cell need be looked at. Loops
+    count instead of branching, since on rough ground no branch could be guessed.
     """
+    rows, cols = z.shape
+    heights, saddles = z.ravel(), np.empty(cols + 1, np.int64)
+    ways, others = np.empty(9, np.int32), np.empty(9, np.int32)
     count = 0
-    for cell in range(start, stop):
-        if not _IS_SADDLE[patterns[cell]]:
-            continue
-        if count + 8 > len(passes):
-            return cell, count
-        row, col = divmod(cell, z.shape[1])
-        basin, first = basins[row, col], count
-        for k in range(8):
-            beyond = height_at(z, row + ROW_STEP[k], col + COL_STEP[k])
-            if beyond > z[row, col]:
-                continue
-            other = 0 if np.isnan(beyond) else basins[row + ROW_STEP[k], col + COL_STEP[k]]
-            fresh = other != basin
-            for earlier in range(first, count):
-                fresh &= passes[earlier, _OTHER] != other
-            if fresh:
-                passes[count, _CELL], passes[count, _WAY] = cell, LEAVES if np.isnan(beyond) else k
-                passes[count, _BASIN], passes[count, _OTHER] = basin, other
-                count += 1
+    for row in range(start, stop):
+        if count > _PASSES_AT_ONCE:
+            return row, count
+        saddle_count = 0
+        for col in range(cols):
+            saddles[saddle_count] = col
+            saddle_count += _IS_SADDLE[patterns[row, col]]
+        for col in saddles[:saddle_count]:
+            cell, is_inside = row * cols + col, 0 < row < rows - 1 and 0 < col < cols - 1
+            here, basin, way_count = heights[cell], basins[cell], 0
+            for k in range(8):
+                beyond, other = np.float32(np.nan), 0
+                if is_inside or (0 <= row + ROW_STEP[k] < rows and 0 <= col + COL_STEP[k] < cols):
+                    neighbor = np.uint64(cell + steps[k])
+                    beyond, other = heights[neighbor], basins[neighbor]
+                way, other = (LEAVES, 0) if np.isnan(beyond) else (k, other)
+                ways[way_count], others[way_count] = way, other
+                way_count += (not beyond > here) & (other != basin)
+            for i in range(way_count):
+                is_fresh = True
+                for earlier in range(i):
+                    is_fresh &= others[earlier] != others[i]
+                passes[count, _CELL], passes[count, _WAY] = cell, ways[i]
+                passes[count, _BASIN], passes[count, _OTHER] = basin, others[i]
+                count += is_fresh
     return stop, count
 
 

@@ -19,6 +19,8 @@ from siteanalysis.terrain.compiled import (
 
 _UNSEEN = -2
 _DONE = 255
+# Cells that are taken together: few enough to stay in the processor's cache.
+_BATCH = 1 << 15
 
 
 def _flat(directions: Array) -> tuple[Array, Array]:
@@ -64,10 +66,11 @@ def lengths_on(directions: Array, ends: Array, counted: Array) -> Array:
 
 def label_upstream(directions: Array, seeds: Array, numbers: Array) -> Array:
     """Give each cell the number of the first seed that its water reaches, or 0."""
-    labels = np.full(directions.size, -1, np.int32)
+    labels = np.empty(directions.size, np.int32)
+    in_bands(_link_downstream, directions.shape, *_flat(directions), labels)
     labels[seeds] = numbers
-    # Bands may walk into each other, but then both write the same number.
-    in_bands(_label_upstream, directions.shape, *_flat(directions), labels)
+    # Bands may walk into each other, but whatever one writes is true for the other too.
+    in_bands(_label_upstream, directions.shape, labels)
     return labels.reshape(directions.shape)
 
 
@@ -147,44 +150,39 @@ def _count_feeders(codes: Array, steps: Array, waiting: Array, start: int, stop:
                 counts[i] += feeders[i] == k ^ 1
 
 
-@inlined
-def _run_down(
-    codes: Array,
-    steps: Array,
-    waiting: Array,
-    accumulation: Array,
-    cell: int,
-    start: int,
-    stop: int,
-) -> int:
-    """Pass on totals while they are complete. Return the cell whose water left the band, or -1."""
-    while waiting[cell] == 0:
-        waiting[cell] = _DONE
-        accumulation[cell] += codes[cell] != NO_DATA
-        if codes[cell] >= LEAVES:
-            break
-        below = cell + steps[codes[cell]]
-        if not start <= below < stop:
-            return cell
-        accumulation[below] += accumulation[cell]
-        waiting[below] -= 1
-        cell = below
-    return -1
-
-
 @kernel
 def _accumulate(
     codes: Array, steps: Array, waiting: Array, accumulation: Array, start: int, stop: int
 ) -> Array:
-    crossings = np.empty(2 * steps[0], np.int64)
-    count = 0
-    for cell in range(start, stop):
-        if waiting[cell] == 0:
-            last = _run_down(codes, steps, waiting, accumulation, cell, start, stop)
-            if last >= 0:
-                crossings[count] = last
-                count += 1
-    return crossings[:count]
+    """Pass on each total once it is complete. Return the cells whose water leaves the band.
+
+    The cells that are ready go down together, a step at a time. A processor cannot guess where
+    one cell's walk will end, so the next round is listed by counting, with no branch.
+    """
+    crossings, ready = np.empty(2 * steps[0], np.int64), np.empty(_BATCH + 1, np.uint32)
+    crossed = 0
+    for first in range(start, stop, _BATCH):
+        count = 0
+        for cell in range(first, min(first + _BATCH, stop)):
+            ready[count] = cell
+            count += waiting[cell] == 0
+        while count:
+            this_round, count = ready[:count], 0
+            for cell in this_round:
+                waiting[cell] = _DONE
+                accumulation[cell] += codes[cell] != NO_DATA
+                if codes[cell] >= LEAVES:
+                    continue
+                below = np.uint32(cell + steps[codes[cell]])
+                if start <= below < stop:
+                    accumulation[below] += accumulation[cell]
+                    waiting[below] -= 1
+                    ready[count] = below
+                    count += waiting[below] == 0
+                else:
+                    crossings[crossed] = cell
+                    crossed += 1
+    return crossings[:crossed]
 
 
 @kernel
@@ -192,10 +190,14 @@ def _cross_bands(
     codes: Array, steps: Array, waiting: Array, accumulation: Array, crossings: Array
 ) -> None:
     for cell in crossings:
-        below = cell + steps[codes[cell]]
-        accumulation[below] += accumulation[cell]
-        waiting[below] -= 1
-        _run_down(codes, steps, waiting, accumulation, below, 0, codes.size)
+        while codes[cell] < LEAVES:
+            below = cell + steps[codes[cell]]
+            accumulation[below] += accumulation[cell]
+            waiting[below] -= 1
+            if waiting[below]:
+                break
+            accumulation[below] += codes[below] != NO_DATA
+            cell = below
 
 
 @kernel
@@ -225,18 +227,41 @@ def _lengths_on(codes: Array, steps: Array, counted: Array, known: Array) -> Non
 
 
 @kernel
-def _label_upstream(codes: Array, steps: Array, labels: Array, start: int, stop: int) -> None:
+def _link_downstream(codes: Array, steps: Array, labels: Array, start: int, stop: int) -> None:
+    """Write ~n at a cell that drains to cell n, and the label 0 at one where water stops."""
+    for cell in range(np.uint64(start), np.uint64(stop)):
+        code = codes[cell]
+        labels[cell] = ~(np.int64(cell) + steps[code & 7]) if code < LEAVES else 0
+
+
+@inlined
+def _jump(labels: Array, cell: int) -> None:
+    """Replace a cell's link with the link or label of the cell that it leads to."""
+    link = labels[np.uint64(cell)]
+    labels[np.uint64(cell)] = labels[np.uint64(cell ^ ((cell ^ ~link) & (link >> 31)))]
+
+
+@kernel
+def _label_upstream(labels: Array, start: int, stop: int) -> None:
+    """Replace each link with the label at its end, by pointer jumping.
+
+    A few sweeps with no branch settle most cells, several times as fast as a walk from each.
+    """
+    for first in range(start, stop, 4 * _BATCH):
+        last = min(first + 4 * _BATCH, stop)
+        for _ in range(2):
+            for cell in range(last - 1, first - 1, -1):
+                _jump(labels, cell)
+            for cell in range(first, last):
+                _jump(labels, cell)
     for first in range(start, stop):
-        if labels[first] >= 0:
-            continue
-        cell = first
-        while labels[cell] < 0 and codes[cell] < LEAVES:
-            cell += steps[codes[cell]]
-        label = labels[cell] = max(labels[cell], 0)
-        cell = first
-        while labels[cell] < 0 and codes[cell] < LEAVES:
-            labels[cell] = label
-            cell += steps[codes[cell]]
+        label = labels[np.uint64(first)]
+        while label < 0:
+            label = labels[np.uint64(~label)]
+        link = ~first
+        while link < 0:
+            cell = np.uint64(~link)
+            link, labels[cell] = labels[cell], label
 
 
 @kernel

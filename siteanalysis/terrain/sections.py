@@ -139,26 +139,30 @@ def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
     """Sample as `grid.interpolate` does: the slope carries on through the outer half cell."""
     rows, cols = z.shape
     flat, one, below = z.ravel(), np.uint64(1), np.uint64(cols)
-    middle, heights = rises.shape[1] // 2, np.empty(rises.shape[1])
+    count, middle = rises.shape[1], rises.shape[1] // 2
+    cells, corners = np.empty(count, np.uint32), np.empty((4, count), np.float32)
+    downs, overs, heights = np.empty(count), np.empty(count), np.empty(count)
+    # Each loop does one thing to a whole section, so that it vectorizes.
     for i in range(len(points) if rows > 1 and cols > 1 else 0):
         x, y, right, lower = points[i, 0] - 0.5, points[i, 1] - 0.5, across[i, 0], across[i, 1]
-        reach = middle * max(abs(right), abs(lower)) + 1
-        # Most sections lie well inside the grid, where no sample need be checked.
-        is_clear = reach <= x < cols - reach and reach <= y < rows - reach
-        for k in range(heights.size):
-            col, row = x + (k - middle) * right, y + (k - middle) * lower
-            top, left = int(row), int(col)
-            if not is_clear:
-                top, left = min(max(top, 0), rows - 2), min(max(left, 0), cols - 2)
-            down, over = row - top, col - left
-            # An unsigned index spares the check for one that counts from the end.
-            at = np.uint64(top * cols + left)
-            north = flat[at] + (flat[at + one] - flat[at]) * over
-            south = flat[at + below] + (flat[at + below + one] - flat[at + below]) * over
-            is_inside = is_clear or max(abs(down - 0.5), abs(over - 0.5)) <= 1
-            heights[k] = north + (south - north) * down if is_inside else np.nan
-        for k in range(heights.size):
-            rise = heights[k] - heights[middle]
+        for k in range(count):
+            offset = np.float64(np.int32(k - middle))
+            col, row = x + offset * right, y + offset * lower
+            top = np.trunc(min(max(row, 0.0), rows - 2.0))
+            left = np.trunc(min(max(col, 0.0), cols - 2.0))
+            downs[k], overs[k], cells[k] = row - top, col - left, np.int32(top * cols + left)
+        for k in range(count):
+            at = np.uint64(cells[k])
+            corners[0, k], corners[1, k] = flat[at], flat[at + one]
+            corners[2, k], corners[3, k] = flat[at + below], flat[at + below + one]
+        for k in range(count):
+            north = corners[0, k] + (corners[1, k] - corners[0, k]) * overs[k]
+            south = corners[2, k] + (corners[3, k] - corners[2, k]) * overs[k]
+            is_inside = (abs(downs[k] - 0.5) <= 1) & (abs(overs[k] - 0.5) <= 1)
+            heights[k] = north + (south - north) * downs[k] if is_inside else np.nan
+        bed = heights[middle]
+        for k in range(count):
+            rise = heights[k] - bed
             rises[i, k] = 0 if np.isnan(rise) else rise
 
 
