@@ -62,6 +62,11 @@ def box_of(xy: FloatArray) -> Box:
     return west, south, east, north
 
 
+def has_voids(values: FloatArray) -> bool:
+    """Tell whether any value is NaN, without making a mask of them all."""
+    return bool(np.isnan(values.min(initial=0)))
+
+
 def interpolate(values: FloatArray, col_row: FloatArray) -> FloatArray:
     """Sample bilinearly at (column, row) positions; a cell's center is at .5, and NaN outside."""
     col, row = col_row[..., 0], col_row[..., 1]

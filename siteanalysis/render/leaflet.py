@@ -133,7 +133,8 @@ class LeafletMap:
             pieces = parts(shape, dimension)
             if len(pieces) > _CROWD:
                 pieces = [piece for piece in pieces if piece.length > 5 * self._tolerance_ft]
-            drawn = join(pieces).simplify(self._tolerance_ft)
+            # Lines may cross as they are thinned, and it takes five times as long to prevent that.
+            drawn = join(pieces).simplify(self._tolerance_ft, preserve_topology=dimension == 2)
             if drawn.is_empty:
                 continue
             whole = shapely.transform(drawn, self._whole)

@@ -7,7 +7,7 @@ import shapely
 from scipy import ndimage
 
 from siteanalysis.core.geometry import points_along
-from siteanalysis.core.grid import Array
+from siteanalysis.core.grid import Array, has_voids
 from siteanalysis.terrain.compiled import (
     COL_STEP,
     LEAVES,
@@ -34,9 +34,9 @@ def patch_voids(z_ft: Array, most_cells: int) -> Array:
 
     A void that touches the edge of the grid is left.
     """
-    missing = np.isnan(z_ft)
-    if most_cells < 1 or not missing.any():
+    if most_cells < 1 or not has_voids(z_ft):
         return z_ft
+    missing = np.isnan(z_ft)
     labels, _ = ndimage.label(missing, TOUCHING)
     small = np.bincount(labels[missing], minlength=1) <= most_cells
     small[[0, *labels[0], *labels[-1], *labels[:, 0], *labels[:, -1]]] = False

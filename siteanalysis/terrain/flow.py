@@ -27,6 +27,7 @@ from siteanalysis.terrain.slope import TOUCHING
 
 _CELL, _WAY, _BASIN, _OTHER = range(4)
 _PASSES_AT_ONCE = 200_000
+_LINKS_AT_ONCE = 512
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,11 @@ def route(z_ft: Array, sinks: Array | None = None) -> Flow:
     order = _rising_order(heights)
     floors = np.append(np.float32(-np.inf), z.ravel()[pits])
     tree, dams_ft = _spanning_tree(order, passes, heights, floors)
+    tree = np.flatnonzero(tree)
     steps = flat_steps(z.shape[1])
-    level_ft, pool = _open_basins(passes[tree], heights[tree], directions.ravel(), steps)
+    level_ft, pool = _open_basins(
+        passes.take(tree, axis=0), heights[tree], directions.ravel(), steps
+    )
     return Flow(
         directions=directions,
         basins=basins,
@@ -181,15 +185,19 @@ def _spanning_tree(
     for basin in range(floors.size):
         parents[basin] = basin
     kept = np.zeros(len(passes), np.bool_)
-    for link in order:
-        one, other = _root(parents, passes[link, _BASIN]), _root(parents, passes[link, _OTHER])
-        if one != other:
-            deep, shallow = (one, other) if floors[one] < floors[other] else (other, one)
-            parents[shallow], dams[shallow], kept[link] = (
-                deep,
-                heights[link] - floors[shallow],
-                True,
-            )
+    ends = np.empty((_LINKS_AT_ONCE, 2), np.int32)
+    for first in range(0, order.size, _LINKS_AT_ONCE):
+        links = order[first : first + _LINKS_AT_ONCE]
+        # Sorted passes lie all over the grid. Fetched together, their waits for memory overlap.
+        for i, link in enumerate(links):
+            ends[i, 0] = parents[parents[passes[link, _BASIN]]]
+            ends[i, 1] = parents[parents[passes[link, _OTHER]]]
+        for i, link in enumerate(links):
+            one, other = _root(parents, ends[i, 0]), _root(parents, ends[i, 1])
+            if one != other:
+                deep, shallow = (one, other) if floors[one] < floors[other] else (other, one)
+                parents[shallow], kept[link] = deep, True
+                dams[shallow] = heights[link] - floors[shallow]
     return kept, dams
 
 

@@ -45,8 +45,16 @@ def cell_fractions(
 @kernel
 def add_by_owner(owner: Array, sizes: Array, shares: Array, totals: Array) -> None:
     """Add a share of each cell's size to its owner's total."""
+    if not owner.size:
+        return
+    current, total = owner[0], totals[owner[0]]
     for i in range(owner.size):
-        totals[owner[i]] += sizes[i] * shares[i]
+        # Cells come owner by owner, so a total is stored only when that changes.
+        if owner[i] != current:
+            totals[current] = total
+            current, total = owner[i], totals[owner[i]]
+        total += sizes[i] * shares[i]
+    totals[current] = total
 
 
 @inlined

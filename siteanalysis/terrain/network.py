@@ -307,16 +307,20 @@ def _first_marked(codes: Array, steps: Array, marked: Array, starts: Array, know
 def _distances(
     codes: Array, steps: Array, wanted: Array, known: Array, start: int, stop: int
 ) -> None:
-    trail = np.empty(codes.size, np.int32)  # Only as much as is used takes up memory.
-    for first in range(start, stop):
-        cell, length = first, 0
-        while wanted[first] and known[cell] < 0 and codes[cell] < LEAVES:
-            trail[length] = cell
-            cell, length = cell + steps[codes[cell]], length + 1
+    trail = np.empty(codes.size, np.uint32)  # Only as much as is used takes up memory.
+    # An unsigned index spares the check for one that counts from the end.
+    for first in range(np.uint64(start), np.uint64(stop)):
+        if not wanted[first]:
+            continue
+        cell, length = np.uint32(first), 0
+        while known[cell] < 0 and codes[cell] < LEAVES:
+            trail[np.uint64(length)] = cell
+            cell, length = np.uint32(cell + steps[codes[cell]]), length + 1
         # Summing upward gives the same bits whichever band comes first.
+        distance = known[cell]
         for i in range(length - 1, -1, -1):
-            known[trail[i]] = known[cell] + STEP_LENGTH[codes[trail[i]]]
-            cell = trail[i]
+            cell = trail[np.uint64(i)]
+            distance = known[cell] = np.float32(distance + STEP_LENGTH[codes[cell]])
 
 
 @kernel

@@ -51,10 +51,11 @@ def _walk(onward: Array, starts: Array) -> Array:
 @kernel
 def _least_of_runs(keys: Array, values: Array) -> Array:
     least, run = np.empty(keys.size, np.int64), -1  # Only as much as is used takes up memory.
+    key, least_value = 0, 0.0
     for i in range(keys.size):
-        if i == 0 or keys[i] != keys[i - 1]:
-            run += 1
-            least[run] = i
-        elif values[i] < values[least[run]]:
-            least[run] = i
+        if i == 0 or keys[i] != key:
+            run, key = run + 1, keys[i]
+            least[run], least_value = i, values[i]
+        elif values[i] < least_value:
+            least[run], least_value = i, values[i]
     return least[: run + 1]

@@ -149,10 +149,21 @@ def _mark_overlapped(
     patch: Array, starts: Array, sqft: Array, least_sqft: Array, overlaps: Array, marks: Array
 ) -> None:
     for area in range(least_sqft.size):
-        own = range(starts[area], starts[area + 1])
-        for i in own:
-            overlaps[patch[i]] += sqft[i]
-        for i in own:
-            marks[i] = patch[i] > 0 and np.rint(10 * overlaps[patch[i]]) / 10 > least_sqft[area]
-        for i in own:
-            overlaps[patch[i]] = 0
+        own = slice(starts[area], starts[area + 1])
+        patches, sizes, own_marks = patch[own], sqft[own], marks[own]
+        # Cells come in runs of one patch, so each is looked up only where a run starts.
+        last, total = 0, 0.0
+        for i in range(patches.size):
+            if patches[i] != last:
+                overlaps[last] = total
+                last, total = patches[i], overlaps[patches[i]]
+            total += sizes[i]
+        overlaps[last] = total
+        last, is_enough = 0, False
+        for i in range(patches.size):
+            if patches[i] != last:
+                last = patches[i]
+                is_enough = last > 0 and np.rint(10 * overlaps[last]) / 10 > least_sqft[area]
+            own_marks[i] = is_enough
+        for number in patches:
+            overlaps[np.uint32(number)] = 0

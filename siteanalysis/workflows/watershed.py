@@ -1,5 +1,7 @@
 """The watershed job: a DEM and outlets in; polygons, flow paths and a map out."""
 
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
@@ -100,9 +102,13 @@ def delineate_watersheds(
         else [],
     )
     router = Router(drains, options.terrain_engine, cache_for(Path()).get_or_compute)
-    delineation, used_snap_ft = _delineate_whole(
-        surface, frame, router, outlets=points, snap_ft=options.snap_ft, log=log
-    )
+    with ThreadPoolExecutor(1) as beside:
+        if out_dir is not None:
+            # The kernels leave the interpreter free, so this import costs no time.
+            beside.submit(import_module, "folium")
+        delineation, used_snap_ft = _delineate_whole(
+            surface, frame, router, outlets=points, snap_ft=options.snap_ft, log=log
+        )
     scene = _scene(delineation, frame, drains, log)
     settings = options.model_copy(update={"snap_ft": used_snap_ft})
     result = WatershedResult(
@@ -116,15 +122,20 @@ def delineate_watersheds(
     if is_notebook():
         keep_for_map(result, scene)
     if out_dir is not None:
-        from siteanalysis.render.geopackage import geopackage, watershed_layers
-        from siteanalysis.render.watershed_map import watershed_map_html
-
-        contents = {
-            "watersheds.gpkg": geopackage(watershed_layers(result, scene), frame.crs),
-            "map.html": watershed_map_html(result, scene).encode(),
-        }
-        result = write_outputs(Path(out_dir), result, contents, log)
+        result = write_outputs(Path(out_dir), result, _files(result, scene, frame), log)
     return result
+
+
+def _files(
+    result: WatershedResult, scene: WatershedScene, frame: CoordinateSystem
+) -> dict[str, bytes]:
+    from siteanalysis.render.geopackage import geopackage, watershed_layers
+    from siteanalysis.render.watershed_map import watershed_map_html
+
+    with ThreadPoolExecutor(1) as beside:
+        page = beside.submit(watershed_map_html, result, scene)
+        layers = geopackage(watershed_layers(result, scene), frame.crs)
+    return {"watersheds.gpkg": layers, "map.html": page.result().encode()}
 
 
 def _delineate_whole(
@@ -160,14 +171,16 @@ def _delineate_whole(
 def _scene(
     delineation: Delineation, frame: CoordinateSystem, drains: Drains, log: InputLog
 ) -> WatershedScene:
-    watersheds, routing = describe_watersheds(delineation), delineation.routing
+    with ThreadPoolExecutor(1) as beside:
+        lines = beside.submit(flow_lines, delineation)
+        watersheds, routing = describe_watersheds(delineation), delineation.routing
     depressions = depressions_around(watersheds, routing)
     log.extend([*about_watersheds(watersheds), *about_depressions(depressions)])
     return WatershedScene(
         frame=frame,
         dem=ground_around(watersheds, routing.surface),
         watersheds=watersheds,
-        flow_lines=flow_lines(delineation),
+        flow_lines=lines.result(),
         depressions=depressions,
         drains=drains,
     )

@@ -12,7 +12,6 @@ from siteanalysis.errors import InputError
 from siteanalysis.io.files.archives import holder, scratch_for
 from siteanalysis.io.spatial.crs import parse_crs
 from siteanalysis.io.surfaces.reading import read_placed_survey
-from siteanalysis.io.surfaces.surface import SurfaceMaker
 from siteanalysis.io.surfaces.survey import SurfaceDoubt, in_words
 from siteanalysis.schema.study import HeightLayer, height_unit
 from siteanalysis.storage.geotiff import new_geotiff
@@ -54,6 +53,8 @@ def converted(layer: HeightLayer, near: Geometry | None = None) -> tuple[Path, C
 
 
 def _convert(layer: HeightLayer, near: Geometry | None, target: Path) -> Converted:
+    from siteanalysis.io.surfaces.surface import SurfaceMaker
+
     survey, system = read_placed_survey(layer, near)
     contents = in_words(survey)
     maker = SurfaceMaker(layer, survey, system)

@@ -54,13 +54,15 @@ def surface_of(path: Path, root: Element, name: str) -> Survey:
     triangles = [(f[0], f[i], f[i + 1]) for f in faces for i in range(1, len(f) - 1)]
     if not triangles:
         raise InputError(f"{where} has no faces. Export it again with its points and faces.")
+    rows: dict[str, int] = {}
+    corners = [rows.setdefault(number, len(rows)) for each in triangles for number in each]
     try:
-        corners = [points[number] for each in triangles for number in each]
+        used = [points[number] for number in rows]
     except KeyError as error:
         raise InputError(
             f"{where} has a face on point {error}, which it lacks. Export it again."
         ) from None
-    survey.faces = _as_xyz(corners, where).reshape(-1, 3, 3)
+    survey.faces = _as_xyz(used, where)[corners].reshape(-1, 3, 3)
     return survey
 
 

@@ -24,7 +24,7 @@ from siteanalysis.io.spatial.crs import CoordinateSystem
 from siteanalysis.io.surfaces import detail, linework, odd_heights
 from siteanalysis.io.surfaces.contours import between_contours, empty_rings
 from siteanalysis.io.surfaces.survey import SurfaceDoubt, Survey, are_contours, contour_levels
-from siteanalysis.io.surfaces.tin import gridded, normals_of, sheet_for
+from siteanalysis.io.surfaces.tin import gridded, indexed, normals_of, sheet_for
 from siteanalysis.io.surfaces.triangulation import Triangulation, triangulate
 from siteanalysis.schema.study import GradingLayer, HeightLayer
 
@@ -113,8 +113,7 @@ class SurfaceMaker:
         faces = faces[np.abs(normals_of(faces)[:, 2]) > 1e-9]
         if not len(faces):
             raise InputError(f"{self._layer.path}: its surface covers no ground. Export it again.")
-        points, corners = np.unique(faces.reshape(-1, 3), axis=0, return_inverse=True)
-        triangles = corners.reshape(-1, 3)
+        points, triangles = indexed(faces)
         is_odd = np.isin(points[:, 2], np.concatenate(self._odd_values(points[:, 2])))
         if is_odd.all():
             is_odd[:] = False

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from rasterio import features
 
-from siteanalysis.core.grid import BoolArray, Box, FloatArray, Grid
+from siteanalysis.core.grid import BoolArray, Box, FloatArray, Grid, IntArray
 
 _MOST_ACROSS = 50_000
 
@@ -23,6 +23,16 @@ def sheet_for(box: Box, least_cell: float, most_cells: int) -> Grid:
         np.array([west - cell, north + cell]),
         np.diag([cell, -cell]),
     )
+
+
+def indexed(faces: FloatArray) -> tuple[FloatArray, IntArray]:
+    """Return the distinct corners of some triangles, sorted, and the three of each triangle."""
+    corners = faces.reshape(-1, 3)
+    order = np.lexsort(corners.T[::-1])  # Several times as fast as np.unique on rows.
+    is_first = np.append(True, np.diff(corners[order], axis=0).any(axis=1))
+    numbers = np.empty_like(order)
+    numbers[order] = np.cumsum(is_first) - 1
+    return corners[order[is_first]], numbers.reshape(-1, 3)
 
 
 def normals_of(faces: FloatArray) -> FloatArray:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 import shapely
-from scipy.spatial import KDTree
 
 from siteanalysis.core.geometry import points_along
 from siteanalysis.core.grid import (
@@ -193,6 +193,6 @@ def _nearest_course(waters: Waters, xy: FloatArray, surface: Grid) -> tuple[IntA
         inside = shapely.contains_xy(_clipped(waters.courses[[i]], surface)[0], xy)
         course[inside], outside[inside] = i, False
     if outside.any() and len(samples):
-        gap_ft, nearest = KDTree(samples[:, :2]).query(xy[outside])
+        gap_ft, nearest = scipy.spatial.KDTree(samples[:, :2]).query(xy[outside])
         course[outside], flow_ft[outside] = samples[nearest, 2], gap_ft + samples[nearest, 3]
     return COLD + waters.receiver[course], flow_ft

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 import shapely
-from scipy import sparse
-from scipy.sparse.csgraph import dijkstra
 from shapely.ops import substring
 
 from siteanalysis.core.bounds import Receiver
@@ -256,7 +255,7 @@ def _contacts(
     return met, (met >= 0) & ~doubted
 
 
-def _links(ways: GeometryArray, line_of: IntArray, usable: BoolArray) -> sparse.csr_array:
+def _links(ways: GeometryArray, line_of: IntArray, usable: BoolArray) -> "scipy.sparse.csr_array":
     """Return the distance from the end of each way to the end of each that it flows into."""
     tips = shapely.get_point(ways, -1)
     upper, lower = shapely.STRtree(ways).query(tips, "dwithin", OFF_LINE_FT)
@@ -266,14 +265,14 @@ def _links(ways: GeometryArray, line_of: IntArray, usable: BoolArray) -> sparse.
     left_ft = shapely.length(ways[lower]) - shapely.line_locate_point(ways[lower], tips[upper])
     # A link of no length would be no link.
     feet = shapely.distance(tips[upper], ways[lower]) + left_ft + 0.01
-    return sparse.csr_array((feet, (upper, lower)), shape=(ways.size, ways.size))
+    return scipy.sparse.csr_array((feet, (upper, lower)), shape=(ways.size, ways.size))
 
 
-def _way_down(links: sparse.csr_array, arrives: BoolArray) -> tuple[FloatArray, IntArray]:
+def _way_down(links: "scipy.sparse.csr_array", arrives: BoolArray) -> tuple[FloatArray, IntArray]:
     """Return the distance from each way's end to the nearest that arrives, and which that is."""
     if not arrives.any():
         return np.full(arrives.size, np.inf), np.full(arrives.size, -1)
-    feet, _, last = dijkstra(
+    feet, _, last = scipy.sparse.csgraph.dijkstra(
         links.T, indices=np.flatnonzero(arrives), min_only=True, return_predecessors=True
     )
     return feet, last

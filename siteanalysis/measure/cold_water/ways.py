@@ -68,8 +68,9 @@ def share_starts(destinations: FlowDestinations, heights: Grid, covered: Covered
     """
     codes = destinations.codes.values.ravel()[covered.cells]
     rank = destinations.flow_ft.ravel()[covered.cells]
-    is_other = codes < COLD
-    rank[is_other] = np.nan_to_num(heights.values.flat[covered.cells[is_other]], nan=np.inf)
+    if (is_other := codes < COLD).any():
+        ground_ft = heights.values.ravel()[covered.cells]
+        np.copyto(rank, np.where(np.isnan(ground_ft), np.inf, ground_ft), where=is_other)
     least = paths.least_of_runs((covered.area << 16) + codes, rank)
     least = least[codes[least] != NO_GROUND]
     starts = np.zeros(least.size, START)

@@ -1,6 +1,7 @@
 """The watersheds of given outlets."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,7 +10,7 @@ import shapely
 
 from siteanalysis.core.diagnostics import Diagnostic, Diagnostics, warning
 from siteanalysis.core.geometry import line_array, multiline, parts, stations_ft
-from siteanalysis.core.grid import Box, Geometry, Grid, IntArray, box_of, corners, padded
+from siteanalysis.core.grid import Box, Geometry, Grid, IntArray, box_of, corners, has_voids, padded
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.errors import InputError
 from siteanalysis.measure.cells import outlines, touched
@@ -153,14 +154,11 @@ def describe_watersheds(delineation: Delineation) -> list[DelineatedWatershed]:
     """
     routing, labels, routes = delineation.routing, delineation.labels, delineation.routes
     surface, directions = routing.surface, routing.directions
-    distance = network.distances(directions, np.concatenate(delineation.seeds), labels > 0)
-    farthest, sizes = network.farthest(distance, labels, len(routes) - 1)
-    left, top, right, bottom = map(int, delineation.window)
-    part = np.s_[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
-    joined = network.joined_at_corners(directions[part], labels[part])
-    origin = surface.to_feet(np.array([part[1].start, part[0].start]))
-    shapes = outlines(Grid(joined, origin, surface.axes))
-    pieces = _without_strays(shapes, _STRAY_CELLS * surface.cell_sqft)
+    with ThreadPoolExecutor(1) as beside:
+        outlined = beside.submit(_outlined, delineation)
+        distance = network.distances(directions, np.concatenate(delineation.seeds), labels > 0)
+        farthest, sizes = network.farthest(distance, labels, len(routes) - 1)
+    pieces = outlined.result()
     cut_off = set(labels.ravel()[routing.rim])
     watersheds = []
     for index, (outlet, seeds) in enumerate(
@@ -193,6 +191,17 @@ def describe_watersheds(delineation: Delineation) -> list[DelineatedWatershed]:
     return watersheds
 
 
+def _outlined(delineation: Delineation) -> dict[int, Geometry]:
+    """Return the ground under each label."""
+    routing, surface = delineation.routing, delineation.routing.surface
+    left, top, right, bottom = map(int, delineation.window)
+    part = np.s_[max(top - 1, 0) : bottom + 1, max(left - 1, 0) : right + 1]
+    joined = network.joined_at_corners(routing.directions[part], delineation.labels[part])
+    origin = surface.to_feet(np.array([part[1].start, part[0].start]))
+    shapes = outlines(Grid(joined, origin, surface.axes))
+    return _without_strays(shapes, _STRAY_CELLS * surface.cell_sqft)
+
+
 def about_watersheds(watersheds: list[DelineatedWatershed]) -> Iterator[Diagnostic]:
     """Tell the outlets that have no ground of their own, and the watersheds that are cut off."""
     for watershed in watersheds:
@@ -210,7 +219,9 @@ def about_watersheds(watersheds: list[DelineatedWatershed]) -> Iterator[Diagnost
 
 def about_voids(delineation: Delineation, dem: Grid) -> Iterator[Diagnostic]:
     """Tell the voids of the unpatched DEM that are in a watershed."""
-    if count := np.count_nonzero(delineation.labels[np.isnan(dem.values)]):
+    if has_voids(dem.values) and (
+        count := np.count_nonzero(delineation.labels[np.isnan(dem.values)])
+    ):
         yield warning(
             "voids_interpolated",
             f"{count:,} void cell(s) in the watersheds were interpolated across.",
@@ -221,6 +232,8 @@ def next_window(
     delineation: Delineation, box: Box, extent: Box, cell_ft: float, most_cells: int
 ) -> tuple[Box | None, bool]:
     """Return any larger box to try within the data's `extent`, and whether this one cuts."""
+    if shapely.box(*box).covers(shapely.box(*extent)):
+        return None, False
     routing, surface = delineation.routing, delineation.routing.surface
     ends = surface.centers(routing.open_ends(delineation.labels > 0))
     cut = open_sides(box, extent, ends, cell_ft)

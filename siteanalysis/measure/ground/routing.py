@@ -1,8 +1,9 @@
 """Routing water over a DEM, and what can be read straight off the result."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 
 import numpy as np
@@ -18,6 +19,7 @@ from siteanalysis.core.grid import (
     Grid,
     IntArray,
     RecordArray,
+    has_voids,
 )
 from siteanalysis.measure.cells import outline, touched
 from siteanalysis.measure.ground.sewers import sewer_network
@@ -63,8 +65,15 @@ class FlowDirections:
 
         The outermost alone will not do, since their water may be sent over the edge.
         """
+        if not has_voids(self.surface.values):
+            rows, cols = (np.arange(size) for size in self.directions.shape)
+            outer_rows, outer_cols = (np.append(each[:2], each[-2:]) for each in (rows, cols))
+            return np.union1d(
+                np.add.outer(outer_rows * cols.size, cols),
+                np.add.outer(rows * cols.size, outer_cols),
+            )
         missing = np.isnan(self.surface.values)
-        beside = ndimage.maximum_filter(missing, 5) if missing.any() else missing.copy()
+        beside = ndimage.maximum_filter(missing, 5)
         beside[:2] = beside[-2:] = beside[:, :2] = beside[:, -2:] = True
         return np.flatnonzero(beside & ~missing)
 
@@ -85,16 +94,16 @@ class FlowDirections:
 
     def depressions(self, chosen: BoolArray) -> list[Depression]:
         """Describe the chosen depressions, the greatest drainage area first."""
-        described = [self._depression(row) for row in self.depression_table[chosen]]
+        describe = partial(self._depression, self.flow_accumulation)
+        with ThreadPoolExecutor(2) as pool:
+            described = list(pool.map(describe, self.depression_table[chosen]))
         return sorted(described, key=lambda depression: -depression.drained_sqft)
 
-    def _depression(self, row: np.void) -> Depression:
+    def _depression(self, accumulation: IntArray, row: np.void) -> Depression:
         surface = self.surface
         wet, (top, left) = flooded(surface.values, row)
         water = Grid(wet, surface.to_feet(np.array([left, top])), surface.axes)
-        accumulation = self.flow_accumulation[top : top + wet.shape[0], left : left + wet.shape[1]][
-            wet
-        ]
+        drained = accumulation[top : top + wet.shape[0], left : left + wet.shape[1]][wet]
         crossing = shapely.LineString(surface.centers(row["cut"])) if row["cut"][0] >= 0 else None
         return Depression(
             kind="closed" if row["closed"] else "likely_culvert" if crossing else "depression",
@@ -103,7 +112,7 @@ class FlowDirections:
             crossing=crossing,
             depth_ft=float(row["depth_ft"]),
             area_sqft=row["cells"] * surface.cell_sqft,
-            drained_sqft=accumulation.max(initial=0) * surface.cell_sqft,
+            drained_sqft=drained.max(initial=0) * surface.cell_sqft,
         )
 
 

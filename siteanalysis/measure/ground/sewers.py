@@ -7,10 +7,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import scipy
 import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 from shapely.ops import substring
 
 from siteanalysis.core.diagnostics import Diagnostic, assumption, warning
@@ -139,7 +137,9 @@ def _divided(lines: list[Line], inlets: Sequence[Geometry]) -> list[Line]:
     """Cut each line where another ends at its side, and at each inlet on it."""
     shapes = np.array([line.geometry for line in lines], object)
     ends = _ends_of(lines)
-    is_free = KDTree(ends).query_ball_point(ends, _TOUCHING_FT, return_length=True) == 1
+    is_free = (
+        scipy.spatial.KDTree(ends).query_ball_point(ends, _TOUCHING_FT, return_length=True) == 1
+    )
     points = np.append(point_array(ends), np.array(inlets, object))
     reach_ft = np.append(np.where(is_free, JOIN_WITHIN_FT, 1.0), [JOIN_WITHIN_FT] * len(inlets))
     point, line = shapely.STRtree(shapes).query(points, "dwithin", reach_ft)
@@ -173,13 +173,15 @@ def _pieces(line: Line, stations_ft: list[float]) -> list[Line]:
 
 def _groups(count: int, pairs: IntArray) -> IntArray:
     """Return a number for each item, which those that some pairs join share."""
-    graph = coo_array((np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(count, count))
-    return np.asarray(connected_components(graph, directed=False)[1])
+    graph = scipy.sparse.coo_array(
+        (np.ones(len(pairs)), (pairs[:, 0], pairs[:, 1])), shape=(count, count)
+    )
+    return np.asarray(scipy.sparse.csgraph.connected_components(graph, directed=False)[1])
 
 
 def _joints(ends: FloatArray, in_pond: BoolArray) -> IntArray:
     """Return each end's joint. Ends that touch share one, and so does a free end nearby."""
-    pairs = KDTree(ends).query_pairs(JOIN_WITHIN_FT, output_type="ndarray")
+    pairs = scipy.spatial.KDTree(ends).query_pairs(JOIN_WITHIN_FT, output_type="ndarray")
     pairs = pairs[~in_pond[pairs].any(axis=1)]
     touches = np.hypot(*(ends[pairs[:, 0]] - ends[pairs[:, 1]]).T) <= _TOUCHING_FT
     is_free = ~np.isin(np.arange(len(ends)), pairs[touches])

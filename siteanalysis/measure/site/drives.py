@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 import shapely
-from scipy.sparse.csgraph import minimum_spanning_tree
 
 from siteanalysis.core.bounds import STATED, Bounds
 from siteanalysis.core.doubts import Doubt
@@ -150,7 +150,7 @@ def _across_pads_ft(
         links += list(shapely.shortest_line(meeting, pad))
         if meeting.size > 1:
             apart_ft = shapely.distance(meeting[:, None], meeting)
-            lengths_ft[i] = _CORNER * minimum_spanning_tree(apart_ft).sum()
+            lengths_ft[i] = _CORNER * scipy.sparse.csgraph.minimum_spanning_tree(apart_ft).sum()
         beside = networks[tree.query(pad, "dwithin", _HALF_PAVEMENT_FT)]
         drawn = shapely.union_all(
             [strip(shapely.line_merge(n), 2 * _HALF_PAVEMENT_FT) for n in beside]
