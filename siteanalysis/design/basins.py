@@ -34,17 +34,23 @@ _LEAST_POOL_SQFT, _LIKELY_POOL_SHARE = 1500.0, 0.04
 class SizingCriteria:
     """What basins are sized for.
 
-    `networks` gives the design with other ponds in place of its own ponds and reaches: one network
-    for each reading of the facts, all of which a basin has to pass. `microns` is the particle to
-    settle, if any, and `levels_ft` is how low a basin at each outlet can drain. `keys` gives
-    those that join a basin to an outlet, which by default name its subareas.
+    `networks` gives what drains to a basin's outlet, with it in place of the design's own ponds
+    and reaches: one network for each reading of the facts, all of which it has to pass. `keys`
+    gives those that join a basin to an outlet's subareas. `microns` is the particle to settle, if
+    any. `levels_ft` is how low a basin can drain at each outlet whose ground is known. There it
+    also has to fit on the unpaved ground.
     """
 
-    networks: Callable[[list[Pond]], list[Network]]
+    networks: Callable[[Pond], list[Network]]
+    keys: Callable[[str, list[SubareaRunoff]], dict[str, Any]]
     storms: DesignStorms
     microns: float | None
     levels_ft: dict[str, float] = field(default_factory=dict)
-    keys: Callable[[str], dict[str, Any]] | None = None
+
+
+def by_subareas(_outlet: str, areas: list[SubareaRunoff]) -> dict[str, Any]:
+    """Return the keys that join a basin to some subareas by their names."""
+    return {"receives": [area.name for area in areas if area.kind == "own"]}
 
 
 def propose_basins(runoff: Runoff, criteria: SizingCriteria) -> tuple[Runoff, list[Diagnostic]]:
@@ -69,33 +75,24 @@ def propose_basins(runoff: Runoff, criteria: SizingCriteria) -> tuple[Runoff, li
 
 def _basin_for(outlet: str, runoff: Runoff, criteria: SizingCriteria) -> ProposedBasin | None:
     areas = [area for area in runoff.subareas if area.condition == "post" and area.outlet == outlet]
-    keys: dict[str, Any] = {"receives": [area.name for area in areas if area.kind == "own"]}
-    keys = (criteria.keys(outlet) if criteria.keys else keys) | {
-        "name": f"Basin at {outlet}",
-        "to": outlet,
-    }
+    keys = criteria.keys(outlet, areas) | {"name": f"Basin at {outlet}", "to": outlet}
     own = [area for area in areas if area.kind != "run_on"]
     room_sqft = sum(area.acres - area.impervious_acres for area in own) * SQFT_PER_ACRE
-
-    def networks(pond: Pond) -> list[Network]:
-        return [
-            each.draining_to(outlet) for each in criteria.networks([pond.model_copy(update=keys)])
-        ]
 
     # What a pool adds is about linear in its area, so one of a likely size is tried.
     pool_sqft = min(max(_LEAST_POOL_SQFT, _LIKELY_POOL_SHARE * room_sqft), max(room_sqft, 1))
     dry = Pond(name="", stage_area=[(0, pool_sqft), (2, pool_sqft)], start_ft=0)
-    without_pool = with_pool = networks(dry)
-    if criteria.microns and criteria.keys:
-        with_pool = networks(dry.model_copy(update={"start_ft": 1}))
+    without_pool = with_pool = criteria.networks(dry.model_copy(update=keys))
+    if criteria.microns:
+        with_pool = criteria.networks(dry.model_copy(update=keys | {"start_ft": 1}))
     pairs = zip(without_pool, with_pool, strict=True)
     demands = [demand for pair in pairs for demand in _demands(outlet, *pair, pool_sqft, criteria)]
     level_ft = criteria.levels_ft.get(outlet, _ASSUMED_DATUM_FT)
     for shape, unwired in candidate_basins(demands, level_ft) if demands else ():
         pond = unwired.model_copy(update=keys)
-        if criteria.keys and pond.stage_area[-1][1] > room_sqft:
+        if outlet in criteria.levels_ft and pond.stage_area[-1][1] > room_sqft:
             break
-        joined = networks(pond)
+        joined = criteria.networks(pond)
         proofs = [_proof(pond, network, criteria.storms) for network in joined]
         if not all(_passes(routing, storms, criteria.microns) for routing, storms in proofs):
             continue
@@ -122,7 +119,8 @@ def _demands(
     """Yield what reaches an outlet undetained in each storm, with what may leave there."""
     storms, passing = criteria.storms, network.passing_run_on
     router = StormRouter(network, storms.rainfall)
-    pooled = router if with_pool is network else StormRouter(with_pool, storms.rainfall)
+    is_same = with_pool.subcatchments == network.subcatchments
+    pooled = router if is_same else StormRouter(with_pool, storms.rainfall)
     run_on = frozenset(area.name for area in network.subcatchments if area.kind == "run_on")
 
     def demand(rain_in: float, without: frozenset[str]) -> Demand:

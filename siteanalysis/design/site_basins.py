@@ -7,7 +7,7 @@ from siteanalysis.core.diagnostics import Diagnostic
 from siteanalysis.design.basins import SizingCriteria, propose_basins
 from siteanalysis.rules.black_earth.site_runoff import RunoffCheck, SiteRun
 from siteanalysis.rules.black_earth.standards import Scope
-from siteanalysis.schema.runoff_result import Runoff
+from siteanalysis.schema.runoff_result import Runoff, SubareaRunoff
 from siteanalysis.schema.structures import Pond
 from siteanalysis.stormwater.network import Network
 from siteanalysis.stormwater.site_wiring import WiringChoices
@@ -25,14 +25,12 @@ def site_basins(
     typed = network.nodes.keys() - {node.name for node in drawn}
     choices = WiringChoices(left_out={name: network.outlet_of(name) for name in typed})
 
-    def networks(ponds: list[Pond]) -> list[Network]:
-        return [
-            w.network for w in RunoffCheck(check.site, [*ponds, *drawn], check.path, choices).wired
-        ]
+    def networks(pond: Pond) -> list[Network]:
+        readings = RunoffCheck(check.site, [pond, *drawn], check.path, choices).wired
+        return [each.network.draining_to(str(pond.to)) for each in readings]
 
-    def keys(outlet: str) -> dict[str, Any]:
+    def keys(outlet: str, areas: list[SubareaRunoff]) -> dict[str, Any]:
         """Lead a creek around the basin, and say so, since the check would otherwise ask."""
-        areas = [a for a in runoff.subareas if a.condition == "post" and a.outlet == outlet]
         run_on_acres = sum(area.acres for area in areas if area.kind == "run_on")
         is_creek = run_on_acres > sum(area.acres for area in areas) - run_on_acres
         return {"receives": [outlet], "run_on_acres": 0 if is_creek else None}

@@ -3,13 +3,16 @@
 import hashlib
 from collections.abc import Iterable
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from siteanalysis.core.diagnostics import Diagnostic, Diagnostics
 from siteanalysis.schema.result import InputFile
 
 _RoleAndPath = tuple[str, str]
-_AS_JSON = TypeAdapter(tuple[list[Diagnostic], list[tuple[_RoleAndPath, InputFile]]])
+_AS_JSON = TypeAdapter(
+    tuple[list[Diagnostic], list[tuple[_RoleAndPath, InputFile]]],
+    config=ConfigDict(defer_build=True),
+)
 
 
 class InputLog(Diagnostics):

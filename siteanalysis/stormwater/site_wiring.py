@@ -74,7 +74,7 @@ def wire_site(
         for each in drainage.structures
         if each.name not in left_out
     }
-    areas = [replace(area, to=str(instead(area.to))) for area in areas]
+    areas = [replace(a, to=left_out[a.to]) if a.to in left_out else a for a in areas]
     nodes = {node.name: node for node in given}
     refuse_loops(nodes, path)
     outlets = [outlet.name for outlet in drainage.outlets]

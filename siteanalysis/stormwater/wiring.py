@@ -37,10 +37,8 @@ def wire(areas: list[Subcatchment], given: Sequence[Node], path: Path) -> Networ
     return network
 
 
-def with_ponds_instead(
-    areas: list[Subcatchment], network: Network, ponds: list[Pond], path: Path
-) -> Network:
-    """Return the network that `areas` were wired into, with these ponds in place of its new nodes.
+def without_new_nodes(areas: list[Subcatchment], network: Network, path: Path) -> Network:
+    """Return the network that `areas` were wired into, with the developed ones sent straight out.
 
     The nodes that are there before the work stay, but developed areas no longer pass them.
     """
@@ -54,7 +52,13 @@ def with_ponds_instead(
     direct = [
         area if area.condition == "pre" else replace(area, to=outlets[area.name]) for area in areas
     ]
-    return wire(direct, [*kept, *ponds], path)
+    return wire(direct, kept, path)
+
+
+def with_pond(network: Network, pond: Pond, path: Path) -> Network:
+    """Return the part of a network that drains where a pond does, with the pond put in."""
+    part = network.draining_to(str(pond.to))
+    return wire(part.subcatchments, [*part.nodes.values(), pond], path)
 
 
 def refuse_other_outlets(network: Network, outlets: set[str], path: Path) -> None:

@@ -260,8 +260,8 @@ def _label_upstream(labels: Array, start: int, stop: int) -> None:
             label = labels[np.uint64(~label)]
         link = ~first
         while link < 0:
-            cell = np.uint64(~link)
-            link, labels[cell] = labels[cell], label
+            linked = np.uint64(~link)
+            link, labels[linked] = labels[linked], label
 
 
 @kernel

@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from siteanalysis.core.questions import texts_of
-from siteanalysis.design.basins import SizingCriteria, propose_basins
+from siteanalysis.design.basins import SizingCriteria, by_subareas, propose_basins
 from siteanalysis.io.model_file import read_model
 from siteanalysis.io.ordinance_file import read_ordinance
 from siteanalysis.rules.black_earth.model_check import (
@@ -27,7 +27,7 @@ from siteanalysis.stormwater.cautions import cautions
 from siteanalysis.stormwater.records import empty_record
 from siteanalysis.stormwater.simulation import simulate
 from siteanalysis.stormwater.storms import DesignStorms
-from siteanalysis.stormwater.wiring import compare_conditions, wire, with_ponds_instead
+from siteanalysis.stormwater.wiring import compare_conditions, wire, with_pond, without_new_nodes
 from siteanalysis.workflows.steps.design_inputs import check_soil_loss, read_storms, scenario_storms
 from siteanalysis.workflows.steps.outputs import provenance, write_outputs
 
@@ -125,8 +125,10 @@ def _check_stormwater(
     )
     scope = model_scope(model.settings)
     if scope.rate and network.acres_in("pre") and network.acres_in("post"):
+        undetained = without_new_nodes(areas, network, path)
         criteria = SizingCriteria(
-            networks=lambda ponds: [with_ponds_instead(areas, network, ponds, path)],
+            networks=lambda pond: [with_pond(undetained, pond, path)],
+            keys=by_subareas,
             storms=storms,
             microns=scope.finest_microns(ordinance),
         )

@@ -8,7 +8,7 @@ from siteanalysis import InputError
 from siteanalysis.schema.drainage import Drainage, Structure
 from siteanalysis.schema.runoff_result import CoverShare
 from siteanalysis.stormwater.site_wiring import WiringChoices, wire_site
-from siteanalysis.stormwater.wiring import compare_conditions, wire, with_ponds_instead
+from siteanalysis.stormwater.wiring import compare_conditions, wire, with_pond, without_new_nodes
 from tests.stormwater.networks import (
     PATH,
     area,
@@ -58,7 +58,7 @@ def test_a_basin_takes_the_place_of_the_new_nodes():
     areas = [field("Old"), area()]
     joined = wire(areas, [pond("Old", receives=["Yard"], bypass_pct=10)], PATH)
     basin = pond("Basin", receives=["Yard"])
-    instead = with_ponds_instead(areas, joined, [basin], PATH)
+    instead = with_pond(without_new_nodes(areas, joined, PATH), basin, PATH)
     assert (ways(instead, "pre"), ways(instead)) == ({"Old Out": 2}, {"Basin Out": 2})
 
 
@@ -302,9 +302,9 @@ def test_every_name_and_every_node_is_checked():
 def test_ground_that_no_basin_takes_goes_straight_to_its_outlet():
     areas = [field(), area(to="Ditch")]
     joined = wire(areas, [ditch()], PATH)
-    assert ways(with_ponds_instead(areas, joined, [], PATH)) == {"Out": 2}
+    assert ways(without_new_nodes(areas, joined, PATH)) == {"Out": 2}
     with pytest.raises(InputError, match=r"^site\.toml: pond 'Pond': nothing drains"):
-        with_ponds_instead(areas, joined, [pond()], PATH)
+        with_pond(without_new_nodes(areas, joined, PATH), pond(), PATH)
 
 
 def test_each_share_of_an_area_is_named_for_where_it_goes():

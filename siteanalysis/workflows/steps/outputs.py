@@ -3,7 +3,7 @@
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from pydantic import BaseModel
 
@@ -11,11 +11,15 @@ from siteanalysis.core.diagnostics import Diagnostics
 from siteanalysis.errors import InputError
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.result import Provenance, RunoffResult, SiteResult, WatershedResult
-from siteanalysis.schema.village import ParcelResult, VillageResult
 from siteanalysis.storage.file_list import RESULT_FILE
 from siteanalysis.storage.output_folder import replace_run
 
-_Result = TypeVar("_Result", SiteResult, RunoffResult, WatershedResult, ParcelResult, VillageResult)
+if TYPE_CHECKING:
+    from siteanalysis.schema.village import ParcelResult, VillageResult
+
+_Result = TypeVar(
+    "_Result", SiteResult, RunoffResult, WatershedResult, "ParcelResult", "VillageResult"
+)
 
 
 def _plain(value: object) -> object:
