@@ -5,6 +5,7 @@ import numpy as np
 import shapely
 from shapely.affinity import rotate
 
+from siteanalysis.schema.project import Prices
 from tests.builders import ditch, line, rectangle
 
 POND = {
@@ -133,4 +134,85 @@ def clay_center(job, real):
 
 def nothing_stated(job):
     job.layers["soils"] = None
+    job.top["name"] = "Nothing stated"
     job.site, job.proposal = {}, {"disturbance": "limits.gpkg"}
+
+
+PROJECT = {
+    "owner": "Invented Stores",
+    "preparer": "Example Office",
+    "legal_description": "Lot 7 of an invented plat",
+    "start": "2027-05-01",
+    "end": "2027-11-05",
+    "maintained_by": "Invented Upkeep",
+    "surfacing": "Invented asphalt",
+    "traffic": "One way, by an invented loop",
+    "waters": "An invented visit found no water",
+    "borings": "Invented borings were dry to 12 ft",
+    "oil_and_grease": "An invented separator",
+    "prices": dict.fromkeys(Prices.model_fields, 2),
+}
+
+
+def store(job):
+    """A plan that lacks nothing: a lot that falls south, to a ditch, a pipe and a pond."""
+
+    def ground(x, y):
+        return 900 + 0.02 * y + 0.01 * np.abs(x)
+
+    def graded(x, y):
+        outside_floor = np.maximum(np.abs(x) - 50, np.abs(y + 110) - 10)
+        return np.minimum(ground(x, y), 892 + np.maximum(outside_floor, 0) / 3)
+
+    job.dem(ground, half_ft=300)
+    job.layers["soils"] = job.shapes("soils", rectangle(900, 900), hydgrp=["B"], musym=["PnB"])
+    job.boundary(rectangle(300, 300))
+    job.footprint(rectangle(240, 260, y=-15))
+    job.site.update(existing_use="undeveloped", cold_water=True)
+    roof, paving = rectangle(100, 60, -20, 60), rectangle(160, 150, 0, 25)
+    job.proposal.update(
+        impervious=job.shapes("paving", paving),
+        new_impervious_sqft=None,
+        cut_fill_cuyd=None,
+        grading=job.dem(graded, "grade.tif", cell=2, half_ft=200),
+        land_use="commercial",
+        tracking_pad=job.shapes("pad", rectangle(20, 50, 60, 90)),
+    )
+    pond = {"name": "South pond", "outline": job.shapes("pond", rectangle(132, 52, 0, -110))}
+    pond["outlet"] = [
+        {"kind": "orifice", "invert_ft": 895.2, "diameter_in": 4},
+        {"kind": "spillway", "invert_ft": 896.5, "length_ft": 12, "breadth_ft": 8},
+    ]
+    pipe = {"name": "Yard pipe", "kind": "pipe", "diameter_in": 15, "manning_n": 0.013}
+    pipe |= {"length_ft": 40, "invert_ft": 895.6, "outlet_invert_ft": 895.2, "to": "South pond"}
+    pipe["line"] = job.shapes("pipe", line((0, -55), (0, -95)))
+    swale = DITCH | {"name": "East swale", "length_ft": 80, "role": None, "to": "Yard pipe"}
+    swale = {key: value for key, value in swale.items() if value is not None}
+    swale["line"] = job.shapes("swale", line((80, -55), (0, -55)))
+    fence = job.shapes("fence", line((-120, -145), (120, -145)))
+    job.top |= {"name": "Invented store", "pond": [pond], "reach": [pipe, swale]}
+    job.top["design"] = {"buildings": job.shapes("roof", roof)}
+    job.top["practices"] = {"oil_treatment_cuft": 1000, "thermal": ["An invented crib"]}
+    job.top["soil_loss"] = {
+        "schedule": [
+            {"start": "2027-05-03", "cover": "bare"},
+            {"start": "2027-06-21", "cover": "straw_2_tons"},
+        ],
+        "practice": [{"kind": "silt_fence", "where": fence}],
+    }
+    job.top["project"] = dict(PROJECT)
+
+
+def level_drive(job):
+    """A drive that is long enough for a permit, on a lot that may use the simplified checklist."""
+    job.top |= {"name": "Garage and long drive", "project": dict(PROJECT)}
+    job.dem(lambda x, y: 900 + 0.02 * y, cell=2, half_ft=200)
+    job.boundary(rectangle(90, 200))
+    job.footprint(rectangle(40, 40, 10, 60))
+    job.proposal.update(
+        impervious=job.shapes("garage", rectangle(24, 24, 10, 60)),
+        drives=job.shapes("drive", line((10, -100), (10, 48))),
+        new_impervious_sqft=None,
+        longest_drive_ft=None,
+        cut_fill_cuyd=80,
+    )

@@ -73,17 +73,22 @@ def report(
     site_file: SiteTable,
     out: Out,
     sheet: Annotated[
-        str, typer.Option(metavar="letter|11x17|24x36", help="The maps' paper.")
+        str, typer.Option(metavar="letter|11x17|24x36", help="The plan set's paper.")
     ] = "11x17",
     date: Date = None,
     memo_only: Annotated[
         bool, typer.Option("--memo-only", help="Write only the planner's memo.")
     ] = False,
+    since: Annotated[
+        Path | None, typer.Option(metavar="OLD_DIR", help="Add what changed since that package.")
+    ] = None,
 ) -> None:
     """Do what `site` does, and write the submittal package."""
     from siteanalysis.render.terminal import print_report
 
-    result = siteanalysis.write_report(site_file, out, sheet=sheet, date=date, memo_only=memo_only)
+    result = siteanalysis.write_report(
+        site_file, out, sheet=sheet, date=date, memo_only=memo_only, since=since
+    )
     print_report(result, out, memo_only=memo_only)
 
 

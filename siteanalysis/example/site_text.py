@@ -6,6 +6,7 @@ import textwrap
 from pathlib import Path
 
 from siteanalysis.errors import printable
+from siteanalysis.example.starters import PROJECT
 from siteanalysis.schema.started import Guess, Match, Pick, StartedSite
 
 _WIDTH = 100
@@ -48,6 +49,7 @@ def site_text(site: StartedSite) -> str:
     lines = [*_comment(_HEAD), f"name = {_quoted(site.name)}"]
     if site.crs:
         lines += _guessed("crs", site.crs, "EPSG:7599")
+    lines += PROJECT.splitlines()
     for table in ("layers", "site", "proposal"):
         lines += ["", f"[{table}]"]
         lines += [_LACKING[key] for key in site.lacks if key.startswith(f"{table}.")]

@@ -4,7 +4,7 @@ _HEAD = """\
 # Copy this file and fill it in. Paths are relative to it. A line that starts with # is unstated:
 # the result will ask about it if it matters. Remove the # once you know the answer.
 name = "{name}"
-
+{project}
 [site]
 """
 _PARCEL = 'parcel_ids = ["YOUR PARCEL NUMBER"]\n'
@@ -18,6 +18,16 @@ disturbance = "limits.geojson"         # all ground that is dug, graded, cleared
 # impervious = "paving.geojson"        # or new_impervious_sqft = 0; gravel counts
 # drives = "drives.geojson"            # centerlines; or longest_drive_ft = 0
 # cut_fill_cuyd = 0                    # cut plus fill; or grading and other_earthwork_cuyd
+"""
+PROJECT = """
+# For the papers that `siteanalysis report` writes. What is not given is a blank there.
+[project]
+# owner = ""
+# address = ""
+# preparer = ""
+# start = ""                           # as 2027-05-15
+# end = ""
+# maintained_by = ""                   # who keeps up any pond or pipe
 """
 _NO_DIVISION = "subdivision_plat = false\ncertified_survey_map = false\n"
 _ANY_USE = (
@@ -83,6 +93,6 @@ _JOBS = {
 def starter_sites() -> dict[str, str]:
     """Return the text of each starter, by file name."""
     return {
-        f"{job}.toml": _HEAD.format(name=name) + site + proposal
+        f"{job}.toml": _HEAD.format(name=name, project=PROJECT) + site + proposal
         for job, (name, site, proposal) in _JOBS.items()
     }

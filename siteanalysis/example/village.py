@@ -219,6 +219,7 @@ def _write_shop(folder: Path, z_ft: FloatArray) -> None:
     yard = shapely.box(3515, 1915, 3660, 2080)
     _write(folder / "limits.gpkg", [limits])
     _write(folder / "paving.gpkg", [yard])
+    _write(folder / "building.gpkg", [shapely.box(3530, 1930, 3630, 1990)])
     _write(folder / "drive.gpkg", [shapely.LineString([(3560, 2080), (3560, 2167)])], width_ft=[24])
     x, y = cell_centers()
     near = np.ix_((y[:, 0] > 1850) & (y[:, 0] < 2200), (x[0] > 3450) & (x[0] < 3800))

@@ -214,6 +214,13 @@ class SiteReader(StudyReader):
         """Read one more layer, of any kind of shape."""
         return [feature.geometry for feature in self._open(layer, role).features(self.frame)]
 
+    def described(self, layer: Layer, role: str) -> list[tuple[Geometry, str, str]]:
+        """Read one more layer's shapes, each with its name and its description."""
+        file = self._open(layer, role)
+        name, words = file.field(None, ["name"]), file.field(None, ["description"])
+        features = file.features(self.frame, [name, words])
+        return [(each.geometry, each.values[name], each.values[words]) for each in features]
+
     def off_site_ground(self, box: Box) -> tuple[list[SoilUnit], CoverMap | None]:
         """Read the study's soils and land cover under some run-on. They tell nothing new."""
         layers, other = self._file.layers, self.redrawn(self._file, InputLog())

@@ -141,13 +141,20 @@ def print_report(result: SiteResult, folder: Path, *, memo_only: bool) -> None:
     print_list(console, "Warnings", result.warnings)
     files = [
         "memo.pdf: one page for the planner",
-        "report.pdf: the verdict, the calculations and the application's checklist",
-        "sheets.pdf: the three map sheets",
-        "site.dxf, site.gpkg, tables.xlsx, map.html and result.json",
+        "report.pdf and sheets.pdf: the papers and the plan set, to hand in",
+        "papers.docx and site.dxf: the same, to edit",
+        "site.gpkg, tables.xlsx, map.html, submittal.json and result.json",
     ]
     if result.runoff.outlets:
         files.append("hydrographs.csv and swmm.inp")
     print_list(console, f"Wrote in {folder}", [files[0], "result.json"] if memo_only else files)
+    lacking = [
+        f"{item.section} {item.what}. {item.note}"
+        + (f" ({', '.join(item.keys)})" if item.keys else "")
+        for item in result.checklist
+        if item.status == "needs_input"
+    ]
+    print_list(console, "The application still needs", lacking)
     print_list(console, "Open questions", result.questions or ["None."])
 
 

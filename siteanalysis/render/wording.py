@@ -1,7 +1,7 @@
 """Words that the terminal and the map share."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from siteanalysis.schema.findings import Finding, Permits
 from siteanalysis.schema.other_permits import OtherPermit
@@ -91,17 +91,6 @@ def cover_words(cover: str) -> str:
     """Write a TR-55 cover's name as words."""
     fractions = re.sub(r"(\d)_(\d)", r"\1/\2", cover.replace("/", ", "))
     return fractions.replace("_", " ").capitalize()
-
-
-def sizes(stated: dict[str, Any]) -> str:
-    """Write the sizes that a site file gives a device or a reach."""
-    shown = {
-        k: v for k, v in stated.items() if k not in ("kind", "invert_ft", "name", "to", "receives")
-    }
-    return ", ".join(
-        f"{key} = {f'{value:g}' if isinstance(value, float) else value}"
-        for key, value in shown.items()
-    )
 
 
 def headlines(result: SiteResult) -> list[str]:

@@ -83,6 +83,7 @@ class Prices(TomlTable):
     inlet_each: Dollars | None = Field(None, title="Storm inlet")
     riprap_per_cuyd: Dollars | None = Field(None, title="Riprap")
     stone_crib_per_sqft: Dollars | None = Field(None, title="Stone crib")
+    retaining_wall_per_ft: Dollars | None = Field(None, title="Retaining wall")
     oil_treatment_each: Dollars | None = Field(None, title="Oil and grease treatment")
 
 

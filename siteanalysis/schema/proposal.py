@@ -92,6 +92,9 @@ class ProposalTable(TomlTable):
     grading_complete: bool = True
     storm_sewers: PipeLayer | None = None
     inlets: Layer | None = None
+    lot_lines: Layer | None = None
+    tracking_pad: Layer | None = None
+    erosion_mat: Layer | None = None
     drainage_areas: Layer | None = None
     flow_paths: Layer | None = None
     new_impervious_sqft: Amount | None = None

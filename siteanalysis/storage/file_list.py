@@ -15,7 +15,10 @@ _WITNESSES = {
     "memo.pdf": (b"Typst", []),
     "report.pdf": (
         b"Typst",
-        ["sheets.pdf", "site.gpkg", "site.dxf", "tables.xlsx", "hydrographs.csv", "swmm.inp"],
+        [
+            *("sheets.pdf", "papers.docx", "site.gpkg", "site.dxf", "tables.xlsx"),
+            *("hydrographs.csv", "swmm.inp", "submittal.json"),
+        ],
     ),
     "parcels.csv": (
         b"cold_water_fraction",

@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[2]
         ("formats.md", SiteFile),
         ("runoff.md", RunoffModel),
         ("soil-loss.md", SiteFile),
+        ("report.md", SiteFile),
     ],
 )
 def test_examples_are_valid(page, model):

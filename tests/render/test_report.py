@@ -8,7 +8,6 @@ import os
 import re
 import subprocess
 import sys
-from datetime import date
 
 import ezdxf
 import numpy as np
@@ -19,19 +18,10 @@ import shapely
 from pyproj import Transformer
 
 from siteanalysis import InputError, screen_parcel, write_report
-from siteanalysis.render.paper.sheets import draw_sheet
 from siteanalysis.render.paper.typesetting import pdf_of
-from siteanalysis.schema.input_log import InputLog
-from siteanalysis.workflows import report, site
 from tests import package_cases
 from tests.builders import ORIGIN, Job, Village, line, rectangle, run_command
-
-DAY = "2027-03-01"
-
-
-def pages(path):
-    texts = (page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(path))
-    return [" ".join(text.replace("\u200b", "").split()) for text in texts]
+from tests.render.reading import DAY, package_for, pages, pdfs, program_syntax, sheets_of
 
 
 @pytest.fixture(scope="module")
@@ -58,12 +48,14 @@ def closed_paths_in(page):
 
 @pytest.mark.parametrize(
     ("sheet", "size_in", "scale_ft", "turn_deg"),
-    [("letter", (11, 8.5), 100, 0), ("11x17", (17, 11), 50, 80), ("24x36", (36, 24), 20, 0)],
+    [("letter", (11, 8.5), 200, 0), ("11x17", (17, 11), 100, 80), ("24x36", (36, 24), 30, 0)],
 )
 def test_a_known_length_measures_true(job, sheet, size_in, scale_ft, turn_deg):
     job.boundary(shapely.affinity.rotate(rectangle(560, 90), turn_deg))
-    found = report._package(site.analyze(job.write(), InputLog()), date(2027, 3, 1), sheet)
-    (job.folder / "sheet.pdf").write_bytes(pdf_of([draw_sheet(found, 2).paper], "", found.day))
+    job.proposal["subdivision_plat"] = True
+    package = package_for(job.write(), sheet)
+    [plan] = [each.whole for each in sheets_of(package) if each.title == "Site plan"]
+    (job.folder / "sheet.pdf").write_bytes(pdf_of([plan], "", package.day))
     [page] = pypdfium2.PdfDocument(job.folder / "sheet.pdf")
     assert np.divide(page.get_size(), 72) == pytest.approx(size_in)
     [text] = pages(job.folder / "sheet.pdf")
@@ -72,18 +64,6 @@ def test_a_known_length_measures_true(job, sheet, size_in, scale_ft, turn_deg):
     assert pytest.approx(np.divide([90, 90, 560, 560], scale_ft), abs=0.002) in closed_paths_in(
         page
     )
-
-
-@pytest.mark.parametrize("case", ["quarter_acre", "road"])
-def test_labels_do_not_collide(job, case):
-    getattr(package_cases, case)(job)
-    found = report._package(site.analyze(job.write(), InputLog()), date(2027, 3, 1), "letter")
-    for number in range(3):
-        texts = draw_sheet(found, number).paper.texts
-        boxes = [text.outline for text in texts]
-        assert len(boxes) > 15
-        pairs = itertools.combinations(zip(boxes, texts, strict=True), 2)
-        assert [(a, b) for (one, a), (other, b) in pairs if one.intersects(other)] == []
 
 
 def test_the_reports_numbers_are_the_results(plat):
@@ -99,7 +79,8 @@ def test_the_reports_numbers_are_the_results(plat):
             assert f"{outlet[f'{when}_cn']:.1f} {outlet[f'{when}_tc_min']:.1f} {peaks}" in whole
     for area in result["drainage_areas"]:
         label = f"{area['onsite_acres']:.2f} ac CN {area['cn']:.1f}, Tc {area['tc_min']:.1f} min"
-        assert label in sheets[area["condition"] == "post"]
+        title = {"pre": "Existing", "post": "Proposed"}[area["condition"]] + " drainage areas"
+        assert any(label in sheet for sheet in sheets[1:] if title in sheet)
     for area in result["runoff"]["subareas"]:
         assert f"total area {area['cn']:.2f}" in whole
         for part in area["covers"]:
@@ -125,9 +106,13 @@ def test_the_checklist_has_every_item_with_its_page(plat):
         f"140-11A(5)({c})" for c in "abcdefghijklmnopq"
     ]
     assert [item for item in items if item not in listed] == []
-    page = int(re.search(r"Times of concentration Page (\d+) Village Engineer", listed)[1])
+    page = int(
+        re.search(
+            r"Times of concentration Supplied (?:Page \d+, )?Page (\d+) Village Engineer", listed
+        )[1]
+    )
     assert "TR-55 worksheet 3" in report_pages[page - 1]
-    assert "Fees All Village Clerk" in listed
+    assert "Fees Applicant Village Clerk" in listed
 
 
 def test_the_workbook_and_the_hydrographs(plat):
@@ -231,7 +216,7 @@ def test_the_same_inputs_give_the_same_bytes(plat):
         [*command, "-o", out.parent / "again"], check=True, capture_output=True, env=other
     )
     files = sorted(out.glob("[!.]*"))
-    assert len(files) == 10
+    assert len(files) == 12
     assert [
         f.name for f in files if f.read_bytes() != (out.parent / "again" / f.name).read_bytes()
     ] == []
@@ -244,7 +229,8 @@ def test_a_package_says_what_is_missing(job):
     assert first.count("Undetermined") == 2
     assert "soil survey" in first
     assert "The runoff check could not be made" in " ".join(rest)
-    assert "Curve numbers All Village Engineer" in " ".join(rest)
+    assert re.search(r"Curve numbers The runoff is not known\. [^()]* Incomplete", " ".join(rest))
+    assert program_syntax(pdfs(job.folder / "out")) == set()
     assert not (job.folder / "out" / "swmm.inp").exists()
     for options, said in (({"sheet": "A4"}, "letter, 11x17"), ({"date": "3/1/27"}, "2027-05-15")):
         with pytest.raises(InputError, match=said):

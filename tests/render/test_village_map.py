@@ -10,7 +10,7 @@ from PIL import Image
 from siteanalysis import screen_village
 from siteanalysis.render import village_map
 from tests.builders import Village, line, rectangle
-from tests.render.test_report import pages
+from tests.render.reading import pages
 
 WAY_ENDS = """() => { let ends; siteMap.eachLayer(layer => {
     if (layer.options.className === "way") ends = [0, -1].map(i => layer.getLatLngs().at(i));

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import tomllib
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -13,7 +14,7 @@ import siteanalysis
 from tests import package_cases
 from tests.builders import Job, finding, permits, rectangle, run_command, write_model
 from tests.counter_study import draft, drawn, running, write_study
-from tests.render.test_report import pages
+from tests.render.reading import pages
 
 ROOT = Path(__file__).parents[2]
 NAME = "Sample Falls Code, Chapter 57"
@@ -39,6 +40,8 @@ def text_of(path):
         return " ".join(pages(path))
     if path.suffix == ".xlsx":
         return str([[sheet.title, *sheet.values] for sheet in openpyxl.load_workbook(path)])
+    if path.suffix == ".docx":
+        return zipfile.ZipFile(path).read("word/document.xml").decode()
     if path.suffix == ".gpkg":
         return "\n".join(sqlite3.connect(path).iterdump())
     return re.sub(r"base64,[\w+/=]+", "", path.read_text("utf-8"))
@@ -81,7 +84,7 @@ def test_the_package(tmp_path, capsys):
     job.settings["ordinance"] = adopt(tmp_path)
     assert run_command("report", job.write(), "-o", tmp_path / "out") == 0
     texts = outputs(tmp_path / "out", capsys)
-    assert len(texts) == 11
+    assert len(texts) == 13
     assert leaks(texts) == set()
     for name in ("report.pdf", "memo.pdf", "map.html", "result.json"):
         assert NAME in texts[name], name

@@ -11,20 +11,23 @@ from ezdxf.enums import TextEntityAlignment
 from PIL import ImageColor
 
 from siteanalysis.core.geometry import middle, parts
-from siteanalysis.errors import printable
-from siteanalysis.render.exports.layers import Export
+from siteanalysis.render.exports.cad_text import literal
+from siteanalysis.render.exports.dxf_sheets import add_layouts
+from siteanalysis.render.exports.export import Export
 from siteanalysis.render.palette import INK
+from siteanalysis.render.paper.plan_set.sheets import Sheet
 from siteanalysis.schema.package import Drawing, Package
 
 
-def _literal(words: str) -> str:
-    """Spell out the characters that CAD takes for codes and fields."""
-    return printable(words)[:200].replace("\\", "\\U+005C").replace("^", "^ ").replace("%", "%%%")
-
-
-def site_dxf(package: Package, layers: list[Export]) -> bytes:
+def site_dxf(package: Package, layers: list[Export], sheets: list[Sheet]) -> bytes:
     """Return site.dxf. Names are on a -TEXT layer beside each layer that has them."""
-    return dxf_bytes(lambda: _document(package, layers))
+
+    def build() -> Any:
+        document = _document(package, layers)
+        add_layouts(document, sheets, layers, package.drawing)
+        return document
+
+    return dxf_bytes(build)
 
 
 def dxf_bytes(build: Callable[[], Any]) -> bytes:
@@ -56,9 +59,22 @@ def write_text(document: Any, words: str, at: Sequence[float], height: float, la
     if layer not in document.layers:
         document.layers.add(layer)
     text = document.modelspace().add_text(
-        _literal(words), height=height, dxfattribs={"layer": layer}
+        literal(words), height=height, dxfattribs={"layer": layer}
     )
     text.set_placement(tuple(at), align=TextEntityAlignment.BOTTOM_CENTER)
+
+
+def _vertices(line: shapely.Geometry) -> Any:
+    return shapely.get_coordinates(line).round(4).tolist()
+
+
+def _label(attributes: dict[str, Any]) -> str:
+    words = [attributes["name"], attributes.get("size")]
+    if "onsite_acres" in attributes:
+        words.append(f"{attributes['onsite_acres']:.2f} ac")
+    if attributes.get("invert_ft") is not None:
+        words.append(f"inv. {attributes['invert_ft']:.2f} to {attributes['outlet_invert_ft']:.2f}")
+    return " ".join(filter(None, words))
 
 
 def _document(package: Package, layers: list[Export]) -> Any:
@@ -83,15 +99,12 @@ def _document(package: Package, layers: list[Export]) -> Any:
                 space.add_point(point.coords[0], own)
             own |= {"elevation": attributes.get("height_ft", 0) / drawing.feet_per_unit}
             for line in parts(moved, 1):
-                space.add_lwpolyline(line.coords, dxfattribs=own)
+                space.add_lwpolyline(_vertices(line), format="xy", dxfattribs=own)
             for ring in (ring for area in parts(moved, 2) for ring in shapely.get_rings(area)):
-                space.add_lwpolyline(ring.coords[:-1], close=True, dxfattribs=own)
+                space.add_lwpolyline(_vertices(ring)[:-1], "xy", close=True, dxfattribs=own)
             if shape and attributes.get("name"):
-                acres = (
-                    f" {attributes['onsite_acres']:.2f} ac" if "onsite_acres" in attributes else ""
-                )
                 write(
-                    attributes["name"] + acres,
+                    _label(attributes),
                     middle(shape) if shape.area else shape.point_on_surface(),
                     f"{layer.cad_name}-TEXT",
                 )

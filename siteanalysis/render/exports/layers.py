@@ -1,57 +1,52 @@
 """A site's shapes as named layers, for the GeoPackage and the DXF alike."""
 
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
 import shapely
 
 from siteanalysis.core.geometry import parts, polygonal
-from siteanalysis.core.grid import Geometry, Grid
 from siteanalysis.core.units import SQFT_PER_ACRE
-from siteanalysis.render import palette, relief
+from siteanalysis.render import palette
+from siteanalysis.render.exports import works_layers
+from siteanalysis.render.exports.export import Export, Rows, area_rows, fill, line, line_rows
 from siteanalysis.render.geopackage import geopackage, table_of
+from siteanalysis.render.paper.plan_set.base_map import BaseMap, Contours
+from siteanalysis.render.paper.structure_words import barrel_words
 from siteanalysis.render.qgis_styles import Style
 from siteanalysis.render.subcatchments import ShownArea, run_on_areas, site_areas
 from siteanalysis.schema.package import Package
 from siteanalysis.schema.runoff_result import Condition
 from siteanalysis.schema.structures import Reach
 
-_Rows = list[tuple[Geometry | None, dict[str, Any]]]
 _CONDITIONS: dict[Condition, tuple[str, str]] = {
     "pre": ("existing", "EXST"),
     "post": ("proposed", "PROP"),
 }
+# How each layer is drawn on the sheets.
+_SYMBOLS = {
+    "soils": ("Soil boundary",),
+    "floodplain": ("Floodplain",),
+    "wetlands": ("Wetland",),
+    "woodland": ("Woodland",),
+    "steep_slopes": ("Steep slope",),
+    "run_on": ("Off-site run-on",),
+    "contours": ("Existing contour", "Contour"),
+    "proposed_contours": ("Proposed contour",),
+    "channels": ("Channel found in the DEM",),
+    "streams": ("Mapped stream", "Cold water"),
+    "disturbance": ("Limits of disturbance",),
+    "ponds": ("Pond", "Buried storage"),
+    "site": ("Site boundary", "The site"),
+    "reaches": ("Ditch", "Culvert or storm sewer"),
+    "existing_drainage_areas": ("Existing divide",),
+    "existing_tc_paths": ("Existing Tc path",),
+    "proposed_drainage_areas": ("Drainage divide",),
+    "proposed_tc_paths": ("Tc path",),
+}
 
 
-@dataclass(frozen=True)
-class Export:
-    """One layer: its names in the two files, its style, and its shapes with their attributes."""
-
-    name: str
-    cad_name: str
-    style: Style
-    rows: _Rows
-
-
-def _fill(color: str, opacity: float, **more: Any) -> Style:
-    return Style("Default", "fill", color, opacity=opacity, outline=color, **more)
-
-
-def _line(color: str, width_mm: float, label: str | None = None) -> Style:
-    return Style("Default", "line", color, width_mm=width_mm, label=label)
-
-
-def _areas(shape: Geometry | None) -> _Rows:
-    return [(area, {"area_sqft": round(area.area)}) for area in parts(shape, 2)] if shape else []
-
-
-def _lines(shapes: list[Geometry], within: Geometry) -> _Rows:
-    pieces = (line for shape in shapes for line in parts(shape & within, 1))
-    return [(line, {"length_ft": round(line.length, 1)}) for line in pieces]
-
-
-def _subcatchments(areas: list[ShownArea], acres_column: str) -> _Rows:
+def _subcatchments(areas: list[ShownArea], acres_column: str) -> Rows:
     return [
         (
             polygonal(area.geometry),
@@ -68,20 +63,22 @@ def _subcatchments(areas: list[ShownArea], acres_column: str) -> _Rows:
     ]
 
 
-def _contours(grid: Grid | None, within: Geometry, interval_ft: int | None = None) -> _Rows:
-    lines = relief.contours(grid, interval_ft, finest_ft=1)[1] if grid else {}
-    return [
-        (line.simplify(0.1), {"height_ft": height})
-        for height, whole in lines.items()
-        for line in parts(whole & within, 1)
-    ]
+def _contours(lines: Contours) -> Rows:
+    return [(part, {"height_ft": ft}) for ft, whole in lines.items() for part in parts(whole, 1)]
 
 
-def site_layers(package: Package) -> list[Export]:
+def _reach_figures(package: Package, reach: Reach) -> dict[str, object]:
+    upper_ft, lower_ft = package.inverts_ft(reach) or (None, None)
+    size = "" if reach.kind == "ditch" else barrel_words(reach)
+    return {"kind": reach.kind, "size": size, "invert_ft": upper_ft, "outlet_invert_ft": lower_ft}
+
+
+def site_layers(base: BaseMap) -> list[Export]:
     """Return the layers that have something on them, from the bottom up."""
+    package = base.package
     scene, result, around = package.scene, package.result, package.scene.around
-    view, interval_ft = shapely.box(*scene.dem.bounds), relief.contours(scene.dem)[0]
-    soils: _Rows = [
+    view = shapely.box(*scene.dem.bounds)
+    soils: Rows = [
         (
             polygonal(unit.geometry),
             {
@@ -98,74 +95,75 @@ def site_layers(package: Package) -> list[Export]:
         Export(
             "soils",
             "V-SOIL",
-            _fill("#888888", 0.35, column="group", colors=palette.SOIL_COLORS),
+            fill("#888888", 0.35, column="group", colors=palette.SOIL_COLORS),
             soils,
         ),
         Export(
             "floodplain",
             "V-FLOD",
-            _fill(palette.SKY, 0.2),
-            _areas(around.floodplain and around.floodplain & view),
+            fill(palette.SKY, 0.2),
+            area_rows(around.floodplain and around.floodplain & view),
         ),
         Export(
             "wetlands",
             "V-WETL",
-            _fill(palette.GREEN, 0.25),
-            _areas(around.wetlands and around.wetlands & view),
+            fill(palette.GREEN, 0.25),
+            area_rows(around.wetlands and around.wetlands & view),
         ),
-        Export("woodland", "V-WOOD", _fill("#5E8F6A", 0.2), _areas(package.woodland)),
-        Export("steep_slopes", "V-SLOP-STEP", _fill(palette.ORANGE, 0.5), _areas(package.steep)),
+        Export("woodland", "V-WOOD", fill("#5E8F6A", 0.2), area_rows(package.woodland)),
+        Export("steep_slopes", "V-SLOP-STEP", fill(palette.ORANGE, 0.5), area_rows(package.steep)),
         Export(
             "run_on",
             "C-DRAN-RUNON",
-            _fill(palette.INDIGO, 0.1),
+            fill(palette.INDIGO, 0.1),
             _subcatchments(run_on_areas(scene.drainage, result.runoff, "post"), "offsite_acres"),
         ),
         Export(
             "contours",
             "V-TOPO",
-            _line("#7A6A55", 0.15, "height_ft"),
-            _contours(scene.dem, view, interval_ft),
+            line("#7A6A55", 0.15, "height_ft"),
+            _contours(base.existing),
         ),
         Export(
             "proposed_contours",
             "C-TOPO",
-            _line(palette.INK, 0.3, "height_ft"),
-            _contours(package.graded, scene.disturbed, interval_ft),
+            line(palette.INK, 0.3, "height_ft"),
+            _contours(base.proposed),
         ),
         Export(
             "channels",
             "V-CHAN",
-            _line(palette.BLUE, 0.3),
-            _lines([c.geometry for c in scene.channels], view),
+            line(palette.BLUE, 0.3),
+            line_rows([c.geometry for c in scene.channels], view),
         ),
         Export(
             "streams",
             "V-STRM",
-            _line(palette.NAVY, 0.7),
-            _lines([s.geometry for s in [*(around.streams or []), *around.cold_streams]], view),
+            line(palette.NAVY, 0.7),
+            line_rows([s.geometry for s in [*(around.streams or []), *around.cold_streams]], view),
         ),
-        Export("impervious", "C-IMPV", _fill("#333333", 0.6), _areas(scene.impervious)),
+        *works_layers.surroundings(base, view),
+        Export("impervious", "C-IMPV", fill("#333333", 0.6), area_rows(scene.impervious)),
         Export(
             "disturbance",
             "C-LIMT",
-            _fill(palette.VERMILION, 0.1, width_mm=0.6),
-            _areas(scene.disturbed),
+            fill(palette.VERMILION, 0.1, width_mm=0.6),
+            area_rows(scene.disturbed),
         ),
         Export(
             "ponds",
             "C-POND",
-            _fill(palette.BLUE, 0.4, label="name"),
+            fill(palette.BLUE, 0.4, label="name"),
             [(shape, {"name": name}) for name, shape in package.ponds.items()],
         ),
-        Export("site", "V-PROP", _fill(palette.INK, 0, width_mm=0.8), _areas(scene.site)),
+        Export("site", "V-PROP", fill(palette.INK, 0, width_mm=0.8), area_rows(scene.site)),
     ]
-    reaches: _Rows = [
-        (each.geometry, {"name": each.name, "kind": each.node.kind})
+    reaches: Rows = [
+        (each.geometry, {"name": each.name} | _reach_figures(package, each.node))
         for each in scene.drainage.structures
         if isinstance(each.node, Reach)
     ]
-    layers.append(Export("reaches", "C-STRM", _line(palette.INK, 0.8, "name"), reaches))
+    layers.append(Export("reaches", "C-STRM", line(palette.INK, 0.8, "name"), reaches))
     for condition, (word, code) in _CONDITIONS.items():
         shown = site_areas(scene.drainage, result.runoff, condition)
         outlets = {each.name: each.routed[0].outlet for each in shown if each.routed}
@@ -174,11 +172,11 @@ def site_layers(package: Package) -> list[Export]:
             run_on_acres[str(piece.outlet_before) if condition == "pre" else piece.joins] += (
                 piece.sqft / SQFT_PER_ACRE
             )
-        areas: _Rows = [
+        areas: Rows = [
             (shape, row | {"offsite_acres": round(run_on_acres[row["name"]], 4)})
             for shape, row in _subcatchments(shown, "onsite_acres")
         ]
-        paths: _Rows = [
+        paths: Rows = [
             (
                 reach.geometry,
                 {
@@ -196,12 +194,12 @@ def site_layers(package: Package) -> list[Export]:
             Export(
                 f"{word}_drainage_areas",
                 f"C-DRAN-{code}",
-                _fill(palette.INDIGO, 0, width_mm=0.6, label="name"),
+                fill(palette.INDIGO, 0, width_mm=0.6, label="name"),
                 areas,
             ),
-            Export(f"{word}_tc_paths", f"C-DRAN-{code}-TC", _line(palette.PURPLE, 0.5), paths),
+            Export(f"{word}_tc_paths", f"C-DRAN-{code}-TC", line(palette.PURPLE, 0.5), paths),
         ]
-    points: _Rows = [(each.point, {"name": each.name}) for each in scene.drainage.outlets]
+    points: Rows = [(each.point, {"name": each.name}) for each in scene.drainage.outlets]
     layers.append(
         Export(
             "outlets",
@@ -210,7 +208,8 @@ def site_layers(package: Package) -> list[Export]:
             points,
         )
     )
-    return [layer for layer in layers if layer.rows]
+    layers = [replace(each, symbols=each.symbols or _SYMBOLS.get(each.name, ())) for each in layers]
+    return [layer for layer in (*layers, *works_layers.works(base)) if layer.rows]
 
 
 def site_geopackage(package: Package, layers: list[Export]) -> bytes:

@@ -11,16 +11,18 @@ import xlsxwriter
 from siteanalysis.core.grid import FloatArray
 from siteanalysis.errors import printable
 from siteanalysis.render.paper.document import Marked, Table
-from siteanalysis.render.paper.report import CHECKLIST_COLUMNS, checklist_rows
+from siteanalysis.render.paper.papers.estimate import estimate_table
+from siteanalysis.render.paper.report import CHECKLIST_COLUMNS, checklist_row
 from siteanalysis.render.paper.tables import Tables
 from siteanalysis.render.spreadsheet import csv_bytes
 from siteanalysis.render.wording import marked_if_invented
+from siteanalysis.schema.checklist import ChecklistItem
 from siteanalysis.schema.package import Flows, Package
 
 _WIDEST = 70
 
 
-def workbook(package: Package, tables: Tables) -> bytes:
+def workbook(package: Package, tables: Tables, items: list[ChecklistItem]) -> bytes:
     """Return tables.xlsx: a sheet for each part, with numbers as numbers and words as words."""
     result, day, stream = package.result, package.day, io.BytesIO()
     book = xlsxwriter.Workbook(stream, {"in_memory": True})
@@ -33,9 +35,11 @@ def workbook(package: Package, tables: Tables) -> bytes:
             {"num_format": number, "bold": bold, "valign": "top", "text_wrap": digits is None}
         )
 
-    checklist = [Table("Application checklist", CHECKLIST_COLUMNS, checklist_rows(package))]
+    checklist = [Table("Application checklist", CHECKLIST_COLUMNS, [*map(checklist_row, items)])]
     heading = book.add_format({"bold": True})
-    for name, own in (tables | {"Checklist": checklist if package.items else []}).items():
+    for name, own in (
+        tables | {"Estimate": [estimate_table(package)], "Checklist": checklist}
+    ).items():
         if not own:
             continue
         sheet, row, widths = book.add_worksheet(name), 2, dict[int, int]()

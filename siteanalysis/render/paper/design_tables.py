@@ -1,10 +1,17 @@
 """The tables of a design: its ponds, ditches and pipes."""
 
+from collections.abc import Container
+
 import numpy as np
 
 from siteanalysis.core.units import SQFT_PER_ACRE
-from siteanalysis.render import wording
 from siteanalysis.render.paper.document import Marked, Table
+from siteanalysis.render.paper.structure_words import (
+    device_figures,
+    device_words,
+    reach_words,
+    storage_words,
+)
 from siteanalysis.render.runoff_tables import reach_figures, reach_remarks
 from siteanalysis.schema.package import Flows
 from siteanalysis.schema.runoff_result import PondRunoff, Runoff
@@ -28,12 +35,7 @@ def pond_tables(pond: PondRunoff, flows: Flows) -> list[Table]:
         [stages, *(np.interp(stages, rating.stage_ft, curve) for curve in curves)]
     )
     devices = [
-        [
-            device.kind.replace("_", " "),
-            device.invert_ft,
-            wording.sizes(device.model_dump(exclude_unset=True)),
-        ]
-        for device in design.outlet
+        [device_words(device), device.invert_ft, device_figures(device)] for device in design.outlet
     ]
     routed = [
         [
@@ -56,16 +58,13 @@ def pond_tables(pond: PondRunoff, flows: Flows) -> list[Table]:
         note += (
             " Tailwater stands against its outlets, so it can let out less than its table shows."
         )
-    devices += [
-        [f"{each.kind} storage", each.invert_ft, wording.sizes(each.model_dump(exclude_unset=True))]
-        for each in design.storage
-    ]
+    devices += [["Buried storage", each.invert_ft, storage_words(each)] for each in design.storage]
     return [
         Table(
             f"{pond.name}: outlets",
-            [("Device", None), ("Invert, ft", 2), ("Sizes", None)],
+            [("Device", None), ("Invert, ft", 2), ("As modeled", None)],
             devices or [["None", "", ""]],
-            widths=[1, 0, 4],
+            widths=[1.6, 0, 3],
         ),
         Table(
             f"{pond.name}: stage, storage and discharge",
@@ -90,7 +89,7 @@ def pond_tables(pond: PondRunoff, flows: Flows) -> list[Table]:
     ]
 
 
-def reach_tables(runoff: Runoff, flows: Flows) -> list[Table]:
+def reach_tables(runoff: Runoff, flows: Flows, with_aprons: Container[str]) -> list[Table]:
     """Return the flow in each ditch, pipe and culvert."""
     tables = []
     for reach in runoff.reaches:
@@ -104,8 +103,8 @@ def reach_tables(runoff: Runoff, flows: Flows) -> list[Table]:
         if any(figure.limit for figure in figures):
             rows.append(["Limit", *(figure.limit or "" for figure in figures)])
         columns = [("Storm", None), *((figure.name, 2) for figure in figures)]
-        sizes = wording.sizes(design.model_dump(exclude_unset=True, exclude={"line"}))
-        note = " ".join([f"{sizes}.", *reach_remarks(reach)])
+        built = reach if reach.name in with_aprons else reach.model_copy(update={"apron": None})
+        note = " ".join([reach_words(design), *reach_remarks(built)])
         tables.append(Table(f"{reach.name} ({reach.kind}), to {reach.to}", columns, rows, note))
     return tables
 

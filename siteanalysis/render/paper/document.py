@@ -1,8 +1,9 @@
 """A document as a list of plain blocks, which one typst template lays out."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any
 
@@ -12,7 +13,8 @@ from siteanalysis.render.paper.typesetting import compiler_of
 Block = dict[str, Any]
 # A table that is shorter than this is kept on one page.
 _UNBROKEN_ROWS, _UNBROKEN_LETTERS = 28, 4000
-_FLAG = "Invented data, for demonstration only"
+BLANK = "_" * 14
+INVENTED = "Invented data, for demonstration only"
 
 
 @dataclass(frozen=True)
@@ -81,8 +83,41 @@ def title(words: str, below: str) -> Block:
 
 
 def heading(words: str, label: str = "", level: int = 1) -> Block:
-    """Return a heading. A cell of ``{"refs": [label]}`` gives its page."""
+    """Return a heading. A cell of ``{"sheets": [], "refs": [label]}`` gives its page."""
     return {"kind": "heading", "text": words, "label": label, "level": level}
+
+
+def section(words: str, level: int = 1, cited: str = "") -> Block:
+    """Return a heading whose page the checklist can give, under the label that `label_of` makes."""
+    return heading(f"{words}, {cited}" if cited else words, label_of(words), level)
+
+
+def label_of(words: str) -> str:
+    """Return the label of a section."""
+    return re.sub(r"\W+", "-", words.lower())
+
+
+def labels_in(parts: list[Block]) -> set[str]:
+    """Return the labels of all the headings among some blocks, however they are nested."""
+    labels = {part["label"] for part in parts if part.get("label")}
+    inner = (part[key] for part in parts for key in ("parts", "left") if key in part)
+    beside_them = (part["right"] for part in parts if "left" in part)
+    return labels.union(*map(labels_in, [*inner, *beside_them]))
+
+
+def titled(source: Table, size_pt: float = 9.5) -> list[Block]:
+    """Return a table whose title is a section."""
+    return [section(source.title, 2), table(replace(source, title=""), size_pt)]
+
+
+def numbered(items: Sequence[str]) -> Block:
+    """Return steps, in order."""
+    return {"kind": "steps", "items": list(items)}
+
+
+def page_break() -> Block:
+    """Return the start of a new page."""
+    return {"kind": "break"}
 
 
 def text(words: str, *, small: bool = False, leads: bool = False) -> Block:
@@ -107,6 +142,11 @@ def beside(left: list[Block], right: list[Block]) -> Block:
     return {"kind": "beside", "left": left, "right": right}
 
 
+def halves(left: list[Block], right: list[Block]) -> Block:
+    """Return two columns of one width."""
+    return {"kind": "halves", "left": left, "right": right}
+
+
 def one_page(parts: list[Block], *, wide: bool = False) -> Block:
     """Return a page of its own, shrunk if need be to hold its parts."""
     return {"kind": "page", "parts": parts, "wide": wide}
@@ -128,15 +168,23 @@ def _plain(value: Any) -> Any:
 
 def pdf(name: str, kind: str, day: date, parts: list[Block], *, invented: bool) -> bytes:
     """Return the document."""
+    return pdf_and_pages(name, kind, day, parts, invented=invented)[0]
+
+
+def pdf_and_pages(
+    name: str, kind: str, day: date, parts: list[Block], *, invented: bool
+) -> tuple[bytes, dict[str, int]]:
+    """Return the document, and the page of each label."""
     data = {
         "title": f"{kind}: {name}",
         "header": f"{name[:70]} \N{MIDDLE DOT} {kind}",
-        "flag": _FLAG if invented else "",
+        "flag": INVENTED if invented else "",
         "footer": long_date(day),
         "day": day,
         "parts": parts,
     }
     with compiler_of("document.typ", _plain(data)) as job:
         made = job.compile()
+        pages = job.query("<pages>", field="value", one=True) if labels_in(parts) else "[]"
     assert isinstance(made, bytes)
-    return made
+    return made, dict(json.loads(pages))

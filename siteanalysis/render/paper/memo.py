@@ -7,7 +7,7 @@ from siteanalysis.render import parcel_words, wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper import small_maps
 from siteanalysis.render.paper.document import Block, Marked, Table
-from siteanalysis.render.paper.report import site_line, verdicts
+from siteanalysis.render.paper.papers.decision import site_line, verdicts
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.package import Package

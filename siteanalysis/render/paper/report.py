@@ -1,29 +1,27 @@
-"""The calculation report: the verdict first, the application's checklist last."""
+"""The report: a page to decide from, the papers, the calculations, and the checklist last."""
 
-from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper import plots
-from siteanalysis.render.paper.document import Block, Table
+from siteanalysis.render.paper.document import Block, Marked, Table
+from siteanalysis.render.paper.papers import maintenance, narrative
+from siteanalysis.render.paper.papers.decision import decision_page
+from siteanalysis.render.paper.papers.estimate import estimate_table
+from siteanalysis.render.paper.papers.small_job import simplified_checklist, small_job_parts
+from siteanalysis.render.paper.papers.sources import sources_table
+from siteanalysis.render.paper.places import placed, sheet_words
 from siteanalysis.render.paper.routing_diagram import routing_diagrams
 from siteanalysis.render.paper.tables import Tables
-from siteanalysis.render.paper.worksheets import peaks
+from siteanalysis.schema.checklist import ChecklistItem
 from siteanalysis.schema.package import Package
-from siteanalysis.schema.result import SiteResult
 from siteanalysis.schema.runoff_result import distribution_words
 
-# Where each part that the checklist names is: on a sheet, or under a heading.
-_PLACES = {
-    "existing": "Sheet 1",
-    **dict.fromkeys(["proposed", "grading", "pond_outlines"], "Sheet 2"),
-    **dict.fromkeys(["constraints", "impervious", "lots", "water"], "Sheet 3"),
-    **dict.fromkeys(["peaks", "detention"], "Peak flows"),
-    **dict.fromkeys(["reaches", "pipes"], "Ditches and pipes"),
-    **dict.fromkeys(["soils", "bedrock", "water_table"], "Soils"),
-    "curve_numbers": "Curve numbers",
-    "travel_times": "Travel times",
-    "ponds": "Ponds",
-    "schedule": "Soil loss",
+CHECKLIST_COLUMNS = [(name, None) for name in ("Section", "Item", "Status", "Where", "Reviewer")]
+_STATUSES = {
+    "supplied": "Supplied",
+    "not_applicable": "Does not apply",
+    "needs_input": "Incomplete",
+    "applicant": "Applicant",
 }
 _HOW = {"smooth": "smoothly", "linear": "linearly"}
 _METHODS = {
@@ -47,82 +45,69 @@ _METHODS = {
 }
 
 
-def verdicts(result: SiteResult) -> Block:
-    """Return the two permits side by side, each with its reasons."""
-    items = [
-        {
-            "name": wording.PERMIT_NAMES[permit],
-            "status": status,
-            "word": status.replace("_", " ").capitalize(),
-            "reasons": [
-                f"{f.title} ({f.section})"
-                for f in wording.reasons(result.permits, result.findings, permit)
-            ],
-        }
-        for permit, status in result.permits
-    ]
-    return {"kind": "verdicts", "items": items}
+def papers(package: Package) -> list[Block]:
+    """Return the parts that an engineer may want to reword."""
+    if package.is_small:
+        _, left, right = small_job_parts(package)
+        return [*left, *right]
+    return [*_plan_in_words(package), *_agreement(package)]
 
 
-def site_line(result: SiteResult) -> str:
-    """Say which ground this is, and under which law."""
-    parcels = f"Parcel {', '.join(result.parcel_ids[:6])}. " if result.parcel_ids else ""
-    acres = result.measurements.site_area_sqft / SQFT_PER_ACRE
-    return f"{parcels}{acres:,.2f} acres. {result.provenance.ordinance}."
+def _plan_in_words(package: Package) -> list[Block]:
+    parts = [*narrative.narrative(package), *narrative.construction_plan(package)]
+    parts += simplified_checklist(package)
+    if package.needs("stormwater"):
+        parts += [*narrative.oil_and_grease(package), *narrative.thermal(package)]
+        parts += maintenance.maintenance_plan(package)
+    return [*parts, doc.heading("Cost estimate"), *doc.titled(estimate_table(package))]
 
 
-def report_pdf(package: Package, tables: Tables) -> bytes:
-    """Return report.pdf."""
-    result = package.result
-    parts = [doc.one_page(_verdict_page(package))]
+def _agreement(package: Package) -> list[Block]:
+    return maintenance.draft_agreement(package) if package.needs("stormwater") else []
+
+
+def report_pdf(
+    package: Package, tables: Tables, sheet_headings: list[list[str]], changes: list[Block]
+) -> tuple[bytes, list[ChecklistItem]]:
+    """Return the report, and the checklist with the pages that its items came to be on."""
+    result, kind = package.result, "Erosion control and stormwater report"
+    if package.is_small:
+        head, left, right = small_job_parts(package)
+        parts, kind = (
+            [doc.one_page([*head, doc.halves(left, right)]), *changes],
+            "Notes and schedule",
+        )
+    else:
+        parts = [decision_page(package), *changes, *_plan_in_words(package)]
+        parts += [*_calculations(package, tables), *_basis(package), *_agreement(package)]
+        # Typst fills in the report's own pages, which are not known until it has run.
+        labels = dict.fromkeys(doc.labels_in(parts), 0)
+        parts += _checklist(package, [placed(i, sheet_headings, labels) for i in package.items])
+    pdf, pages = doc.pdf_and_pages(
+        result.name, kind, package.day, parts, invented=result.invented_data
+    )
+    return pdf, [placed(item, sheet_headings, pages) for item in package.items]
+
+
+def _calculations(package: Package, tables: Tables) -> list[Block]:
+    parts = []
     for name, own in tables.items():
         if own or name == "Peak flows":
-            cited = f", {package.sections['peak_summary']}" if name == "Peak flows" else ""
-            parts.append(doc.heading(name + cited, _label(name)))
+            cited = package.sections["peak_summary"] if name == "Peak flows" else ""
+            parts.append(doc.section(name, cited=cited))
             parts += [doc.text(_METHODS[name], small=True, leads=True)] if name in _METHODS else []
             parts += _after(name, package, [doc.table(table) for table in own])
-    inputs = [[file.role, file.name, file.sha256[:16]] for file in result.provenance.inputs]
-    columns = [("Layer", None), ("File", None), ("SHA-256 begins", None)]
-    made = f"Made by siteanalysis {result.provenance.version}. Measured in {result.provenance.crs}."
-    parts += [
+    return parts
+
+
+def _basis(package: Package) -> list[Block]:
+    result = package.result
+    return [
         doc.heading("Basis"),
         *doc.listed("Open questions", result.questions),
         *doc.listed("Warnings", result.warnings),
         *doc.listed("Assumptions", result.provenance.assumptions),
-        doc.table(Table("Data sources", columns, inputs, made, [1, 1, 0])),
-        *_checklist(package),
-    ]
-    return doc.pdf(
-        result.name, "Calculation report", package.day, parts, invented=result.invented_data
-    )
-
-
-def _label(name: str) -> str:
-    return name if name.startswith("Sheet") else name.lower().replace(" ", "-")
-
-
-def _verdict_page(package: Package) -> list[Block]:
-    result = package.result
-    standards = [f for f in result.findings if f.kind == "standard"]
-    rows = [
-        [f.section, f.title, doc.Marked(word := wording.outcome_word(f), bold=word == "not met")]
-        for f in standards
-    ]
-    columns = [("Section", None), ("Standard", None), ("Status", None)]
-    gaps = []
-    if package.missing:
-        gaps.append(f"Not given, so not shown or checked: {', '.join(package.missing)}.")
-    if result.warnings:
-        gaps.append(f"There are {len(result.warnings)} warning(s), under Basis.")
-    return [
-        doc.title(result.name, site_line(result)),
-        verdicts(result),
-        doc.text(" ".join(wording.headlines(result))),
-        *([doc.table(peaks(result.runoff))] if result.runoff.outlets else []),
-        *([doc.table(Table("Standards", columns, rows, widths=[0, 1, 0]))] if rows else []),
-        *doc.listed("Open questions", result.questions, 6),
-        *doc.listed("What is missing", gaps),
-        doc.text(" ".join(result.notices), small=True),
+        doc.table(sources_table(result.provenance)),
     ]
 
 
@@ -157,6 +142,7 @@ def _after(name: str, package: Package, tables: list[Block]) -> list[Block]:
         "Run-on that only passes through is left out of the comparison."
     )
     parts = [doc.text(method, small=True, leads=True), *tables]
+    parts += [doc.text(runoff.scenario.statement)] if runoff.scenario else []
     for outlet in runoff.outlets:
         parts += [
             doc.heading(f"Hydrographs at {outlet.name}", level=2),
@@ -164,61 +150,33 @@ def _after(name: str, package: Package, tables: list[Block]) -> list[Block]:
         ]
     basins = [basin.description for basin in runoff.proposed_basins]
     if basins:
-        basins.append("No such basin is part of this design. result.json has each one's tables.")
+        basins.append("No such basin is part of this design.")
     parts += doc.listed("What would pass", basins)
     return parts
 
 
-def checklist_rows(package: Package) -> list[list[str]]:
-    """Return each item's section, words, places in the package, remainder and reviewer."""
-    return [
-        [
-            item.section,
-            item.what,
-            ", ".join(dict.fromkeys(map(_PLACES.__getitem__, item.shown))),
-            item.to_supply,
-            item.reviewer,
-        ]
-        for item in package.items
-    ]
+def checklist_row(item: ChecklistItem) -> list[object]:
+    """Return an item's cells."""
+    status = Marked(_STATUSES[item.status], bold=item.status == "needs_input")
+    return [item.section, Marked(item.what, note=item.note), status, item.where, item.reviewer]
 
 
-CHECKLIST_COLUMNS = [
-    (name, None) for name in ("Section", "Item", "Provided here", "Applicant to supply", "Reviewer")
-]
-
-
-def _checklist(package: Package) -> list[Block]:
+def _checklist(package: Package, items: list[ChecklistItem]) -> list[Block]:
     result, heading = package.result, doc.heading("Application checklist")
-    if not package.items:
+    if all(item.status == "not_applicable" for item in items):
         return [heading, doc.text("No permit is needed, so no item applies.")]
-    rows = [
-        [
-            section,
-            what,
-            {"refs": list(map(_label, places.split(", ")))} if places else "",
-            rest,
-            reviewer,
-        ]
-        for section, what, places, rest, reviewer in checklist_rows(package)
-    ]
-    words = ["The sheets are in sheets.pdf."]
+    rows = []
+    for item in items:
+        labels = [doc.label_of(at.heading) for at in item.places if at.file == "report.pdf"]
+        section, what, status, _, reviewer = checklist_row(item)
+        rows.append(
+            [section, what, status, {"sheets": sheet_words(item.places), "refs": labels}, reviewer]
+        )
+    words = ["A sheet is one of the plan set, and a page one of this report."]
     words += [
         f"The {wording.PERMIT_NAMES[p].lower()} is undetermined, so its items may not be needed."
         for p, s in result.permits
         if s == "undetermined"
     ]
-    words += [
-        f"The simplified checklist ({f.section}) may stand in for the erosion control plan's items."
-        for f in result.findings
-        if f.kind == "eligibility"
-        and f.answer
-        and result.permits.erosion_control in ("required", "undetermined")
-    ]
-    table = Table("", CHECKLIST_COLUMNS, rows, widths=[0, 3, 1.25, 1.8, 0])
-    return [
-        {"kind": "break"},
-        heading,
-        doc.text(" ".join(words), small=True),
-        doc.table(table, 8.5),
-    ]
+    table = Table("", CHECKLIST_COLUMNS, rows, widths=[0, 3, 0, 1.3, 0])
+    return [doc.page_break(), heading, doc.text(" ".join(words), small=True), doc.table(table, 8.5)]

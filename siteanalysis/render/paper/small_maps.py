@@ -6,8 +6,7 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.render import relief
 from siteanalysis.render.paper.canvas import Paper
 from siteanalysis.render.paper.plan import Plan
-from siteanalysis.render.paper.sheets import draw_context
-from siteanalysis.render.paper.symbols import Key
+from siteanalysis.render.paper.symbols import Key, draw_context
 from siteanalysis.schema.scene import Scene, VillageScene, WatershedScene
 
 _MAP_IN, _LEGEND_ROW_IN = 3.2, 0.16

@@ -3,6 +3,7 @@
 from typing import Any
 
 from siteanalysis.render.paper.document import Marked, Table, long_date
+from siteanalysis.render.paper.papers.construction import cover_name
 from siteanalysis.schema.soil_loss import SoilLoss, SoilLossRun
 
 _TIMES = " \N{MULTIPLICATION SIGN} "
@@ -116,7 +117,7 @@ def _schedule(loss: SoilLoss) -> Table:
     ]
     rows: list[list[Any]] = [
         [
-            p.cover.replace("_", " "),
+            cover_name(p.cover),
             long_date(p.start),
             long_date(p.end),
             p.grade,

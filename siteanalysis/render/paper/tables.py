@@ -1,12 +1,17 @@
 """The package's tables. Their figures are the result's, set out so that each can be checked."""
 
+from dataclasses import replace
+
 from siteanalysis.render import wording
+from siteanalysis.render.paper.area_tags import subarea_tags
 from siteanalysis.render.paper.design_tables import (
     pond_tables,
     reach_tables,
     sediment_table,
 )
 from siteanalysis.render.paper.document import Marked, Table
+from siteanalysis.render.paper.papers.decision import figure_of
+from siteanalysis.render.paper.papers.project_data import soils_table
 from siteanalysis.render.paper.soil_loss_tables import soil_loss_tables
 from siteanalysis.render.paper.worksheets import (
     curve_number,
@@ -15,9 +20,10 @@ from siteanalysis.render.paper.worksheets import (
     travel_times,
     typed_figures,
 )
-from siteanalysis.schema.findings import DIGITS, Finding
+from siteanalysis.schema.findings import Finding
+from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.package import Package
-from siteanalysis.schema.result import SiteResult
+from siteanalysis.schema.runoff_result import Runoff, distribution_words
 
 Tables = dict[str, list[Table]]
 
@@ -33,22 +39,30 @@ def all_tables(package: Package) -> Tables:
     ]
     return {
         "Findings": [_findings(*group) for group in wording.sections(result.findings)],
-        "Peak flows": [peaks(runoff)] if runoff.outlets else [],
-        "Routing": [subareas(runoff)] if runoff.outlets else [],
+        "Other permits": [_other_permits(result.other_permits)] if result.other_permits else [],
+        "Peak flows": [peaks(runoff), *_scenario(runoff)] if runoff.outlets else [],
+        "Routing": [subareas(runoff, subarea_tags(package))] if runoff.outlets else [],
         "Typed figures": [typed_figures(runoff)] if runoff.typed_figures else [],
         "Curve numbers": [curve_number(area, runoff) for area in worked if area.covers],
         "Travel times": [t for area in worked if flows for t in travel_times(area, flows)],
         "Ponds": [t for pond in runoff.ponds if flows for t in pond_tables(pond, flows)],
-        "Ditches and pipes": reach_tables(runoff, flows) if runoff.reaches and flows else [],
+        "Ditches and pipes": reach_tables(runoff, flows, package.aprons)
+        if runoff.reaches and flows
+        else [],
         "Sediment": [sediment_table(runoff.ponds)] if runoff.ponds else [],
         "Soil loss": soil_loss_tables(result.soil_loss) if result.soil_loss else [],
-        "Soils": [_soils(result)],
+        "Soils": [soils_table(result)],
     }
 
 
-def _figure(value: float | None, unit: str | None) -> Marked:
-    exact = value is not None and float(value).is_integer()
-    return Marked("" if value is None else value, digits=0 if exact else DIGITS.get(unit or "", 2))
+def _scenario(runoff: Runoff) -> list[Table]:
+    """Return the peaks in another authority's storms, if those were run."""
+    if (scenario := runoff.scenario) is None:
+        return []
+    table = peaks(runoff.model_copy(update={"outlets": scenario.outlets}))
+    title = f"Unconfirmed: peak flow in cfs with {scenario.name}"
+    note = f"On the {distribution_words(scenario.distribution)} distribution. {table.note}"
+    return [replace(table, title=title, note=note)]
 
 
 def _is_notable(finding: Finding) -> bool:
@@ -68,7 +82,7 @@ def _findings(name: str, findings: list[Finding]) -> Table:
         if finding.value is not None:
             notes.append(f"Source: {finding.source}.")
         words = Marked(wording.titled(finding), note=" ".join(notes))
-        figures = [_figure(value, finding.unit) for value in (finding.value, finding.threshold)]
+        figures = [figure_of(value, finding.unit) for value in (finding.value, finding.threshold)]
         rows.append(
             [
                 finding.section,
@@ -89,32 +103,17 @@ def _findings(name: str, findings: list[Finding]) -> Table:
     return Table(name, columns, rows, widths=[0, 5.5, 0, 0, 0, 1.25])
 
 
-def _soils(result: SiteResult) -> Table:
+def _other_permits(screens: list[OtherPermit]) -> Table:
     rows = [
         [
-            " ".join(filter(None, [u.symbol or u.mukey, u.name])) or "Unnamed",
-            u.group,
-            u.area_sqft,
-            u.k,
-            u.bedrock_ft,
-            u.water_table_ft,
-            u.hydric_pct,
+            screen.section,
+            Marked(f"{screen.title}. {screen.statement}", note=wording.screen_remarks(screen)),
+            Marked(screen.outcome, bold=screen.outcome != "no"),
         ]
-        for u in result.measurements.soil_units
+        for screen in wording.by_urgency(screens)
     ]
-    columns = [
-        ("Map unit", None),
-        ("Group", None),
-        ("Sq ft", 0),
-        ("K", 2),
-        ("Bedrock, ft", 1),
-        ("Water table, ft", 1),
-        ("Hydric, %", 0),
-    ]
-    return Table(
-        "Soils on the site",
-        columns,
-        rows,
-        "Depths are the survey's shallowest. A dash is none recorded, which is not the "
-        "same as none there.",
+    note = (
+        "These are screens, and no authority's decision. Copies of any permits are the applicant's."
     )
+    columns = [("Rule", None), ("Screen", None), ("Applies", None)]
+    return Table("Other authorities' rules", columns, rows, note, [1, 4.5, 0])

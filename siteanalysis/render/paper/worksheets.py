@@ -5,7 +5,7 @@ from typing import Any
 from siteanalysis.render import wording
 from siteanalysis.render.paper.document import Marked, Table
 from siteanalysis.schema.package import Flows
-from siteanalysis.schema.runoff_result import Runoff, SubareaRunoff, TravelTime
+from siteanalysis.schema.runoff_result import Condition, Runoff, SubareaRunoff, TravelTime
 
 CONDITIONS = {"pre": "existing", "post": "developed"}
 # TR-55 worksheet 3's lines for each kind of flow: its number, its name, and what to show.
@@ -70,8 +70,8 @@ def typed_figures(runoff: Runoff) -> Table:
     return Table("Typed figures", columns, rows, note, [1, 0, 0, 0])
 
 
-def subareas(runoff: Runoff) -> Table:
-    """Return each subarea as it was routed."""
+def subareas(runoff: Runoff, tags: dict[tuple[str, Condition], str]) -> Table:
+    """Return each subarea as it was routed, with its tag on the sheets."""
     storms = runoff.subareas[0].storms
     columns = [
         ("Subarea", None),
@@ -84,7 +84,7 @@ def subareas(runoff: Runoff) -> Table:
     columns += [(f"{storm.years}-yr cfs", 2) for storm in storms]
     rows = [
         [
-            a.name,
+            f"{tags.get((a.name, a.condition), '')} {a.name}".strip(),
             CONDITIONS[a.condition],
             a.to,
             a.acres,
@@ -94,7 +94,8 @@ def subareas(runoff: Runoff) -> Table:
         ]
         for a in runoff.subareas
     ]
-    return Table("Subareas as routed", columns, rows, widths=[1.3, 0, 1, *[0] * (len(columns) - 3)])
+    note = "E, P and R are the tags on the drainage sheets: existing, proposed and run-on."
+    return Table("Subareas as routed", columns, rows, note, [1.7, 0, 1, *[0] * (len(columns) - 3)])
 
 
 def curve_number(area: SubareaRunoff, runoff: Runoff) -> Table:

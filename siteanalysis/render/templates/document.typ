@@ -17,27 +17,30 @@
   width: 100%, above: 1.5em, below: 0.8em, sticky: true, stroke: (bottom: 0.8pt), inset: (bottom: 4pt), text(14pt, it.body))
 #show heading.where(level: 2): it => block(above: 1.2em, below: 0.6em, sticky: true, text(11pt, it.body))
 #set list(spacing: 0.55em, indent: 0.3em)
+#set enum(spacing: 0.55em, indent: 0.3em)
 
 #let cell(value) = if type(value) == str { value } else if "refs" in value {
-  value.refs.map(ref => if ref.starts-with("Sheet") { ref } else {
-    context link(label(ref), [Page #locate(label(ref)).page()])
-  }).join(", ")
+  context {
+    let pages = value.refs.map(ref => locate(label(ref)).page()).sorted().dedup()
+    (value.sheets + pages.map(page => link((page: page, x: 0pt, y: 0pt), [Page #page]))).join(", ")
+  }
 } else {
   let words = if value.at("bold", default: false) { strong(value.text) } else { value.text }
   if value.at("alarm", default: false) { text(alarm, strong[#value.text ▲]) } else { words }
   if "note" in value { linebreak(); text(8.5pt, luma(70), value.note) }
 }
 
-#let tabled(part) = block(breakable: part.breakable, below: 1.1em, {
+#let tabled(part) = block(breakable: part.breakable, above: if part.title == "" { 0.8em } else { 1.3em }, below: 1.1em, {
   if part.title != "" { heading(level: 2, part.title) }
   set text(part.size * 1pt)
   set par(leading: 0.45em)
+  let named = part.columns.any(name => name != "")
   table(
     columns: part.widths.map(width => if width == 0 { auto } else { width * 1fr }),
-    align: (x, y) => (if part.right.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
+    align: (x, y) => (if part.right.at(x) { right } else { left }) + (if y == 0 and named { bottom } else { top }),
     inset: (x: 4pt, y: 3.2pt),
-    stroke: (x, y) => (bottom: if y == 0 { 0.7pt } else { 0.3pt + luma(170) }),
-    table.header(..part.columns.map(strong)),
+    stroke: (x, y) => (bottom: if y == 0 and named { 0.7pt } else { 0.3pt + luma(170) }),
+    ..if named { (table.header(..part.columns.map(strong)),) },
     ..part.rows.flatten().map(value => table.cell(breakable: false, cell(value))),
   )
   if part.note != "" { block(above: 0.5em, text(8.5pt, luma(60), part.note)) }
@@ -46,13 +49,18 @@
 #let show-parts(parts) = for part in parts {
   if part.kind == "title" {
     text(20pt, strong(part.text))
-    block(above: 0.7em, part.below)
+    block(above: 0.9em, part.below)
   } else if part.kind == "heading" {
     [#heading(level: part.level, part.text) #if part.label != "" { label(part.label) }]
   } else if part.kind == "text" {
     block(sticky: part.leads, text(if part.small { 9pt } else { 1em }, part.text))
   } else if part.kind == "list" {
     list(..part.items)
+  } else if part.kind == "steps" {
+    enum(..part.items)
+  } else if part.kind == "halves" {
+    v(0.5em)
+    grid(columns: (1fr, 1fr), column-gutter: 16pt, show-parts(part.left), show-parts(part.right))
   } else if part.kind == "table" {
     tabled(part)
   } else if part.kind == "figure" {
@@ -79,4 +87,5 @@
   }
 }
 
+#context [#metadata(query(heading).filter(it => it.has("label")).map(it => (str(it.label), it.location().page()))) <pages>]
 #show-parts(data.parts)

@@ -107,6 +107,7 @@ class Ordinance(TomlTable):
     oil_first_flush_in: Limit
     sections: Citations
     submittal: list[Submittal]
+    plan_notes: list[str]
     reviewers: dict[Reviewer, str]
 
     @property

@@ -1,0 +1,43 @@
+"""A silt fence and a tracking pad for a small job that has drawn neither."""
+
+import numpy as np
+import shapely
+from scipy import ndimage
+from shapely.ops import nearest_points, substring
+
+from siteanalysis.core.geometry import ends_of, parts
+from siteanalysis.core.grid import Geometry, Grid
+
+_STEP_FT, _ACROSS_FT, _LEAST_FENCE_FT = 2.0, 6.0, 8.0
+# Ground that falls inward by less than this sheds water either way.
+_LEVEL_FT = 0.02
+_PAD_FT, _PAD_WIDTH_FT = 50.0, 12.0
+
+
+def downhill_fences(disturbed: Geometry, ground: Grid, open_at: Geometry) -> list[Geometry]:
+    """Return the stretches of the limits where the ground does not rise outside them."""
+    fences = []
+    for area in parts(shapely.orient_polygons(disturbed), 2):
+        xy = shapely.get_coordinates(area.exterior.segmentize(_STEP_FT))
+        along = np.gradient(xy, axis=0)
+        outward = along[:, ::-1] * (1, -1) / np.hypot(*along.T).clip(1e-9)[:, None]
+        step = _ACROSS_FT * outward
+        is_uphill = ground.sample(xy + step) - ground.sample(xy - step) > _LEVEL_FT
+        runs = ndimage.find_objects(ndimage.label(~is_uphill)[0])
+        fences += [shapely.LineString(xy[run]) for (run,) in runs if len(xy[run]) > 1]
+    joined = shapely.line_merge(shapely.MultiLineString(fences)) - open_at
+    return [line for line in parts(joined, 1) if line.length >= _LEAST_FENCE_FT]
+
+
+def entrance_pad(disturbed: Geometry, drives: list[Geometry], road: Geometry) -> Geometry:
+    """Return a pad from the drive's end that is nearest the road, or else from the limits'."""
+    lines = [line for drive in drives for line in parts(drive, 1)]
+    if lines:
+        drive = min(lines, key=road.distance)
+        start, end = ends_of(drive)
+        way = drive.reverse() if road.distance(end) < road.distance(start) else drive
+    else:
+        inside = disturbed.point_on_surface()
+        gate, _ = nearest_points(disturbed.boundary, nearest_points(road, inside)[0])
+        way = shapely.LineString([gate, inside])
+    return substring(way, 0, _PAD_FT).buffer(_PAD_WIDTH_FT / 2, cap_style="flat")

@@ -1,0 +1,1 @@
+"""The written parts of an application, as blocks that go in the report and the DOCX alike."""

@@ -1,0 +1,1 @@
+"""The plan set: its sheets, and the tables and details on them."""

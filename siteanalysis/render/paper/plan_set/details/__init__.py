@@ -1,0 +1,1 @@
+"""Sections, profiles and details, each on a card of its own."""

@@ -1,0 +1,179 @@
+"""A pond's section with its storm levels, its outlet structure, and its spillway."""
+
+import numpy as np
+import shapely
+
+from siteanalysis.core.grid import FloatArray, Geometry
+from siteanalysis.core.units import IN_PER_FT
+from siteanalysis.render.paper.canvas import shortened
+from siteanalysis.render.paper.chart import Chart, Span
+from siteanalysis.render.paper.papers.project_data import sentence
+from siteanalysis.render.paper.plan_set.cuts import Cut
+from siteanalysis.render.paper.plan_set.details.card import (
+    FINISHED,
+    SOLID,
+    STONE,
+    WATER,
+    Card,
+    Ground,
+    span_of,
+    stretches,
+)
+from siteanalysis.render.paper.plan_set.panels import Panel
+from siteanalysis.render.paper.structure_words import POND_KINDS, device_words, storage_words
+from siteanalysis.schema.package import Package
+from siteanalysis.schema.runoff_result import PondRunoff
+from siteanalysis.schema.structures import Device, Pond
+
+# The drawn ground stands for the model if its floor is this near the model's.
+_SAME_FLOOR_FT = 1.0
+
+
+def _water_levels(routed: PondRunoff) -> dict[str, float]:
+    levels = {f"{storm.years}-year": storm.peak_stage_ft for storm in routed.storms}
+    return levels | ({"Pool": routed.start_ft} if routed.pool_sqft else {})
+
+
+def _modeled_shape(pond: Pond) -> tuple[FloatArray, FloatArray]:
+    """Return the stations and heights of a square pond with the model's area at each stage."""
+    stages_ft, sqft = np.transpose(pond.stage_area)
+    half_ft = np.sqrt(sqft) / 2
+    stations_ft = np.concatenate([-half_ft[::-1], half_ft]) + half_ft.max() * 1.1
+    return stations_ft, np.concatenate([stages_ft[::-1], stages_ft])
+
+
+def section(
+    package: Package, pond: Pond, routed: PondRunoff, cut: Cut | None, size: float
+) -> Panel:
+    """Return the pond as it is graded or, if it is not, as it is modeled."""
+    outline, ground = package.place_of(pond.name), cut and Ground(package, cut.line)
+    inside: Span | None = None
+    if cut and outline and ground:
+        inside = span_of(stretches(cut.line, outline))
+        is_in = (ground.stations_ft >= inside[0]) & (ground.stations_ft <= inside[1])
+        floor_ft = span_of(ground.finished_ft[is_in])[0]
+        if pond.stage_area and not abs(floor_ft - pond.stage_area[0][0]) < _SAME_FLOOR_FT:
+            ground = None
+    caption = [
+        f"{POND_KINDS[routed.kind].capitalize()}.",
+        *(sentence(storage_words(s)) for s in pond.storage),
+    ]
+    if pond.stage_area:
+        caption.append(f"{pond.stage_area[-1][1]:,.0f} sq ft at the top.")
+    if routed.pool_sqft:
+        caption.append(f"A pool of {routed.pool_sqft:,.0f} sq ft.")
+    if pond.infiltration_in_per_h:
+        caption.append(f"It soaks in {pond.infiltration_in_per_h:g} in an hour.")
+    if ground and inside:
+        stations_ft, heights_ft = ground.stations_ft, ground.finished_ft
+    else:
+        caption.append("No grading shows it, so its shape is a diagram of the model's areas.")
+        stations_ft, heights_ft = np.array([0.0, 100.0]), np.full(2, np.nan)
+        if pond.stage_area:
+            stations_ft, heights_ft = _modeled_shape(pond)
+        inside = span_of(stations_ft)
+    letters = f" {cut.letters}" if cut and ground else ""
+    card = Card(f"Pond section{letters}: {pond.name}", " ".join(caption), size, 2)
+    levels = _water_levels(routed)
+    marks = {"Top": routed.top_ft, "Floor": pond.floor_ft} | levels
+    marks |= {} if routed.spillway_ft is None else {"Spillway": routed.spillway_ft}
+    heights = span_of(heights_ft, [*marks.values()], ground.span if ground else [])
+    chart = card.chart((0, stations_ft[-1]), heights, 1.15)
+    for each in pond.storage:
+        bed = shapely.box(inside[0], each.invert_ft, inside[1], each.invert_ft + each.height_ft)
+        chart.draw(
+            bed, **(STONE | {"hatch": "o", "edgecolor": "0.5"} if each.kind == "stone" else SOLID)
+        )
+    if ground:
+        ground.draw(chart)
+    else:
+        chart.plot(stations_ft, heights_ft, **FINISHED)
+    across_ft = np.linspace(*inside, 300)
+    bottom_ft = np.interp(across_ft, stations_ft, heights_ft)
+    for level_ft in levels.values():
+        is_wet = (bottom_ft <= level_ft) | any(
+            level_ft <= s.invert_ft + s.height_ft for s in pond.storage
+        )
+        chart.plot(across_ft, np.where(is_wet, level_ft, np.nan), **WATER)
+    notes = [(chart.at((chart.x_span[1], ft)), f"{name} {ft:.2f}") for name, ft in marks.items()]
+    card.call_out(chart.box[2] + 0.2 * size, notes)
+    return card.panel
+
+
+def _opening(device: Device, chart: Chart, x: float, room_in: float, top_ft: float) -> Geometry:
+    """Return a device on the paper, true in height and only as wide as there is room for."""
+    y, per_in = chart.at((0, device.invert_ft))[1], chart.per_in[1]
+    high_in = (device.diameter_in or device.height_in or 0) / IN_PER_FT / per_in
+    if device.kind in ("orifice", "culvert"):
+        round_hole = shapely.Point(0, 0).buffer(1)
+        half = np.maximum((min(high_in, room_in) / 2, high_in / 2), 0.012)
+        return shapely.transform(round_hole, lambda xy: xy * half + (x, y + half[1]))
+    half_in, top = room_in / 2, chart.at((0, top_ft))[1]
+    if device.kind == "v_notch":
+        return shapely.Polygon([(x, y), (x + half_in, top), (x - half_in, top)])
+    if device.kind == "slot":
+        top = y + max(high_in, 0.02)
+    elif device.kind in ("riser", "grate"):
+        top = y + 0.04
+    return shapely.box(x - half_in, y, x + half_in, top)
+
+
+def outlet_structure(pond: Pond, routed: PondRunoff, size: float) -> list[Panel]:
+    """Return each outlet at its height, beside the storm levels."""
+    devices = [device for device in pond.outlet if device.kind != "spillway"]
+    if not devices:
+        return []
+    caption = "Heights are to scale, and widths are not. A height is an invert or a crest."
+    if through := [device_words(device) for device in devices if device.through]:
+        caption += f" Into the barrel: {', '.join(through)}."
+    card = Card(f"Outlet structure: {pond.name}", caption, size)
+    (left, bottom, _, top), levels = card.box, _water_levels(routed) | {"Top": routed.top_ft}
+    crowns_ft = [
+        d.invert_ft + (d.diameter_in or 0) / IN_PER_FT for d in devices if d.kind == "culvert"
+    ]
+    low_ft, high_ft = span_of([d.invert_ft for d in devices], [*levels.values()], crowns_ft)
+    margin_ft = 0.08 * (high_ft - low_ft) + 0.05
+    box = (left + 0.98 * size, bottom, left + 1.8 * size, top)
+    chart = Chart(card.paper, box, (0, 1), (low_ft - margin_ft, high_ft + margin_ft), size)
+    wall_ft = max([routed.top_ft, *crowns_ft])
+    chart.draw(shapely.box(0.12, low_ft - margin_ft * 0.9, 0.99, wall_ft), **SOLID)
+    notes, pitch = [], 0.82 / len(devices)
+    for number, device in enumerate(sorted(devices, key=lambda device: -device.invert_ft)):
+        at = chart.at((0.15 + pitch * (number + 0.5), device.invert_ft))
+        hole = _opening(device, chart, at[0], 0.8 * pitch * (box[2] - box[0]), wall_ft)
+        card.paper.draw(hole, facecolor="white", linewidth=0.8)
+        notes.append((at, f"{shortened(device_words(device), 24)}\nat {device.invert_ft:.2f}"))
+    card.call_out(box[2] + 0.17 * size, notes)
+    for name, level_ft in levels.items():
+        if name != "Top":
+            chart.plot((0, 0.12), level_ft, edgecolor=WATER["edgecolor"], linewidth=1)
+    notes = [(chart.at((0.12, ft)), f"{name} {ft:.2f}") for name, ft in levels.items()]
+    card.call_out(box[0] - 0.1 * size, notes, "right")
+    return [card.panel]
+
+
+def spillways(pond: Pond, routed: PondRunoff, size: float) -> list[Panel]:
+    """Return each spillway, as it is seen from the pond."""
+    panels, storm = [], routed.storms[-1]
+    for device in (device for device in pond.outlet if device.kind == "spillway"):
+        over_ft, length_ft = storm.peak_stage_ft - device.invert_ft, device.length_ft or 0
+        flow = f"runs {over_ft:.2f} ft deep over it" if over_ft > 0 else "stays below it"
+        caption = (
+            f"The crest is level, {length_ft:g} ft long and {device.breadth_ft:g} ft broad. The "
+            f"{storm.years}-year storm {flow}. Sides at 3:1 are typical, and are given no flow."
+        )
+        card = Card(f"Spillway: {pond.name}", caption, size)
+        side_ft = 3 * (routed.top_ft - device.invert_ft)
+        stations_ft = np.cumsum([0, 3, side_ft, length_ft, side_ft, 3])
+        heights_ft = np.where([1, 1, 0, 0, 1, 1], routed.top_ft, device.invert_ft)
+        marks = {"Top": routed.top_ft, "Crest": device.invert_ft}
+        marks[f"{storm.years}-year"] = storm.peak_stage_ft
+        chart = card.chart((0, stations_ft[-1]), span_of([*marks.values()]), 1.02)
+        chart.plot(stations_ft, heights_ft, **FINISHED)
+        chart.plot(stations_ft[[0, -1]], storm.peak_stage_ft, **WATER)
+        notes = [
+            (chart.at((chart.x_span[1], ft)), f"{name} {ft:.2f}") for name, ft in marks.items()
+        ]
+        card.call_out(chart.box[2] + 0.17 * size, notes)
+        panels.append(card.panel)
+    return panels

@@ -1,0 +1,196 @@
+"""Grading and storm sewer: both sets of contours, spot heights, and the pipes."""
+
+from functools import partial
+
+import numpy as np
+import shapely
+
+from siteanalysis.core.geometry import parts
+from siteanalysis.render.paper.document import Marked, Table
+from siteanalysis.render.paper.plan import Plan
+from siteanalysis.render.paper.plan_set import base_map
+from siteanalysis.render.paper.plan_set.base_map import FITTING_STYLES, BaseMap
+from siteanalysis.render.paper.plan_set.panels import notes_panels, table_panels
+from siteanalysis.render.paper.plan_set.subject import Subject
+from siteanalysis.render.paper.structure_words import POND_KINDS, barrel_words
+from siteanalysis.render.paper.symbols import Key
+from siteanalysis.schema.package import Package
+
+_NOT_SET = "____"
+_SPOT_SPACING_IN = 0.75
+_FITTING_LABELS = {
+    "spillways": "Spillway",
+    "forebays": "Forebay",
+    "stone_cribs": "Stone crib",
+    "walls": "Wall",
+    "ramps": "Ramp",
+}
+
+
+def subject(base: BaseMap) -> Subject | None:
+    """Return the sheet, if there is a finished grade or anything that carries water."""
+    package, size = base.package, base.size
+    if not (package.graded or package.routed_ponds or package.routed_reaches or base.cuts):
+        return None
+    tables = [pipe_schedule(package), ditch_schedule(package), _pond_schedule(package)]
+    tables.append(flow_table(package))
+    return Subject(
+        title="Grading and storm sewer",
+        focus=base.work,
+        draw=partial(_draw, base),
+        panels=[
+            *(panel for table in tables for panel in table_panels(table, size)),
+            *notes_panels("Grading notes", _notes(package), size),
+        ],
+        notes=["A cross is a finished spot height. Letters mark sections."],
+    )
+
+
+def pipe_schedule(package: Package) -> Table:
+    """Return each pipe and culvert, with its size and inverts."""
+    rows, note = [], ""
+    for reach, _ in package.routed_reaches:
+        if reach.kind != "ditch":
+            inverts = package.inverts_ft(reach) or (_NOT_SET, _NOT_SET)
+            rows.append(
+                [reach.name, barrel_words(reach), reach.length_ft, 100 * reach.slope, *inverts]
+            )
+            if _NOT_SET in inverts:
+                note = "A blank invert is not given. That pipe was checked on its slope alone."
+    columns = [("Pipe", None), ("Size", None), ("Length, ft", 0), ("Slope, %", 2)]
+    return Table(
+        "Pipes and culverts", [*columns, ("Upper invert", 2), ("Lower invert", 2)], rows, note
+    )
+
+
+def ditch_schedule(package: Package) -> Table:
+    """Return each ditch's shape."""
+    rows = [
+        [r.name, r.length_ft, 100 * r.slope, r.bottom_width_ft, f"{r.side_slope:g}:1", r.depth_ft]
+        for r, _ in package.routed_reaches
+        if r.kind == "ditch"
+    ]
+    columns = [("Ditch", None), ("Length, ft", 0), ("Slope, %", 2), ("Bed, ft", 1), ("Sides", 0)]
+    return Table("Ditches and swales", [*columns, ("Depth, ft", 2)], rows)
+
+
+def flow_table(package: Package) -> Table:
+    """Return each structure's discharge in each storm, and its greatest velocity."""
+    runoff, rows = package.result.runoff, list[list[object]]()
+    for reach in runoff.reaches:
+        fastest_fps = max(storm.velocity_fps for storm in reach.storms)
+        rows.append([reach.name, *(storm.discharge_cfs for storm in reach.storms), fastest_fps])
+    rows += [[f"Out of {p.name}", *(s.outflow_cfs for s in p.storms), None] for p in runoff.ponds]
+    storms = runoff.outlets[0].storms if runoff.outlets else []
+    columns = [("Structure", None), *((f"{s.years}-yr cfs", 2) for s in storms), ("Most ft/s", 2)]
+    return Table("Design flows and velocities", columns, rows)
+
+
+def _pond_schedule(package: Package) -> Table:
+    rows, years = [], 0
+    for pond, routed in package.routed_ponds:
+        storm, years = routed.storms[-1], routed.storms[-1].years
+        peak = Marked(storm.peak_stage_ft, alarm=storm.freeboard_ft < 0)
+        rows.append([pond.name, POND_KINDS[routed.kind], pond.floor_ft, peak, routed.top_ft])
+    columns = [("Practice", None), ("Kind", None), ("Floor", 2), (f"{years}-year level", 2)]
+    return Table("Stormwater practices", [*columns, ("Top", 2)], rows)
+
+
+def _notes(package: Package) -> list[str]:
+    measured, notes = package.result.measurements, []
+    if package.graded is None:
+        notes.append("No finished grade is given, so only the existing contours are shown.")
+    elif not package.facts.proposal.grading_complete:
+        notes.append("Only the drainage is graded. Other paving follows the existing ground.")
+    if measured.cut_cuyd is not None and measured.fill_cuyd is not None:
+        notes.append(
+            f"Between the two surfaces, the cut is {measured.cut_cuyd:,.1f} cu yd and the fill "
+            f"{measured.fill_cuyd:,.1f} cu yd."
+        )
+    for layer in ("pads", "ramps", "walls", "stone_cribs"):
+        described = (each for each in package.works.fittings.get(layer, []) if each.description)
+        notes += dict.fromkeys(f"{f.name}: {f.description}.".removeprefix(": ") for f in described)
+    runoff = package.result.runoff
+    below = {p.name: p.to for p in runoff.ponds} | {r.name: r.to for r in runoff.reaches}
+    for node in package.flows.nodes.values() if package.flows else ():
+        if node.name in below and not package.place_of(node.name):
+            above = [name for name, to in below.items() if to == node.name]
+            source = ", ".join(above or [f"the area of {name}" for name in node.receives])
+            notes.append(
+                f"{node.name} is modeled, not drawn. It runs from {source} to {below[node.name]}."
+            )
+    return notes
+
+
+def pipe_words(package: Package) -> dict[str, str]:
+    """Return what is written under each pipe's name."""
+    words = {}
+    for reach, _ in package.routed_reaches:
+        if reach.kind != "ditch":
+            lines = [f"{barrel_words(reach)} at {100 * reach.slope:.2f}%"]
+            if inverts := package.inverts_ft(reach):
+                lines.append(f"inv. {inverts[0]:.2f} to {inverts[1]:.2f}")
+            if reach.rim_ft is not None:
+                lines.append(f"overflow {reach.rim_ft:.2f}")
+            words[reach.name] = "\n".join(lines)
+    return words
+
+
+def _draw(base: BaseMap, key: Key) -> None:
+    package, plan = base.package, key.plan
+    base_map.draw_paving(key, base)
+    base_map.draw_contours(key, base)
+    base_map.draw_contours(key, base, proposed=True)
+    base_map.draw_buildings(key, base)
+    base_map.draw_surroundings(key, base)
+    base_map.draw_structures(key, base)
+    for layer, style in FITTING_STYLES.items():
+        key.draw(style, package.works.shapes_of(layer))
+    base_map.draw_limits(key, base)
+    half_ft = 0.035 * plan.size * plan.scale_ft
+    inlets = [
+        at.centroid.buffer(half_ft, cap_style="square") for at in package.works.shapes_of("inlets")
+    ]
+    key.draw("Storm inlet", inlets)
+    for inlet in filter(None, map(plan.on_paper, inlets)):
+        plan.claim(inlet, always=True)
+    for structure in package.scene.drainage.structures:
+        plan.spare(structure.geometry, 0.4)
+    draw_cuts(plan, base)
+    base_map.label_structures(plan, base, pipe_words(package))
+    for layer, words in _FITTING_LABELS.items():
+        for shape in package.works.shapes_of(layer):
+            if place := base_map.place_in_view(plan, shape):
+                plan.callout(place, words, 6, style="italic")
+    _spot_heights(plan, package)
+    base_map.label_contours(plan, base, proposed=True)
+    base_map.label_contours(plan, base)
+
+
+def draw_cuts(plan: Plan, base: BaseMap) -> None:
+    """Draw each section's line, with its letter at both ends."""
+    for cut in base.cuts:
+        plan.under_labels(plan.on_paper(cut.line), linewidth=0.6, linestyle=(0, (14, 3, 3, 3)))
+        for end in parts(cut.line.boundary, 0):
+            plan.callout(end, cut.letter, 8, weight="bold", boxed=True)
+
+
+def _spot_heights(plan: Plan, package: Package) -> None:
+    """Give the finished grade at the corners of buildings and paving, and at ditches' ends."""
+    if package.graded is None:
+        return
+    ditches = [s.geometry for s in package.scene.drainage.structures if s.node.kind == "ditch"]
+    shapes = [area.simplify(2) for area in package.works.surfaces.values()]
+    xy = shapely.get_coordinates([*shapes, *(line.boundary for line in ditches)])
+    taken, arm = np.empty((0, 2)), 0.03 * plan.size
+    offsets = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) * (0.23, 0.1) * plan.size
+    for at, height_ft in zip(plan.at(xy), package.graded.sample(xy), strict=True):
+        is_near = np.hypot(*(taken - at).T) < _SPOT_SPACING_IN * plan.size
+        cross = shapely.MultiLineString([[at - step, at + step] for step in arm * np.eye(2)])
+        if np.isnan(height_ft) or is_near.any() or shapely.intersects(cross, plan.labels).any():
+            continue
+        is_inside = shapely.box(*plan.box).contains(cross)
+        if is_inside and plan.label(((at + step, 0) for step in offsets), f"{height_ft:.1f}", 6):
+            plan.paper.draw(cross, linewidth=0.9)
+            plan.claim(cross, always=True)
+            taken = np.vstack([taken, at])
