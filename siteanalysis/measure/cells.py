@@ -37,6 +37,11 @@ class Covered:
         add_by_owner(self.area, self.sqft, share, totals)
         return totals
 
+    def runs(self, kinds: Array) -> IntArray:
+        """Return where each run of cells starts that have one area and one of the `kinds`."""
+        changes = (self.area[1:] != self.area[:-1]) | (kinds[1:] != kinds[:-1])
+        return np.flatnonzero(np.append(True, changes)[: kinds.size])
+
 
 def coverages(grid: Grid, areas: Sequence[Geometry] | GeometryArray) -> Covered:
     """Return the cells under each of some polygons."""

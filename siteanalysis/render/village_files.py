@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from operator import itemgetter
 from typing import Any
 
 from pyproj import CRS
@@ -56,8 +57,10 @@ _STYLES = {
 
 
 def _columns(records: Sequence[Record], model: type[Record]) -> Columns:
-    fields = [vars(record) for record in records]
-    return {name: [each[name] for each in fields] for name in model.model_fields}
+    names = list(model.model_fields)
+    rows = map(itemgetter(*names), map(vars, records))
+    columns = zip(*rows, strict=True) if records else [()] * len(names)
+    return dict(zip(names, map(list, columns), strict=True))
 
 
 def _parcel_columns(parcels: list[ParcelRecord]) -> Columns:

@@ -22,9 +22,11 @@ def in_walking_order(onward: Array, starts: Array) -> Array:
     return _walk(np.ascontiguousarray(onward, np.int64), np.ascontiguousarray(starts, np.int64))
 
 
-def least_of_runs(keys: Array, values: Array) -> Array:
-    """Return where the least value is, in each run of equal keys."""
-    return _least_of_runs(keys, values)
+def least_of_runs(starts: Array, values: Array) -> Array:
+    """Return where the least value first is, in each of the runs that begin at `starts`."""
+    least = starts.copy()
+    _least_of_runs(np.append(starts[1:], values.size), values, least)
+    return least
 
 
 @kernel
@@ -49,13 +51,6 @@ def _walk(onward: Array, starts: Array) -> Array:
 
 
 @kernel
-def _least_of_runs(keys: Array, values: Array) -> Array:
-    least, run = np.empty(keys.size, np.int64), -1  # Only as much as is used takes up memory.
-    key, least_value = 0, 0.0
-    for i in range(keys.size):
-        if i == 0 or keys[i] != key:
-            run, key = run + 1, keys[i]
-            least[run], least_value = i, values[i]
-        elif values[i] < least_value:
-            least[run], least_value = i, values[i]
-    return least[: run + 1]
+def _least_of_runs(stops: Array, values: Array, least: Array) -> None:
+    for run in range(least.size):
+        least[run] += values[least[run] : stops[run]].argmin()

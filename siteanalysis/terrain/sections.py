@@ -23,6 +23,7 @@ _BANKED_RISE_FT = 1.0
 _SECTION_REACH_FT = 50.0
 _ALONG_FT = 12.0
 _UNCLEAR_BANK_FT = 10.0
+_SAMPLED_AT_ONCE = 128
 
 
 @dataclass(frozen=True)
@@ -104,12 +105,15 @@ def cut_sections(
     points = np.ascontiguousarray(points, float)
     across = np.empty_like(points)
     _normals(points, lines, half, step_ft / cell_ft, across)
-    rises = np.zeros((lines.size, 2 * int(np.ceil(_SECTION_REACH_FT / step_ft)) + 1), np.float32)
-    _sample_rises(np.ascontiguousarray(z_ft, np.float32), points, across, rises)
+    samples = 2 * int(np.ceil(_SECTION_REACH_FT / step_ft)) + 1
+    # Section n is in row n modulo the number of rows, for as long as a mean needs it.
+    rises = np.zeros((2 * half + 4 + _SAMPLED_AT_ONCE, samples), np.float32)
     is_channel, tops = np.zeros(lines.size, bool), np.zeros((lines.size, 2))
     depth_ft = np.zeros(lines.size)
-    reaches = _reaches(lines, half)
-    _classify(rises, reaches, acres.astype(float), step_ft, is_channel, tops, depth_ft)
+    z, reaches = np.ascontiguousarray(z_ft, np.float32), _reaches(lines, half)
+    _classify(
+        z, points, across, rises, reaches, acres.astype(float), step_ft, is_channel, tops, depth_ft
+    )
     return CrossSections(
         points=points,
         across=across,
@@ -135,7 +139,9 @@ def _normals(points: Array, lines: Array, half: int, length: float, normals: Arr
 
 
 @kernel
-def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
+def _sample_rises(
+    z: Array, points: Array, across: Array, rises: Array, start: int, stop: int
+) -> None:
     """Sample as `grid.interpolate` does: the slope carries on through the outer half cell."""
     rows, cols = z.shape
     flat, one, below = z.ravel(), np.uint64(1), np.uint64(cols)
@@ -143,7 +149,7 @@ def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
     cells, corners = np.empty(count, np.uint32), np.empty((4, count), np.float32)
     downs, overs, heights = np.empty(count), np.empty(count), np.empty(count)
     # Each loop does one thing to a whole section, so that it vectorizes.
-    for i in range(len(points) if rows > 1 and cols > 1 else 0):
+    for i in range(start, stop if rows > 1 and cols > 1 else 0):
         x, y, right, lower = points[i, 0] - 0.5, points[i, 1] - 0.5, across[i, 0], across[i, 1]
         for k in range(count):
             offset = np.float64(np.int32(k - middle))
@@ -160,14 +166,17 @@ def _sample_rises(z: Array, points: Array, across: Array, rises: Array) -> None:
             south = corners[2, k] + (corners[3, k] - corners[2, k]) * overs[k]
             is_inside = (abs(downs[k] - 0.5) <= 1) & (abs(overs[k] - 0.5) <= 1)
             heights[k] = north + (south - north) * downs[k] if is_inside else np.nan
-        bed = heights[middle]
+        bed, own = heights[middle], rises[i % len(rises)]
         for k in range(count):
             rise = heights[k] - bed
-            rises[i, k] = 0 if np.isnan(rise) else rise
+            own[k] = 0 if np.isnan(rise) else rise
 
 
 @kernel
 def _classify(
+    z: Array,
+    points: Array,
+    across: Array,
     rises: Array,
     reaches: Array,
     acres: Array,
@@ -181,14 +190,19 @@ def _classify(
     # How high the lower side climbs within each number of steps.
     climb = np.zeros(middle + 1)
     ditch_steps = round(_DITCH_HALF_WIDTH_FT / step_ft)
-    first = stop = 0
-    for i in range(len(rises)):
+    first = stop = sampled = 0
+    for i in range(len(points)):
         for station in range(stop, i + reaches[i] + 1):
+            if station == sampled:
+                sampled = min(station + _SAMPLED_AT_ONCE, len(points))
+                _sample_rises(z, points, across, rises, station, sampled)
+            row = station % len(rises)
             for k in range(sums.size):
-                sums[k] += rises[station, k]
+                sums[k] += rises[row, k]
         for station in range(first, i - reaches[i]):
+            row = station % len(rises)
             for k in range(sums.size):
-                sums[k] -= rises[station, k]
+                sums[k] -= rises[row, k]
         first, stop = i - reaches[i], i + reaches[i] + 1
         far_top_ft, depth_ft[i] = 0.0, np.inf
         for side in range(2):

@@ -109,7 +109,8 @@ def trace_destinations(
     flow_ft += np.append(np.float32(0), left_ft)[end_of]
     for joined, lines in ((WARM_STREAM, waters.warm), (DOUBTFUL_STREAM, waters.doubtful)):
         if lines.size and (end_codes < joined).any():
-            seeds = np.flatnonzero(_near(surface, lines) & (directions != NO_DATA))
+            seeds = np.flatnonzero(_near(surface, lines))
+            seeds = seeds[directions[seeds] != NO_DATA]
             passes = network.label_upstream(routing.directions, seeds, np.ones(seeds.size, int))
             np.maximum(codes, joined, out=codes, where=passes > 0)
     return FlowDestinations(surface.holding(codes), flow_ft, ends[is_cold])

@@ -58,10 +58,12 @@ def _or_stated(question: Question) -> Question:
 
 def destination_shares(destinations: FlowDestinations, covered: Covered) -> RecordArray:
     """Return one SHARE for each destination of each area."""
-    keys = (covered.area << 16) + (destinations.codes.values.ravel()[covered.cells] - NO_GROUND)
+    codes = destinations.codes.values.ravel()[covered.cells]
     # Cells come in runs of one destination, so only one key of each run need be sorted.
-    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: keys.size])
-    keys, share = np.unique(keys[starts], return_inverse=True)
+    starts = covered.runs(codes)
+    keys, share = np.unique(
+        (covered.area[starts] << 16) + (codes[starts] - NO_GROUND), return_inverse=True
+    )
     shares = np.zeros(keys.size, SHARE)
     shares["area"], shares["destination"] = keys >> 16, (keys & 0xFFFF) + NO_GROUND
     shares["sqft"] = np.bincount(share, np.add.reduceat(covered.sqft, starts), keys.size)

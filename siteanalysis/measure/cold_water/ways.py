@@ -67,11 +67,10 @@ def share_starts(destinations: FlowDestinations, heights: Grid, covered: Covered
     starts at the lowest ground. `heights` are on the same cells as the destinations.
     """
     codes = destinations.codes.values.ravel()[covered.cells]
-    rank = destinations.flow_ft.ravel()[covered.cells]
-    if (is_other := codes < COLD).any():
-        ground_ft = heights.values.ravel()[covered.cells]
-        np.copyto(rank, np.where(np.isnan(ground_ft), np.inf, ground_ft), where=is_other)
-    least = paths.least_of_runs((covered.area << 16) + codes, rank)
+    rank = np.fmin(heights.values, np.inf, dtype=destinations.flow_ft.dtype)
+    np.copyto(rank, destinations.flow_ft, where=destinations.codes.values >= COLD)
+    rank = rank.ravel()[covered.cells]
+    least = paths.least_of_runs(covered.runs(codes), rank)
     least = least[codes[least] != NO_GROUND]
     starts = np.zeros(least.size, START)
     starts["area"], starts["destination"] = covered.area[least], codes[least]
