@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
+from rasterio.enums import Resampling
 from rasterio.transform import Affine
+from rasterio.windows import Window
 from scipy import ndimage
 
 from siteanalysis.terrain import flow, network
@@ -40,7 +42,11 @@ def lidar_like(side: int, kind: str = "eroded") -> np.ndarray:
         return np.full_like(z, 250)
     if kind == "terraced":
         return np.floor(z)
-    for start in range(350, side - 20, 800):
+    return _with_roads_and_noise(z, rng)
+
+
+def _with_roads_and_noise(z: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    for start in range(350, len(z) - 20, 800):
         for view in (z, z.T):
             crown = ndimage.uniform_filter1d(view[start], 120) + 0.6
             band = view[start - 12 : start + 13]
@@ -54,10 +60,31 @@ def dem_file(side: int) -> Path:
     path = FOLDER / f"dem_{side}.tif"
     if not path.exists():
         FOLDER.mkdir(exist_ok=True)
-        transform = Affine(1, 0, WEST_M, 0, -1, NORTH_M)
-        heights = lidar_like(side)
-        with rasterio.open(
-            path, "w", "GTiff", side, side, 1, CRS, transform, "float32", -9999, tiled=True
-        ) as raster:
-            raster.write(heights, 1)
+        write_dem(path, lidar_like(side), Affine(1, 0, WEST_M, 0, -1, NORTH_M))
     return path
+
+
+def write_dem(path: Path, heights: np.ndarray, transform: Affine) -> None:
+    """Write a square GeoTIFF."""
+    with rasterio.open(
+        path, "w", "GTiff", *heights.shape, 1, CRS, transform, "float32", -9999, tiled=True
+    ) as raster:
+        raster.write(heights, 1)
+
+
+def write_tiles(folder: Path, across: int, tile_side: int) -> Path:
+    """Write a DEM that is too large for memory as tiles. Return the coarse one that they refine."""
+    rng, smooth = np.random.default_rng(140), folder.with_name("smooth.tif")
+    folder.mkdir(parents=True, exist_ok=True)
+    coarse = 240 + _eroded(across * tile_side // _COARSE_M, rng).astype(np.float32)
+    write_dem(smooth, coarse, Affine(_COARSE_M, 0, WEST_M, 0, -_COARSE_M, NORTH_M))
+    step = tile_side // _COARSE_M
+    with rasterio.open(smooth) as raster:
+        for row, col in np.ndindex(across, across):
+            window = Window(col * step, row * step, step, step)
+            z = raster.read(
+                1, window=window, out_shape=(tile_side,) * 2, resampling=Resampling.cubic
+            )
+            place = Affine(1, 0, WEST_M + col * tile_side, 0, -1, NORTH_M - row * tile_side)
+            write_dem(folder / f"{row}_{col}.tif", _with_roads_and_noise(z, rng), place)
+    return smooth

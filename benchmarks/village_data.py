@@ -6,12 +6,15 @@ import geopandas
 import numpy as np
 import rasterio
 import shapely
+from rasterio.enums import Resampling
 from rasterio.transform import Affine
-from terrain_data import CRS, FOLDER, NORTH_M, WEST_M, dem_file
+from terrain_data import CRS, FOLDER, NORTH_M, WEST_M, dem_file, write_tiles
 
 from siteanalysis.terrain import flow, network
 
+TILE_SIDE = 2300
 _COARSE_M = 10
+_STUDY_FILE = "siteanalysis.toml"
 _STUDY = """[layers]
 dem = {{ path = "{dem}", z_units = "m" }}
 regional_dem = {{ path = "regional.tif", z_units = "m" }}
@@ -49,19 +52,32 @@ def _streams(coarse: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def village(side: int, parcels: int) -> Path:
     """Return the study file of a village on `side` x `side` cells, writing it first if need be."""
     folder, dem = FOLDER / f"village_{side}_{parcels}", dem_file(side)
-    study = folder / "siteanalysis.toml"
-    if study.exists():
-        return study
-    folder.mkdir(exist_ok=True)
+    if not (folder / _STUDY_FILE).exists():
+        folder.mkdir(exist_ok=True)
+        _write_study(folder, dem, dem, side, parcels)
+    return folder / _STUDY_FILE
+
+
+def county(tiles_across: int, parcels: int) -> Path:
+    """Return the study file of a county whose DEM is a folder of tiles, writing it if need be."""
+    folder = FOLDER / f"county_{tiles_across}_{parcels}"
+    if not (folder / _STUDY_FILE).exists():
+        smooth = write_tiles(folder / "tiles", tiles_across, TILE_SIDE)
+        _write_study(folder, folder / "tiles", smooth, tiles_across * TILE_SIDE, parcels)
+    return folder / _STUDY_FILE
+
+
+def _write_study(folder: Path, dem: Path, for_region: Path, side: int, parcels: int) -> None:
     rng = np.random.default_rng(140)
     box = shapely.box(WEST_M, NORTH_M - side, WEST_M + side, NORTH_M)
 
     def write(name: str, shapes: np.ndarray, /, **columns: object) -> None:
         geopandas.GeoDataFrame(columns, geometry=shapes, crs=CRS).to_file(folder / f"{name}.gpkg")
 
-    with rasterio.open(dem) as raster:
+    with rasterio.open(for_region) as raster:
         shape = (side // _COARSE_M,) * 2
-        coarse = raster.read(1, out_shape=shape, resampling=rasterio.enums.Resampling.average)
+        resampling = Resampling.average if raster.width > shape[0] else Resampling.cubic
+        coarse = raster.read(1, out_shape=shape, resampling=resampling)
     transform = Affine(side / shape[0], 0, WEST_M, 0, -side / shape[0], NORTH_M)
     with rasterio.open(
         folder / "regional.tif", "w", "GTiff", *shape, 1, CRS, transform, "float32"
@@ -81,5 +97,4 @@ def village(side: int, parcels: int) -> Path:
     write("trout", trout, name=[f"Creek {n + 1}" for n in range(trout.size)])
     write("wetlands", soils[::30])
     write("floodplain", shapely.buffer(trout, 40))
-    study.write_text(_STUDY.format(dem=dem.as_posix()))
-    return study
+    (folder / _STUDY_FILE).write_text(_STUDY.format(dem=dem.as_posix()))

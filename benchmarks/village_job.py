@@ -1,16 +1,14 @@
 """Time `village` from a cold cache, beside the script that an analyst would write.
 
-Name cases to run only those: village, ten_villages, dense, county.
+Name cases to run only those: village, ten_villages, dense.
 """
 
 import shutil
 import sys
 
-import geopandas
 import numpy as np
 import pandas
-import rasterio
-from terrain_data import CRS, FOLDER, NORTH_M, WEST_M, dem_file
+from terrain_data import dem_file
 from timing import Run, run_python
 from village_data import village
 
@@ -42,17 +40,6 @@ pieces = geopandas.overlay(parcels[["PARCELID", "geometry"]], soils)
 groups = pieces.assign(area=pieces.area).pivot_table("area", "PARCELID", "hydgrp", "sum")
 parcels.drop(columns="geometry").join(groups, on="PARCELID").to_csv(f"{out}/parcels.csv")
 """
-_REGION = """
-import sys, time
-from siteanalysis.measure.ground.routing import Router
-from siteanalysis.measure.cold_water.region import watersheds_on
-from siteanalysis.workflows.batch.region import route_region
-from siteanalysis.workflows.batch.screening import Screening
-screening = Screening(sys.argv[1])
-reader = screening.reader
-region = route_region(reader, Router(), reader.surroundings(reader.dem_box, [], {}))
-print(len(watersheds_on(region.sheet(screening.cell_ft), region.waters.receivers)), "watersheds")
-"""
 
 
 def _ours(side: int, parcels: int, repeats: int) -> Run:
@@ -79,31 +66,9 @@ def _beside_the_script(side: int, parcels: int, repeats: int) -> Run:
     return ours
 
 
-def _county_flow() -> None:
-    """Route a regional DEM of the county's size: the 36-million-cell one, stretched to 10 m."""
-    source, folder = village(6000, 50_000).parent, FOLDER / "county"
-    folder.mkdir(exist_ok=True)
-    with rasterio.open(dem_file(6000)) as raster:
-        place = rasterio.transform.Affine(10, 0, WEST_M, 0, -10, NORTH_M)
-        with rasterio.open(folder / "dem.tif", "w", **raster.profile | {"transform": place}) as out:
-            out.write(raster.read(1), 1)
-    for name in ("streams", "trout"):
-        lines = geopandas.read_file(source / f"{name}.gpkg")
-        lines.geometry = lines.scale(10, 10, origin=(WEST_M, NORTH_M))
-        lines.set_crs(CRS).to_file(folder / f"{name}.gpkg")
-    (folder / "siteanalysis.toml").write_text(
-        '[layers]\ndem = { path = "dem.tif", z_units = "m" }\n'
-        'regional_dem = { path = "dem.tif", z_units = "m" }\n'
-        f'parcels = "{(source / "parcels.gpkg").as_posix()}"\n'
-        'streams = "streams.gpkg"\ncold_water = "trout.gpkg"\n'
-    )
-    run = run_python("-c", _REGION, folder / "siteanalysis.toml")
-    print(f"The county's flow, 36M cells of 10 m: {run}; {run.said}")
-
-
 def main() -> None:
     """Run the cases that are named, or all."""
-    cases = sys.argv[1:] or ["village", "ten_villages", "dense", "county"]
+    cases = sys.argv[1:] or ["village", "ten_villages", "dense"]
     _ours(1000, 100, 1)  # Compiles the kernels, if they are not yet.
     if "village" in cases or "ten_villages" in cases:
         one = _beside_the_script(3160, 1000, 3)
@@ -112,8 +77,6 @@ def main() -> None:
         print(f"Ten villages: {ten}; {ten.seconds / one.seconds:.1f} times one")
     if "dense" in cases:
         _beside_the_script(6000, 50_000, 3)
-    if "county" in cases:
-        _county_flow()
 
 
 if __name__ == "__main__":
