@@ -35,6 +35,7 @@ def test_the_figures_that_measuring_is_given():
         "channel_ft": 100,
         "checklist_sqft": 20_000,
         "checklist_pct": 6,
+        "impervious_sqft": 20_000,
     }
 
 
