@@ -208,11 +208,12 @@ def level_drive(job):
     job.top |= {"name": "Garage and long drive", "project": dict(PROJECT)}
     job.dem(lambda x, y: 900 + 0.02 * y, cell=2, half_ft=200)
     job.boundary(rectangle(90, 200))
-    job.footprint(rectangle(40, 40, 10, 60))
+    job.footprint(rectangle(44, 40, 10, 60) | rectangle(20, 140, 10, -30))
     job.proposal.update(
         impervious=job.shapes("garage", rectangle(24, 24, 10, 60)),
         drives=job.shapes("drive", line((10, -100), (10, 48))),
         new_impervious_sqft=None,
         longest_drive_ft=None,
         cut_fill_cuyd=80,
+        disturbance_complete=True,
     )

@@ -9,21 +9,26 @@ from siteanalysis.core.geometry import ends_of, parts
 from siteanalysis.core.grid import Geometry, Grid
 
 _STEP_FT, _ACROSS_FT, _LEAST_FENCE_FT = 2.0, 6.0, 8.0
-# Ground that falls inward by less than this sheds water either way.
-_LEVEL_FT = 0.02
+# Ground that falls less than this sheds water any way. Otherwise it has to cross the fence.
+_LEVEL_FT, _LEAST_CROSSING = 0.02, 0.25
 _PAD_FT, _PAD_WIDTH_FT = 50.0, 12.0
 
 
 def downhill_fences(disturbed: Geometry, ground: Grid, open_at: Geometry) -> list[Geometry]:
-    """Return the stretches of the limits where the ground does not rise outside them."""
+    """Return the stretches of the limits that water crosses on its way out."""
     fences = []
     for area in parts(shapely.orient_polygons(disturbed), 2):
         xy = shapely.get_coordinates(area.exterior.segmentize(_STEP_FT))
         along = np.gradient(xy, axis=0)
         outward = along[:, ::-1] * (1, -1) / np.hypot(*along.T).clip(1e-9)[:, None]
         step = _ACROSS_FT * outward
-        is_uphill = ground.sample(xy + step) - ground.sample(xy - step) > _LEVEL_FT
-        runs = ndimage.find_objects(ndimage.label(~is_uphill)[0])
+        out_ft, along_ft = (
+            ground.sample(xy - way) - ground.sample(xy + way)
+            for way in (step, step[:, ::-1] * (1, -1))
+        )
+        fall_ft = np.hypot(out_ft, along_ft)
+        is_dry = (fall_ft > _LEVEL_FT) & (out_ft < _LEAST_CROSSING * fall_ft)
+        runs = ndimage.find_objects(ndimage.label(~is_dry)[0])
         fences += [shapely.LineString(xy[run]) for (run,) in runs if len(xy[run]) > 1]
     joined = shapely.line_merge(shapely.MultiLineString(fences)) - open_at
     return [line for line in parts(joined, 1) if line.length >= _LEAST_FENCE_FT]

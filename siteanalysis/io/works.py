@@ -48,9 +48,7 @@ def read_surfaces(
             one = paved.model_copy(update={"layer": [name]})
             # A layer with no closed shape of its own leaves its share unsorted.
             with suppress(InputError):
-                drawn[kind] += reader.practice(
-                    one, "proposal.impervious", InputLog(), is_line=False
-                )
+                drawn[kind].append(reader.area(one, "proposal.impervious"))
         elif kind:
             drawn[kind].append(impervious - drives)
     surfaces, rest = dict[str, Geometry](), impervious

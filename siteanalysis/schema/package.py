@@ -96,6 +96,7 @@ class Works:
     """
 
     surfaces: dict[str, Geometry]
+    centerlines: list[shapely.LineString]
     removed: Geometry | None
     controls: dict[str, list[Geometry]]
     suggested: set[str]
@@ -179,7 +180,6 @@ class Package:
     assumptions: list[str]
     sections: dict[str, str]
     authority: str
-    reviewers: dict[str, str]
     plan_notes: list[str]
     vertical_datum: str | None
     crs: CRS

@@ -285,6 +285,7 @@ def test_a_fact_that_is_not_given_is_a_blank(tmp_path):
         ("project", {"start": "2027-06-01"}, "140-11A(5)(k)"),
         ("project", {"end": "2027-06-01"}, "140-10A(10)"),
         ("project", {"seeding": {"mulch_tons_per_acre": 1}}, "140-10A(9)"),
+        ("proposal", {"disturbance": None}, "140-10A(1)"),
         ("proposal", {"tracking_pad": None}, "140-10A(13)"),
         ("proposal", {"new_impervious_sqft": 30_000}, "140-10A(2)"),
         ("proposal", {"subdivision_plat": True, "lots": 3}, "140-11A(5)(a)"),
@@ -322,6 +323,7 @@ def test_a_drive_gets_two_pages_and_the_simplified_checklist(tmp_path):
     # The ground falls south, so the garage's south side is fenced and its north side is not.
     south, north = (shapely.Point(np.add(ORIGIN, (-5, y))) for y in (40, 80))
     assert min(map(south.distance, fences)) < 0.1 < 3 < min(map(north.distance, fences))
+    assert sum(fence.length for fence in fences) < 44
     assert misplaced_words(*sheets_of(package)) == []
 
 

@@ -32,7 +32,7 @@ _SYMBOLS = {
     "steep_slopes": ("Steep slope",),
     "run_on": ("Off-site run-on",),
     "contours": ("Existing contour", "Contour"),
-    "proposed_contours": ("Proposed contour",),
+    "proposed_contours": ("Proposed contour", "Faint contour"),
     "channels": ("Channel found in the DEM",),
     "streams": ("Mapped stream", "Cold water"),
     "disturbance": ("Limits of disturbance",),

@@ -30,7 +30,7 @@ _HEADINGS: dict[str, tuple[list[str], list[str]]] = {
     "drainage_features": (["Existing drainage areas", "Proposed drainage areas"], []),
     "arrows": (["Proposed drainage areas", "Erosion control plan", _SMALL], []),
     "controls": (["Erosion control plan", _SMALL], []),
-    "ditches": (["Ditch:", "Existing channel"], []),
+    "ditches": (["Road or drive", "Ditch:", "Existing channel"], []),
     "details": (["Sections, profiles and details"], []),
     "ponds": (["Pond section", "Outlet structure"], ["Ponds"]),
     "methods": ([], ["Methods"]),

@@ -26,7 +26,7 @@ STYLES: dict[str, dict[str, Any]] = {
         "linestyle": (0, (0.1, 1.9)),
         "capstyle": "round",
     },
-    "Off-site run-on": {"edgecolor": "0.55", "linewidth": 0.5, "hatch": "\\\\"},
+    "Off-site run-on": {"edgecolor": "0.65", "linewidth": 0.5, "hatch": "\\\\"},
     "Limits of disturbance": {
         "edgecolor": _RUST,
         "linewidth": 1.3,
@@ -82,6 +82,7 @@ STYLES: dict[str, dict[str, Any]] = {
     "Retaining wall": {"linewidth": 3.5, "linestyle": (0, (1, 0.4))},
     "Municipal limits": {"edgecolor": "0.3", "linewidth": 1.7, "linestyle": (0, (6, 2))},
     "Protective area": {"edgecolor": "#3C7F88", "linewidth": 0.9, "linestyle": (0, (1, 2, 5, 2))},
+    "Faint contour": {"edgecolor": "0.5", "linewidth": 0.4},
     "Storm inlet": {"facecolor": "white", "linewidth": 1.1},
     "Pad on fill": {"edgecolor": "#6B4F1D", "linewidth": 1.0, "linestyle": (0, (1, 1.5))},
     "Ramp": {"edgecolor": "#6B4F1D", "linewidth": 0.7, "hatch": "---"},

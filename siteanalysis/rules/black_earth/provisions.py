@@ -44,9 +44,10 @@ def _of_the_site(package: Package) -> dict[str, Provision]:
     facts, surfaces = package.facts, package.works.surfaces
     parts = dict.fromkeys(["limits", "lots", "impervious", "buildings", "paving"], _SUPPLIED)
     is_divided = facts.proposal.subdivision_plat or (facts.proposal.lots or 0) > 1
-    if facts.proposal.disturbance is None:
+    asked = {key for question in package.result.question_details for key in question.keys}
+    if facts.proposal.disturbance is None or "proposal.disturbance" in asked:
         parts["limits"] = _needs(
-            "The limits are not drawn, so the plan shows only the ground under the work.",
+            "The limits are not all drawn, so the plan may show only the ground under the work.",
             "proposal.disturbance",
         )
     if not (facts.site.boundary or facts.site.parcel_ids):
@@ -173,7 +174,8 @@ def _pipes(package: Package) -> Provision:
 
 def _ditches(package: Package) -> Provision:
     is_proposed = any(reach.kind == "ditch" for reach in package.result.runoff.reaches)
-    if is_proposed or package.scene.disturbed_channel.length:
+    is_road_graded = package.graded and package.works.centerlines and not package.is_small
+    if is_proposed or is_road_graded or package.scene.disturbed_channel.length:
         return _SUPPLIED
     if package.result.measurements.channel_disturbed_ft == 0:
         return _none("No ditch is proposed, and none is known within the limits.")

@@ -79,7 +79,6 @@ def package_of(analysis: Analysis, log: InputLog, day: datetime.date, size: Shee
         assumptions=[words.get(text, text) for text in result.provenance.assumptions],
         sections=dict(ordinance.sections) | {k: ordinance.limit_of(k).section for k in _CITED},
         authority=ordinance.authority,
-        reviewers={str(role): words for role, words in ordinance.reviewers.items()},
         plan_notes=[
             note.replace("{authority}", ordinance.authority).replace(
                 "{clerk}", ordinance.reviewers["clerk"]
@@ -108,7 +107,9 @@ def _basins_and_diversions(drawn: list[Geometry], analysis: Analysis) -> dict[st
     """Tell the sediment basins from the swales that are drawn with them, and lead to them."""
     structures, whole = analysis.scene.drainage.structures, shapely.union_all(drawn)
     ditches = [each.geometry for each in structures if each.node.kind == "ditch"]
-    ponds = shapely.union_all([*analysis.evaluation.layers.pond_outlines.values()])
+    outlines = analysis.evaluation.layers.pond_outlines
+    buried = {pond.name for pond in analysis.result.runoff.ponds if pond.kind == "buried"}
+    ponds = shapely.union_all([area for name, area in outlines.items() if name not in buried])
     diversions = polygonal((whole & shapely.union_all(ditches).buffer(_DIVERSION_FT)) - ponds)
     basins = wider_than(whole - diversions, _DIVERSION_FT)
     return {"sediment_basin": [*parts(basins, 2)], "diversion": [*parts(diversions, 2)]}
@@ -127,8 +128,8 @@ def _works(analysis: Analysis, reader: SiteReader, *, is_small: bool) -> Works:
     drawn, suggested = bool(controls), set()
     for name in filter(fittings.__contains__, ("tracking_pad", "mat")):
         controls[name] = [feature.geometry for feature in fittings.pop(name)]
+    drives = [line.geometry for line in layers.work.drives or []]
     if is_small and "tracking_pad" not in controls:
-        drives = [line.geometry for line in layers.work.drives or []]
         pad = entrance_pad(scene.disturbed, drives, layers.around.roads or scene.site.boundary)
         controls["tracking_pad"] = [*parts(pad, 2)]
         suggested.add("tracking_pad")
@@ -138,6 +139,7 @@ def _works(analysis: Analysis, reader: SiteReader, *, is_small: bool) -> Works:
         suggested.add("silt_fence")
     return Works(
         surfaces=read_surfaces(facts, reader, footprint.impervious, footprint.drives),
+        centerlines=[line for drive in drives for line in parts(drive, 1)],
         removed=layers.work.removed,
         controls={kind: shapes for kind, shapes in controls.items() if shapes},
         suggested=suggested,

@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from siteanalysis.core.geometry import middle, parts
+from siteanalysis.core.geometry import middle, multiline, parts, wider_than
 from siteanalysis.core.grid import Geometry, Grid, padded
 from siteanalysis.render import relief
 from siteanalysis.render.paper.canvas import shortened
@@ -21,7 +21,7 @@ from siteanalysis.schema.package import BUILDING, Package
 
 Contours = dict[int, Geometry]
 _ARROW = {"edgecolor": "#004C8C", "linewidth": 0.8}
-_CELLS_ACROSS = 600
+_CELLS_ACROSS, _OUTFALL_FT = 600, 12.0
 FITTING_STYLES = {
     "pads": "Pad on fill",
     "ramps": "Ramp",
@@ -47,8 +47,9 @@ class BaseMap:
 
     @cached_property
     def whole_site(self) -> Geometry:
-        """The site, and any work outside it."""
-        return self.package.scene.site | self.package.scene.disturbed
+        """The site, and any work outside it that is more than an outfall's trench."""
+        scene = self.package.scene
+        return scene.site | wider_than(scene.disturbed, _OUTFALL_FT)
 
     @cached_property
     def work(self) -> Geometry:
@@ -84,6 +85,19 @@ class BaseMap:
         return cuts_of(self.package)
 
     @cached_property
+    def channels(self) -> Geometry:
+        """The channels that the ground shows."""
+        return multiline(line.geometry for line in self.package.scene.channels)
+
+    @cached_property
+    def kept_channels(self) -> Geometry:
+        """Those that no paving or pond takes the place of."""
+        package = self.package
+        return self.channels - shapely.union_all(
+            [package.scene.impervious, *package.ponds.values()]
+        )
+
+    @cached_property
     def other_lots(self) -> Geometry:
         """The neighbors' lot lines."""
         scene = self.package.scene
@@ -106,13 +120,15 @@ def _sharp_contours(grid: Grid, interval_ft: int) -> Contours:
     return lines
 
 
-def draw_surroundings(key: Key, base: BaseMap) -> None:
-    """Draw the lots, roads and water around the site."""
-    scene, around = base.package.scene, base.package.scene.around
+def draw_surroundings(key: Key, base: BaseMap, *, is_after: bool = True) -> None:
+    """Draw the lots, roads and water around the site. After the work, no channel is built over."""
+    around = base.package.scene.around
     key.draw("Other lot line", base.other_lots)
     key.draw("Road centerline", around.roads)
     key.draw(
-        "Channel found in the DEM", [line.geometry for line in scene.channels], "Channel or ditch"
+        "Channel found in the DEM",
+        base.kept_channels if is_after else base.channels,
+        "Channel or ditch",
     )
     key.draw("Mapped stream", [line.geometry for line in around.streams or []])
     key.draw("Cold water", around.cold_water)
@@ -133,12 +149,19 @@ def draw_buildings(key: Key, base: BaseMap) -> None:
     key.draw(BUILDING, base.package.works.surfaces.get(BUILDING), "Proposed building")
 
 
-def draw_limits(key: Key, base: BaseMap) -> None:
+def spare_buildings(plan: Plan, package: Package) -> None:
+    """Keep further labels off the new buildings."""
+    for roof in parts(plan.on_paper(package.works.surfaces.get(BUILDING)), 2):
+        plan.claim(roof, always=True)
+
+
+def draw_limits(key: Key, base: BaseMap, *, with_lots: bool = True) -> None:
     """Draw the limits of disturbance and the property lines."""
     package = base.package
     key.draw("Limits of disturbance", package.scene.disturbed)
-    if package.lots[1:]:
-        key.draw("Lot line", [lot.boundary for lot in package.lots])
+    if with_lots and package.lots[1:]:
+        lines = shapely.union_all([lot.boundary for lot in package.lots], grid_size=0.01)
+        key.draw("Lot line", lines - package.scene.site.boundary.buffer(0.1))
     key.draw("Site boundary", package.scene.site.boundary)
 
 
@@ -169,13 +192,23 @@ def label_contours(
                 plan.label(plan.along(line, shares), str(height), 6, color=color, style=style)
 
 
-def draw_structures(key: Key, base: BaseMap) -> None:
-    """Draw the ponds, ditches and pipes, and keep labels off the narrow ones."""
+def draw_faint_contours(key: Key, base: BaseMap) -> None:
+    """Draw the finished contours as a background."""
+    key.draw("Faint contour", [*base.proposed.values()], f"Proposed contour, {base.interval_ft} ft")
+
+
+def draw_ponds(key: Key, base: BaseMap) -> None:
+    """Draw the ponds, open and buried."""
     package = base.package
     buried = {pond.name for pond, _ in package.routed_ponds if not pond.stage_area}
     key.draw("Pond", [area for name, area in package.ponds.items() if name not in buried])
     key.draw("Buried storage", [area for name, area in package.ponds.items() if name in buried])
-    lines = [each for each in package.scene.drainage.structures if not each.geometry.area]
+
+
+def draw_structures(key: Key, base: BaseMap) -> None:
+    """Draw the ponds, ditches and pipes."""
+    draw_ponds(key, base)
+    lines = [each for each in base.package.scene.drainage.structures if not each.geometry.area]
     key.draw(
         "Ditch", [each.geometry for each in lines if each.node.kind == "ditch"], "Ditch or swale"
     )

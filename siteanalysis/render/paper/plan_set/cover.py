@@ -51,7 +51,7 @@ def subject(base: BaseMap, titles: list[str]) -> Subject:
             *table_panels(Table("Permits and standards", [("", None)] * 2, permits), size),
         ],
         notes=[f"The site is at latitude {latitude:.5f}, longitude {longitude:.5f}."],
-        most_scale_ft=np.inf,
+        most_scale_ft=None,
         columns=2 if size >= 1 else 1,
     )
 
@@ -70,7 +70,7 @@ def _draw(base: BaseMap, key: Key) -> None:
     key.draw("Floodplain", around.floodplain)
     key.draw("Wetland", around.wetlands)
     key.draw("Existing building", around.buildings)
-    draw_surroundings(key, base)
+    draw_surroundings(key, base, is_after=False)
     key.draw("Municipal limits", around.boundary and around.boundary.boundary)
     key.draw("The site", scene.site)
     key.plan.claim(key.plan.on_paper(shapely.convex_hull(scene.site)), always=True)

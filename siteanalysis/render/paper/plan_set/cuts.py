@@ -11,19 +11,21 @@ from siteanalysis.core.geometry import middle, parts
 from siteanalysis.core.grid import FloatArray, Geometry
 from siteanalysis.schema.package import Package
 
-_BEYOND_FT, _ALONG_CHANNEL_FT, _ACROSS_CHANNEL_FT = 25.0, 40.0, 35.0
-_MOST_CHANNELS = 4
+_BEYOND_FT, _ALONG_CHANNEL_FT, _ACROSS_CHANNEL_FT = 25.0, 40.0, 50.0
+_MOST_CHANNELS, _MOST_ROADS = 3, 4
+# How far from a road's centerline its ditches are looked for.
+ROADSIDE_FT = 40.0
 
 
 @dataclass(frozen=True)
 class Cut:
-    """A straight section, by its letter. That of a channel has the channel's line too."""
+    """A straight section, by its letter. That of a road or a channel is across a line `along`."""
 
     letter: str
-    kind: Literal["site", "pond", "channel"]
+    kind: Literal["site", "pond", "road", "channel"]
     name: str
     line: shapely.LineString
-    channel: shapely.LineString | None = None
+    along: shapely.LineString | None = None
 
     @property
     def letters(self) -> str:
@@ -73,7 +75,7 @@ def _across(channel: shapely.LineString, limits: Geometry) -> shapely.LineString
 
 
 def cuts_of(package: Package) -> list[Cut]:
-    """Return a section of the site, of each pond that is drawn, and of each disturbed channel."""
+    """Return a section of the site, and of each drawn pond, graded road and disturbed channel."""
     cuts: list[Cut] = []
 
     def letter() -> str:
@@ -86,6 +88,9 @@ def cuts_of(package: Package) -> list[Cut]:
     for pond, _ in package.routed_ponds:
         if (outline := package.place_of(pond.name)) and outline.area:
             cuts.append(Cut(letter(), "pond", pond.name, _lengthwise(outline)))
+    roads = sorted(package.works.centerlines, key=lambda line: -line.length)[:_MOST_ROADS]
+    for number, road in enumerate(roads if package.graded and not package.is_small else [], 1):
+        cuts.append(Cut(letter(), "road", f"Road or drive {number}", _across(road, limits), road))
     for number, channel in enumerate(_disturbed_channels(package), 1):
         name = f"Existing channel {number}"
         cuts.append(Cut(letter(), "channel", name, _across(channel, limits), channel))

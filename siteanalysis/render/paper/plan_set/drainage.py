@@ -9,7 +9,7 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.render.paper.area_tags import Tagged, tagged_areas
 from siteanalysis.render.paper.canvas import shortened
 from siteanalysis.render.paper.document import Table
-from siteanalysis.render.paper.plan import Plan
+from siteanalysis.render.paper.plan import SCALES_FT, Plan, fitted_view
 from siteanalysis.render.paper.plan_set import base_map
 from siteanalysis.render.paper.plan_set.base_map import BaseMap
 from siteanalysis.render.paper.plan_set.panels import (
@@ -26,6 +26,7 @@ from siteanalysis.schema.runoff_result import Condition
 
 TITLES = {"pre": "Existing drainage areas", "post": "Proposed drainage areas"}
 _INSET_IN = 3.9
+_INSET_SCALES_FT = sorted([*SCALES_FT, 800, 1500])
 # With more areas than this, the plan has only their tags, and the table their figures.
 _FEW_AREAS = 8
 
@@ -63,7 +64,7 @@ def subject(base: BaseMap, condition: Condition) -> Subject | None:
             *([_inset(base, off)] if off else []),
         ],
         notes=notes,
-        most_scale_ft=200,
+        most_scale_ft=200 if len(own) <= _FEW_AREAS else 100,
     )
 
 
@@ -73,7 +74,10 @@ def _inset(base: BaseMap, off: Tagged) -> Panel:
     paper, margin = panel.paper, MARGIN_IN * size
     box = (margin, 0.62 * size, paper.width_in - margin, paper.height_in - HEADING_IN * size)
     areas = [area.geometry for area in off.values()]
-    key = Key(Plan(paper, box, shapely.GeometryCollection([site, *areas]), size * 0.9))
+    view = fitted_view(
+        shapely.GeometryCollection([site, *areas]), box, size * 0.5, _INSET_SCALES_FT
+    )
+    key = Key(Plan(paper, box, view, size * 0.9))
     key.draw("Off-site run-on", areas, edgecolor="0.3")
     key.draw(
         "Tc path", [reach.geometry for area in off.values() for reach in area.paths], linewidth=1.1
@@ -113,9 +117,9 @@ def _draw(base: BaseMap, condition: Condition, own: Tagged, off: Tagged, key: Ke
     else:
         key.draw("Existing impervious", scene.existing_impervious)
     base_map.draw_contours(key, base)
-    base_map.draw_surroundings(key, base)
+    base_map.draw_surroundings(key, base, is_after=is_post)
     if is_post:
-        base_map.draw_contours(key, base, proposed=True)
+        base_map.draw_faint_contours(key, base)
         base_map.draw_buildings(key, base)
         base_map.draw_structures(key, base)
     key.draw("Site boundary", scene.site.boundary)
@@ -128,18 +132,19 @@ def _draw(base: BaseMap, condition: Condition, own: Tagged, off: Tagged, key: Ke
     for tag, area in sorted(own.items(), key=lambda pair: -pair[1].acres):
         if place := _open_ground(plan, area.geometry, built):
             first, *rest = (shortened(line, 44) for line in area.lines())
-            lines = [f"{tag}: {first}", *rest] if len(own) <= _FEW_AREAS else [tag, rest[0]]
+            lines = [f"{tag}: {first}", *rest] if len(own) <= _FEW_AREAS else [tag]
             plan.callout(place, "\n".join(lines), 7, boxed=True)
     for tag, area in off.items():
         if place := base_map.place_in_view(plan, area.geometry):
             plan.callout(place, tag, 7, boxed=True, style="italic")
     if is_post:
         base_map.label_structures(plan, base)
-    for reach in paths:
+    for reach in paths if len(own) <= _FEW_AREAS else []:
         for line in (line for line in parts(plan.on_paper(reach.geometry), 1) if line.length > 0.7):
             words = f"{reach.kind} {reach.geometry.length:,.0f}'"
             plan.label(plan.beside(line, 0.1), words, 6, color="#9C3A00")
     base_map.draw_arrows(plan, package, condition)
     if is_post:
+        base_map.spare_buildings(plan, package)
         base_map.label_contours(plan, base, proposed=True, index_only=True)
     base_map.label_contours(plan, base, index_only=is_post)

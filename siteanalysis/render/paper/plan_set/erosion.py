@@ -18,7 +18,7 @@ from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.package import Package
 
 # The rest of a kind are known by the legend.
-_MOST_LABELS = 3
+_MOST_LABELS = 2
 _SMALLEST_IN = 0.045
 
 
@@ -56,7 +56,7 @@ def small_plan(base: BaseMap) -> Subject:
         draw=partial(_draw_small, base),
         panels=[
             *(panel for table in tables for panel in table_panels(table, size)),
-            *detail_panels(base),
+            *detail_panels(base, size),
             *notes_panels("General notes", general_notes(package), size),
             *notes_panels("Upkeep of the controls", construction.upkeep_notes(package), size),
         ],
@@ -105,15 +105,16 @@ def _draw(base: BaseMap, key: Key) -> None:
     package, plan = base.package, key.plan
     base_map.draw_paving(key, base)
     base_map.draw_contours(key, base)
-    base_map.draw_contours(key, base, proposed=True)
+    base_map.draw_faint_contours(key, base)
     base_map.draw_buildings(key, base)
     base_map.draw_surroundings(key, base)
     base_map.draw_structures(key, base)
     key.draw("Riprap apron", package.works.shapes_of("aprons"))
-    base_map.draw_limits(key, base)
+    base_map.draw_limits(key, base, with_lots=False)
     _draw_controls(key, package)
     _label_controls(key, package)
     base_map.draw_arrows(plan, package, "work")
+    base_map.spare_buildings(plan, package)
     base_map.label_contours(plan, base, proposed=True, index_only=True)
     base_map.label_contours(plan, base, index_only=True)
 

@@ -63,13 +63,13 @@ def _draw(base: BaseMap, key: Key) -> None:
     key.draw("Existing building", around.buildings)
     key.draw("Steep slope", package.steep, f"Slope over {scene.steep_pct:g}%")
     base_map.draw_contours(key, base)
-    base_map.draw_surroundings(key, base)
+    base_map.draw_surroundings(key, base, is_after=False)
     edges = shapely.union_all(
         [unit.geometry.boundary for unit in around.soils or []], grid_size=0.1
     )
     key.draw("Soil boundary", shapely.line_merge(edges) if edges else None)
     key.draw("Protective area", scene.protective_area.boundary, "State protective area")
-    base_map.draw_limits(key, base)
+    base_map.draw_limits(key, base, with_lots=False)
     plan.spare(scene.site)
     for unit in scene.soils:
         if place := base_map.place_in_view(plan, unit.geometry):

@@ -79,11 +79,21 @@ def flow_table(package: Package) -> Table:
     runoff, rows = package.result.runoff, list[list[object]]()
     for reach in runoff.reaches:
         fastest_fps = max(storm.velocity_fps for storm in reach.storms)
-        rows.append([reach.name, *(storm.discharge_cfs for storm in reach.storms), fastest_fps])
+        flows = [
+            Marked(
+                s.discharge_cfs, alarm=s.discharge_cfs > reach.capacity_cfs or s.overtopping_cfs > 0
+            )
+            for s in reach.storms
+        ]
+        is_fast = fastest_fps > (reach.permissible_fps or fastest_fps)
+        rows.append([reach.name, *flows, Marked(fastest_fps, alarm=is_fast)])
+    note = ""
+    if any(isinstance(cell, Marked) and cell.alarm for row in rows for cell in row):
+        note = "\N{BLACK UP-POINTING TRIANGLE} is over its full-flow capacity or its safe velocity."
     rows += [[f"Out of {p.name}", *(s.outflow_cfs for s in p.storms), None] for p in runoff.ponds]
     storms = runoff.outlets[0].storms if runoff.outlets else []
     columns = [("Structure", None), *((f"{s.years}-yr cfs", 2) for s in storms), ("Most ft/s", 2)]
-    return Table("Design flows and velocities", columns, rows)
+    return Table("Design flows and velocities", columns, rows, note)
 
 
 def _pond_schedule(package: Package) -> Table:
@@ -130,8 +140,8 @@ def pipe_words(package: Package) -> dict[str, str]:
             lines = [f"{barrel_words(reach)} at {100 * reach.slope:.2f}%"]
             if inverts := package.inverts_ft(reach):
                 lines.append(f"inv. {inverts[0]:.2f} to {inverts[1]:.2f}")
-            if reach.rim_ft is not None:
-                lines.append(f"overflow {reach.rim_ft:.2f}")
+            if reach.name in package.aprons:
+                lines.append("riprap apron below")
             words[reach.name] = "\n".join(lines)
     return words
 
@@ -162,6 +172,7 @@ def _draw(base: BaseMap, key: Key) -> None:
         for shape in package.works.shapes_of(layer):
             if place := base_map.place_in_view(plan, shape):
                 plan.callout(place, words, 6, style="italic")
+    base_map.spare_buildings(plan, package)
     _spot_heights(plan, package)
     base_map.label_contours(plan, base, proposed=True)
     base_map.label_contours(plan, base)

@@ -29,6 +29,11 @@ class Panel:
     paper: Paper
     columns: int = 1
 
+    @property
+    def column_in(self) -> float:
+        """The width of one of its columns."""
+        return self.paper.width_in / self.columns
+
 
 def new_panel(heading: str, height_in: float, size: float, columns: int = 1) -> Panel:
     """Return a panel with only its heading. Its height is that at a size of 1."""

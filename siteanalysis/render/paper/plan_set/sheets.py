@@ -3,13 +3,14 @@
 import itertools
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import shapely
 
 from siteanalysis.core.grid import Box, Geometry
 from siteanalysis.render.paper.canvas import Paper
-from siteanalysis.render.paper.plan import SCALES_FT, SHARES, Plan, View, fitted_view, room_in
+from siteanalysis.render.paper.plan import SCALES_FT, Plan, View, fitted_view, room_in
 from siteanalysis.render.paper.plan_set import (
     cover,
     drainage,
@@ -29,25 +30,31 @@ from siteanalysis.render.paper.plan_set.subject import Subject
 from siteanalysis.render.paper.plan_set.title_block import STOCKS, Stock, draw_title_block
 from siteanalysis.render.paper.symbols import Key
 
-_MOST_TILES = 12
+_FEW_TILES, _MOST_TILES = 3, 12
+# A match line is named near its ends, where there is least to hide.
+_ENDS = (0.13, 0.87, 0.3, 0.7, 0.5)
 _MATCH_LINE = {"linewidth": 2.2, "linestyle": (0, (8, 2, 2, 2))}
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """A finished sheet. Its `plan` is drawn on a paper of its own, which `paper` lies over."""
+    """A finished sheet. Its `plan` is drawn on a paper of its own, which `paper` lies over.
+
+    Its lines are `pen` times as heavy as on 11 x 17.
+    """
 
     title: str
     headings: list[str]
     paper: Paper
     key: Key | None
+    pen: float
 
-    @property
+    @cached_property
     def whole(self) -> Paper:
         """The plan and the rest together."""
         whole = Paper(self.paper.width_in, self.paper.height_in)
         for paper in (self.key.plan.paper, self.paper) if self.key else (self.paper,):
-            whole.shapes += paper.shapes
+            whole.shapes += [replace(s, linewidth=s.linewidth * self.pen) for s in paper.shapes]
             whole.texts += paper.texts
         return whole
 
@@ -75,8 +82,12 @@ def _tiles(subject: Subject, stock: Stock) -> dict[tuple[int, int], View]:
     whole = fitted_view(subject.focus, box, stock.size)
     turned = shapely.transform(subject.focus, lambda xy: xy @ whole.turn)
     extent_ft = np.diff(np.reshape(turned.bounds, (2, 2)), axis=0)[0]
-    most_ft = subject.most_scale_ft * (2 if stock.size < 1 else 1)
-    for scale_ft in (each for each in SCALES_FT if most_ft <= each < whole.scale_ft):
+    most_ft = (subject.most_scale_ft or SCALES_FT[-1]) * (2 if stock.size < 1 else 1)
+    if whole.scale_ft <= most_ft:
+        return {(0, 0): whole}
+    # Once it has to tile, a finer scale is worth a sheet more.
+    finer_ft = SCALES_FT[SCALES_FT.index(most_ft) - 1]
+    for scale_ft in (each for each in SCALES_FT if finer_ft <= each < whole.scale_ft):
         step_ft = room_in(box, stock.size) * scale_ft
         columns, rows = np.ceil(extent_ft / step_ft).clip(1).astype(int)
         if columns * rows > _MOST_TILES**2:
@@ -89,15 +100,16 @@ def _tiles(subject: Subject, stock: Stock) -> dict[tuple[int, int], View]:
             )
             if turned.intersects(shapely.box(*middle_ft - step_ft / 2, *middle_ft + step_ft / 2)):
                 views[row, column] = View(scale_ft, whole.turn_deg, middle_ft)
-        if len(views) <= _MOST_TILES:
+        if len(views) <= (_FEW_TILES if scale_ft == finer_ft else _MOST_TILES):
             return views
     return {(0, 0): whole}
 
 
 def _panel_sheets(title: str, panels: list[Panel], stock: Stock, notes: list[str]) -> list[_Layout]:
     left, bottom, right, top = stock.box
-    columns, layouts = math.floor((right - left) / (COLUMN_IN * stock.size)), []
+    layouts = []
     while panels:
+        columns = math.floor((right - left) / panels[0].column_in)
         placed, panels = packed(panels, columns, top - bottom)
         assert placed, "every panel fits an empty sheet"
         layouts.append(_Layout(title, placed, notes=notes))
@@ -110,7 +122,7 @@ def _layouts(subject: Subject, stock: Stock) -> list[_Layout]:
     tiles, panels, layouts = _tiles(subject, stock), subject.panels, []
     for number, (place, view) in enumerate(tiles.items(), 1):
         placed, panels = packed(panels, subject.columns, stock.box[3] - stock.box[1])
-        title = f"{subject.title}, {number} of {len(tiles)}" if len(tiles) > 1 else subject.title
+        title = f"{subject.title}, part {number}" if len(tiles) > 1 else subject.title
         layouts.append(_Layout(title, placed, subject, view, place, subject.notes))
     return layouts + _panel_sheets(f"{subject.title}: tables", panels, stock, [])
 
@@ -127,7 +139,9 @@ def _all_layouts(base: BaseMap, stock: Stock) -> list[_Layout]:
         erosion.subject(base),
     ]
     rest = [layout for subject in subjects if subject for layout in _layouts(subject, stock)]
-    rest += _panel_sheets(DETAILS_TITLE, detail_panels(base), stock, PROFILE_NOTES)
+    rest += _panel_sheets(
+        DETAILS_TITLE, detail_panels(base, stock.detail_size), stock, PROFILE_NOTES
+    )
     # The index is on the cover, and counts the cover's own sheets.
     titles = [cover.TITLE]
     while True:
@@ -153,18 +167,20 @@ def _sheet(base: BaseMap, stock: Stock, layouts: list[_Layout], number: int) -> 
         key = Key(Plan(Paper(stock.width_in, stock.height_in), box, layout.view, stock.size))
         others = {each.place: n for n, each in enumerate(layouts, 1) if each.subject is subject}
         matches = _label_match_lines(key.plan, layout.place, others)
+        named = shapely.GeometryCollection(key.plan.labels)
         subject.draw(key)
+        key.plan.paper.draw(named, facecolor="white", linewidth=0)
         key.plan.under_labels(matches, **_MATCH_LINE)
         paper.line((left := box[2], bottom), (left, top), linewidth=0.8)
         headings.insert(0, subject.title)
     elif layout.title == DETAILS_TITLE:
         headings.insert(0, DETAILS_TITLE)
     for panel, column, depth_in in layout.placed:
-        x = left + column * COLUMN_IN * stock.size
+        x = left + column * panel.column_in
         paper.paste(panel.paper, x, top - depth_in - panel.paper.height_in)
     counted = f"Sheet {number + 1} of {len(layouts)}"
     draw_title_block(paper, base.package, layout.title, counted, key, layout.notes)
-    return Sheet(layout.title, headings, paper, key)
+    return Sheet(layout.title, headings, paper, key, max(stock.size, 1))
 
 
 def _label_match_lines(
@@ -177,7 +193,7 @@ def _label_match_lines(
         if number := numbers.get((place[0] + down, place[1] + across)):
             out = np.array([across, -down])
             edge = shapely.LineString(center + half * (out + out[::-1] * [[-1], [1]]))
-            spots = ((at + 0.11 * plan.size * out, deg) for at, deg in plan.along(edge, SHARES))
+            spots = ((at + 0.11 * plan.size * out, deg) for at, deg in plan.along(edge, _ENDS))
             plan.label(spots, f"Match line: see Sheet {number}", 8, weight="bold")
             edges.append(edge)
     return shapely.MultiLineString(edges)

@@ -57,7 +57,14 @@ def _sides(areas: list[Geometry]) -> list[shapely.LineString]:
     simple = shapely.orient_polygons(shapely.simplify(np.array(areas, object), 0.3))
     sides, _ = segments_of(shapely.get_rings(shapely.get_parts(simple)))
     once = {tuple(sorted(map(tuple, side.reshape(2, 2).round(1)))): side for side in sides}
-    return [shapely.LineString(side.reshape(2, 2)[::-1]) for side in once.values()]
+    lines = np.array(
+        [shapely.LineString(side.reshape(2, 2)[::-1]) for side in once.values()], object
+    )
+    # A street's long side is dimensioned already, lot by lot.
+    middles = shapely.line_interpolate_point(lines, 0.5, normalized=True)
+    short, long = shapely.STRtree(lines).query(middles, "dwithin", 0.3)
+    is_longer = shapely.length(lines[long]) > shapely.length(lines[short]) + 1
+    return list(np.delete(lines, long[is_longer]))
 
 
 def _setbacks(outline: Geometry, lot_lines: list[shapely.LineString]) -> list[shapely.LineString]:
@@ -159,15 +166,16 @@ def _draw(base: BaseMap, buildings: list[_Building], key: Key) -> None:
     scene, surfaces = package.scene, package.works.surfaces
     draw_surfaces(key, package)
     base_map.draw_surroundings(key, base)
-    base_map.draw_structures(key, base)
+    base_map.draw_ponds(key, base)
     base_map.draw_limits(key, base)
     plan.spare(scene.site)
     for each in buildings:
         if place := base_map.place_in_view(plan, each.outline):
             plan.callout(place, each.tag, 7, weight="bold")
     dimension_site(plan, package, buildings)
-    for area in surfaces.values():
+    for area in (*surfaces.values(), scene.site.boundary):
         plan.spare(area, 0.9)
+    base_map.spare_buildings(plan, package)
     for kind, area in surfaces.items():
         if kind != BUILDING and (place := base_map.place_in_view(plan, area)):
             plan.callout(place, f"{kind}\n{area.area:,.0f} sq ft in all", 6.5, boxed=True)

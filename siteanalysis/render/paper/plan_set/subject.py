@@ -21,5 +21,5 @@ class Subject:
     draw: Callable[[Key], None]
     panels: list[Panel]
     notes: list[str] = field(default_factory=list)
-    most_scale_ft: float = 100
+    most_scale_ft: int | None = 100
     columns: int = 1

@@ -17,11 +17,12 @@ _SEAL_IN = 2.05
 
 @dataclass(frozen=True)
 class Stock:
-    """A size of paper, and how much larger than on 11 x 17 its lettering is."""
+    """A size of paper, and how much larger than on 11 x 17 its lettering and its details are."""
 
     width_in: float
     height_in: float
     size: float
+    detail_size: float
 
     @property
     def box(self) -> Box:
@@ -30,7 +31,11 @@ class Stock:
         return _MARGIN_IN, _MARGIN_IN, right, self.height_in - _MARGIN_IN
 
 
-STOCKS = {"letter": Stock(11, 8.5, 0.78), "11x17": Stock(17, 11, 1), "24x36": Stock(36, 24, 1.5)}
+STOCKS = {
+    "letter": Stock(11, 8.5, 0.78, 0.78),
+    "11x17": Stock(17, 11, 1, 1),
+    "24x36": Stock(36, 24, 1.5, 1.85),
+}
 
 
 def draw_title_block(

@@ -20,7 +20,7 @@ STONE: dict[str, Any] = {"facecolor": "white", "linewidth": 0.7, "hatch": "ooo"}
 SOLID: dict[str, Any] = {"facecolor": "0.82", "linewidth": 0.8}
 LABEL_PT = 6.2
 _SCALES = [step * 10.0**power for power in range(-1, 6) for step in (1, 1.5, 2, 3, 4, 5, 6, 8)]
-_MOST_CAPTION_LINES = 4
+_MOST_CAPTION_LINES, _LEAST_RELIEF_FT = 4, 4.0
 
 
 class Card:
@@ -96,8 +96,10 @@ class Ground:
 
     @property
     def span(self) -> Span:
-        """Its lowest and highest."""
-        return span_of(self.existing_ft, self.finished_ft)
+        """Its lowest and highest, or enough more that the cells' own noise does not show."""
+        low_ft, high_ft = span_of(self.existing_ft, self.finished_ft)
+        more_ft = max(_LEAST_RELIEF_FT - (high_ft - low_ft), 0) / 2
+        return low_ft - more_ft, high_ft + more_ft
 
     def draw(self, chart: Chart) -> None:
         """Draw the existing ground dashed, and the finished solid."""

@@ -25,9 +25,9 @@ def _aprons(package: Package) -> Table:
     return Table("Aprons", [*columns, ("Depth, ft", 1)], rows)
 
 
-def detail_panels(base: BaseMap) -> list[Panel]:
+def detail_panels(base: BaseMap, size: float) -> list[Panel]:
     """Return the site and its ponds first, then what carries water, then the typical details."""
-    package, size = base.package, base.size
+    package = base.package
     panels = [profiles.site_section(package, cut, size) for cut in base.cuts if cut.kind == "site"]
     cuts = {cut.name: cut for cut in base.cuts if cut.kind == "pond"}
     for pond, routed in package.routed_ponds:
@@ -37,6 +37,7 @@ def detail_panels(base: BaseMap) -> list[Panel]:
             *ponds.spillways(pond, routed, size),
         ]
     reaches = package.routed_reaches
+    panels += [profiles.road(package, cut, size) for cut in base.cuts if cut.kind == "road"]
     panels += [profiles.ditch(package, *pair, size) for pair in reaches if pair[0].kind == "ditch"]
     panels += [profiles.channel(package, cut, size) for cut in base.cuts if cut.kind == "channel"]
     panels += [profiles.pipe_profile(package, *p, size) for p in reaches if p[0].kind != "ditch"]

@@ -3,8 +3,9 @@
 import numpy as np
 import shapely
 
+from siteanalysis.core.geometry import points_along
 from siteanalysis.core.units import IN_PER_FT
-from siteanalysis.render.paper.plan_set.cuts import Cut
+from siteanalysis.render.paper.plan_set.cuts import ROADSIDE_FT, Cut
 from siteanalysis.render.paper.plan_set.details.card import (
     FINISHED,
     SOLID,
@@ -20,8 +21,8 @@ from siteanalysis.schema.package import BUILDING, Package
 from siteanalysis.schema.runoff_result import ReachRunoff
 from siteanalysis.schema.structures import Reach
 
-# Where a card two columns wide is parted, between its profile and its section.
-_PARTED_IN = 3.75
+# The room that a profile and a section leave for each other, on a card two columns wide.
+_PROFILE_RIGHT_IN, _SECTION_LEFT_IN = 2.85, 3.65
 
 
 def site_section(package: Package, cut: Cut, size: float) -> Panel:
@@ -127,7 +128,7 @@ def ditch(package: Package, reach: Reach, routed: ReachRunoff, size: float) -> P
     length_ft = ground.length_ft if ground else reach.length_ft
     bed_ft = inverts or (None if ground else (reach.slope * reach.length_ft, 0))
     heights = span_of(bed_ft or [], ground.span if ground else [])
-    chart = card.chart((0, length_ft), heights, 6.5 - _PARTED_IN + 0.1)
+    chart = card.chart((0, length_ft), heights, _PROFILE_RIGHT_IN)
     if ground:
         ground.draw(chart)
     if bed_ft:
@@ -135,8 +136,8 @@ def ditch(package: Package, reach: Reach, routed: ReachRunoff, size: float) -> P
     depth_ft, side = reach.depth_ft or 0, reach.side_slope or 0
     half_ft = reach.bottom_width_ft / 2 + side * np.array([depth_ft, 0])
     depths_ft = {f"{storm.years}-year": storm.depth_ft for storm in routed.storms}
-    heights = span_of(0, depth_ft, [*depths_ft.values()])
-    chart = card.chart((-half_ft[0], half_ft[0]), heights, 0.9, _PARTED_IN - 0.1)
+    heights = span_of(0, depth_ft, half_ft[0] / 2, [*depths_ft.values()])
+    chart = card.chart((-half_ft[0], half_ft[0]), heights, 0.9, _SECTION_LEFT_IN)
     chart.plot([*-half_ft, *half_ft[::-1]], [depth_ft, 0, 0, depth_ft], **FINISHED)
     for deep_ft in depths_ft.values():
         chart.plot(np.array([-1, 1]) * (half_ft[1] + side * deep_ft), deep_ft, **WATER)
@@ -146,11 +147,37 @@ def ditch(package: Package, reach: Reach, routed: ReachRunoff, size: float) -> P
     return card.panel
 
 
+def road(package: Package, cut: Cut, size: float) -> Panel:
+    """Return a road's centerline and the lowest ground on each side, and its section."""
+    line = cut.along or cut.line
+    caption = (
+        f"Beside the centerline is the lowest ground within {ROADSIDE_FT:g} ft, which is the bed "
+        "of any ditch: dots on the left, and short dashes on the right."
+    )
+    card = Card(f"{cut.name}, profile and section {cut.letters}", caption, size, 2)
+    along, across = Ground(package, line), Ground(package, cut.line)
+    xy = points_along(line, line.length / 150)
+    ahead = np.gradient(xy, axis=0)
+    left = ahead[:, ::-1] * (-1, 1) / np.hypot(*ahead.T).clip(1e-9)[:, None]
+    surface, offsets_ft = package.graded or package.ground, np.arange(1, ROADSIDE_FT + 1)
+    beds_ft = [
+        np.fmin.reduce([surface.sample(xy + side * ft * left) for ft in offsets_ft])
+        for side in (1, -1)
+    ]
+    chart = card.chart((0, line.length), span_of(along.span, *beds_ft), _PROFILE_RIGHT_IN)
+    along.draw(chart)
+    for bed_ft, dashes in zip(beds_ft, ((1, 2), (3.5, 1.2)), strict=True):
+        stations_ft = np.linspace(0, line.length, len(xy))
+        chart.plot(stations_ft, bed_ft, edgecolor="#1E5B2E", linewidth=0.9, linestyle=(0, dashes))
+    across.draw(card.chart((0, across.length_ft), across.span, 0.1, _SECTION_LEFT_IN))
+    return card.panel
+
+
 def channel(package: Package, cut: Cut, size: float) -> Panel:
     """Return a ditch that is there now: along it, and across it at its cut."""
     caption = "From the ground data, which may not show a small ditch. Check it on the site."
     card = Card(f"{cut.name}, profile and section {cut.letters}", caption, size, 2)
-    along, across = Ground(package, cut.channel or cut.line), Ground(package, cut.line)
-    along.draw(card.chart((0, along.length_ft), along.span, 6.5 - _PARTED_IN + 0.1))
-    across.draw(card.chart((0, across.length_ft), across.span, 0.1, _PARTED_IN - 0.1))
+    along, across = Ground(package, cut.along or cut.line), Ground(package, cut.line)
+    along.draw(card.chart((0, along.length_ft), along.span, _PROFILE_RIGHT_IN))
+    across.draw(card.chart((0, across.length_ft), across.span, 0.1, _SECTION_LEFT_IN))
     return card.panel
