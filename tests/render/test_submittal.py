@@ -15,6 +15,7 @@ import tomlkit
 
 from siteanalysis import InputError, design_site, write_report
 from siteanalysis.example.village import write_village
+from siteanalysis.render.exports.dxf import site_dxf
 from siteanalysis.render.exports.layers import site_layers
 from siteanalysis.render.paper.places import placed
 from siteanalysis.render.paper.plain_words import plain
@@ -203,6 +204,7 @@ def test_no_program_syntax_is_on_paper(store):
         ("Is a well near? Give private_well_ft under [design].", "Is a well near?"),
         ("plan.dxf (proposal.drives) holds no features.", "plan.dxf holds no features."),
         ("design.gpkg: pond_1 is dry.", "The design's drawing: pond_1 is dry."),
+        ('It is far off. If so, give it as { path = "...", crs = "EPSG:1" }.', "It is far off."),
         ("my_lot.shp has a gap of 2.5 ft.", "my_lot.shp has a gap of 2.5 ft."),
     ],
 )
@@ -235,6 +237,19 @@ def test_the_dxf_has_each_sheet_over_the_model(store, package):
     view, plan = views["7 Erosion control plan"], sheets[6].key.plan
     assert "C-EROS-SILT" not in view.frozen_layers
     assert view.dxf.view_height / view.dxf.height == pytest.approx(plan.scale_ft)
+
+
+def test_a_turned_plans_viewport_shows_the_same_ground(job):
+    job.boundary(shapely.affinity.rotate(rectangle(480, 60), 80))
+    job.proposal["subdivision_plat"] = True
+    package = package_for(job.write(), "24x36")
+    sheet = next(each for each in sheets_of(package) if each.title == "Site plan")
+    (job.folder / "a.dxf").write_bytes(site_dxf(package, site_layers(BaseMap(package)), [sheet]))
+    view = ezdxf.readfile(job.folder / "a.dxf").layout("1 Site plan").viewports()[-1]
+    corners = shapely.get_coordinates(package.scene.site)
+    shown = [view.get_transformation_matrix().transform(tuple(xy)).xyz[:2] for xy in corners]
+    assert sheet.key.plan.turn_deg
+    assert shown == pytest.approx(sheet.key.plan.at(corners), abs=0.002)
 
 
 def test_a_long_site_tiles_with_match_lines(job):

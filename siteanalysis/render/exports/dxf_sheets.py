@@ -11,27 +11,32 @@ from ezdxf.lldxf import const
 from siteanalysis.core.geometry import parts
 from siteanalysis.render.exports.cad_text import literal
 from siteanalysis.render.exports.export import Export
-from siteanalysis.render.paper.canvas import PT_PER_IN, Paper
+from siteanalysis.render.paper.canvas import PT_PER_IN, Paper, Shape
 from siteanalysis.render.paper.plan_set.sheets import Sheet
-from siteanalysis.render.paper.symbols import Key
+from siteanalysis.render.paper.svg import hex_color
+from siteanalysis.render.paper.symbols import STYLES, Key
 from siteanalysis.schema.package import Drawing
 
 _TEXT_LAYER, _LINE_LAYER, _VIEW_LAYER = "G-ANNO-TEXT", "G-ANNO-LINE", "G-ANNO-NPLT"
 # CAD measures text by its capitals. Arial is narrower than the sheets' font, so all still fits.
 _CAPITAL_EMS = 0.716
 _STYLES = {"normal": ("SHEET", "arial.ttf"), "bold": ("SHEET-BOLD", "arialbd.ttf")}
-_DASHED = "SHEET-DASHED"
 _HUNDREDTH_MM_PER_PT = 2540 / PT_PER_IN
 
 
 def add_layouts(document: Any, sheets: list[Sheet], layers: list[Export], drawing: Drawing) -> None:
-    """Add a layout for each sheet, in inches."""
+    """Add a layout for each sheet, in inches, and give the model's layers the legend's lines."""
     for name in (_TEXT_LAYER, _LINE_LAYER):
         document.layers.add(name)
     document.layers.add(_VIEW_LAYER, plot=False)
     for name, font in _STYLES.values():
         document.styles.add(name, font=font)
-    document.linetypes.add(_DASHED, [0.09, 0.06, -0.03])
+    document.set_wipeout_variables(frame=0)
+    for layer in (layer for layer in layers if layer.symbols):
+        symbol = Shape(shapely.Point(), **STYLES[layer.symbols[0]])
+        made = document.layers.get(layer.cad_name)
+        made.dxf.discard("true_color")
+        made.update_dxf_attribs(_pen(document, symbol))
     for number, sheet in enumerate(sheets, 1):
         layout = document.layouts.new(re.sub(r"[^\w ]", "", f"{number} {sheet.title}"))
         size_in = sheet.paper.width_in, sheet.paper.height_in
@@ -58,16 +63,32 @@ def _add_view(layout: Any, key: Key, layers: list[Export], drawing: Drawing) -> 
     view.frozen_layers = [n for n in names if n[:2] in ("C-", "V-") and n not in shown] + ["G-ANNO"]
 
 
+def _pen(document: Any, shape: Shape) -> dict[str, Any]:
+    """Return a shape's line as attributes. Dashes are in inches of paper, in a viewport too."""
+    wanted = shape.linewidth * _HUNDREDTH_MM_PER_PT
+    pen: dict[str, Any] = {
+        "lineweight": min(const.VALID_DXF_LINEWEIGHTS, key=lambda valid: abs(valid - wanted))
+    }
+    if shape.edgecolor != "black":
+        pen["true_color"] = int(hex_color(shape.edgecolor)[1:], 16)
+    if shape.linestyle:
+        mils = [round(1000 * dash * shape.linewidth / PT_PER_IN) for dash in shape.linestyle[1]]
+        pen["linetype"] = name = "-".join(["DASH", *map(str, mils)])
+        if name not in document.linetypes:
+            dashes_in = [length * (-1) ** place / 1000 for place, length in enumerate(mils)]
+            document.linetypes.add(name, [sum(mils) / 1000, *dashes_in])
+    return pen
+
+
 def _add_paper(layout: Any, paper: Paper) -> None:
     for shape in (shape for shape in paper.shapes if not shape.is_ground):
+        areas = parts(shape.geometry, 2)
         if not shape.linewidth and shape.facecolor == "white":
+            for area in areas:
+                layout.add_wipeout(area.exterior.coords[:-1], {"layer": _TEXT_LAYER})
             continue
-        wanted = shape.linewidth * _HUNDREDTH_MM_PER_PT
-        weight = min(const.VALID_DXF_LINEWEIGHTS, key=lambda valid: abs(valid - wanted))
-        own = {"layer": _LINE_LAYER, "lineweight": weight}
-        own |= {"linetype": _DASHED} if shape.linestyle else {}
-        own |= {"color": 8} if shape.edgecolor[0].isdigit() else {}
-        rings = [ring for area in parts(shape.geometry, 2) for ring in shapely.get_rings(area)]
+        own = {"layer": _LINE_LAYER} | _pen(layout.doc, shape)
+        rings = [ring for area in areas for ring in shapely.get_rings(area)]
         for line in (*parts(shape.geometry, 1), *rings):
             xy = shapely.get_coordinates(line).round(4).tolist()
             layout.add_lwpolyline(xy, format="xy", dxfattribs=own)

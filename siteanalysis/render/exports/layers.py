@@ -38,7 +38,7 @@ _SYMBOLS = {
     "disturbance": ("Limits of disturbance",),
     "ponds": ("Pond", "Buried storage"),
     "site": ("Site boundary", "The site"),
-    "reaches": ("Ditch", "Culvert or storm sewer"),
+    "reaches": ("Culvert or storm sewer", "Ditch"),
     "existing_drainage_areas": ("Existing divide",),
     "existing_tc_paths": ("Existing Tc path",),
     "proposed_drainage_areas": ("Drainage divide",),

@@ -15,12 +15,17 @@ _Record = TypeVar("_Record", bound=BaseModel)
 _TABLE = r"(?:site|proposal|layers|settings|storms|design|practices|offsite|soil_loss|project)"
 _SNAKE = r"[a-z][a-z0-9]*(?:_(?:\d\.\d|[a-z0-9])+)+"
 _KEY = rf"(?:{_TABLE}\.(?!dxf|dwg|gpkg|shp|tif|xml|csv|kml|zip|geojson)[a-z_.]*[a-z]|{_SNAKE})"
-# In order: our files; advice on what to type; a key in brackets; a key that is set; any other key.
+# In order: our files; advice on what to type; set phrases; a key in brackets; a key that is set;
+# and any other key.
 _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (re.escape(SHAPES_FILE.name), "the design's drawing"),
     (r"grading\.xml|" + re.escape(GRADING_FILE.name), "the finished grade"),
     (r"\b[\w-]+\.toml\b", "the project's description"),
     (rf"(?<=[.?]) [^.?]*\[+(?:{_TABLE}|pond|reach)\]+[^.?]*\.", ""),
+    (r"(?<=[.?]) [^.?]*\{ path = [^}]*\}\.", ""),
+    (r"site\.drained is not stated", "whether they are drained is not stated"),
+    (r"building_only = true", "work on the building alone"),
+    (r'exemption = "\w+"', "a statement in the application"),
     (rf" \((?:{_KEY}(?:, | or | and )?)+\)", ""),
     (r"\b([a-z_.]+) = true\b", r"\1"),
     (r"\b([a-z_.]+) = false\b", r"no \1"),

@@ -91,10 +91,16 @@ class Plan:
 
     def on_paper(self, shape: Geometry | None) -> Geometry:
         """Return the part of a shape that is in view, in inches."""
-        pieces = [] if shape is None else parts(shape, 2) + parts(shape, 1)
-        moved = shapely.simplify(shapely.transform(np.array(pieces, object), self.at), 0.002)
-        shown = shapely.clip_by_rect(moved, *self.box)
-        return shapely.GeometryCollection(list(shown[~shapely.is_empty(shown)]))
+        if shape is None:
+            return shapely.GeometryCollection()
+        shown: list[Geometry] = []
+        for dimension in (2, 1):
+            moved = shapely.transform(np.array(parts(shape, dimension), object), self.at)
+            # Keeping the topology is slow, and only an area needs it.
+            moved = shapely.simplify(moved, 0.002, preserve_topology=dimension == 2)
+            clipped = shapely.clip_by_rect(moved, *self.box)
+            shown.extend(clipped[~shapely.is_empty(clipped)])
+        return shapely.GeometryCollection(shown)
 
     def draw(self, shape: Geometry | None, **style: Any) -> bool:
         """Draw a shape, and tell whether any of it is in view."""
