@@ -92,8 +92,8 @@ def _outlet_rows(outlet: OutletRunoff, *, has_ponds: bool) -> list[list[str]]:
         rows.pop()
     if outlet.counts_run_on:
         own = [_cell(s.own_post_cfs, 2, fails=s.rises_alone) for s in storms]
-        rows.append(["  site only, before", "", "", *(_cell(s.own_pre_cfs, 2) for s in storms)])
-        rows.append(["  site only, after", "", "", *own])
+        rows.append(["  site only, existing", "", "", *(_cell(s.own_pre_cfs, 2) for s in storms)])
+        rows.append(["  site only, developed", "", "", *own])
     return rows
 
 

@@ -90,7 +90,10 @@ def _print_runoff(console: Console, runoff: Runoff) -> None:
 
 def _print_ending(console: Console, result: SiteResult | RunoffResult, wrote: str) -> None:
     judged = [
-        f"{finding.section}: {item}" for finding in result.findings for item in finding.for_reviewer
+        f"{finding.section}: {item}"
+        for finding in result.findings
+        if finding.applies != "undetermined"
+        for item in finding.for_reviewer
     ]
     print_list(console, "Left to the plan reviewer", judged)
     print_list(console, "Warnings", result.warnings)

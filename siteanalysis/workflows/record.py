@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -205,7 +206,7 @@ def _change(
     lost = [row for row in rows if row.ground is None and row.status != "withdrawn"]
     questions = [*map(ask_where, lost), *matching.about_lookalikes(rows)]
     return RecordResult(
-        record_file=str(path),
+        record_file=os.path.normpath(path),
         entries=entries,
         questions=texts_of(questions),
         question_details=questions,

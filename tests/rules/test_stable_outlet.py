@@ -49,11 +49,11 @@ def test_shear_rates_a_ditch_and_not_a_pipe():
     assert judged(*SERVED, far(kind="pipe", **rated)).outcome == "undetermined"
 
 
-@pytest.mark.parametrize(("count", "ending"), [(6, "below Lot 6?"), (7, "below Lot 6 and more?")])
+@pytest.mark.parametrize(("count", "ending"), [(6, "Lot 5, Lot 6?"), (7, "Lot 5, Lot 6 and more?")])
 def test_the_first_six_outlets_that_are_missing_are_named(count, ending):
     lots = [subarea("Near", name=f"Lot {number}") for number in range(1, count + 1)]
     question = judged(*lots, SERVED[1]).question_detail
-    assert question.words.startswith("Can you describe the ultimate outlet below Lot 1, the ulti")
+    assert question.words.startswith("Can you describe the ultimate outlet below Lot 1, Lot 2, ")
     assert question.words.endswith(ending)
     assert asks(question) == ("outlet_reaches", "[[reach]], with role and lining")
 
@@ -69,6 +69,6 @@ def test_ground_that_is_not_collected_may_leave_where_no_peak_rises():
     calm = judged(*SERVED, far(), *banks, peaks())
     assert (calm.outcome, calm.for_reviewer[1][:19]) == ("yes", "That 0.75 developed")
     rising = judged(*SERVED, far(), *banks, peaks(storm(2, 1, 2)))
-    assert "the site outlet below Bank, the site outlet below Yard" in rising.question
+    assert "the site outlet below Bank, Yard, and" in rising.question
     # Something has to be collected: a whole site cannot be the bank of a pond.
     assert judged(far(), *banks, peaks()).outcome == "undetermined"

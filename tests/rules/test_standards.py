@@ -206,7 +206,7 @@ def test_ground_that_is_not_collected_needs_no_site_outlet_unless_its_peak_rises
         return findings(*outlets(permissible_fps=4), *bank)["B(4)"]
 
     assert (finding(90).outcome, "0.25 developed" in finding(90).for_reviewer[1]) == ("yes", True)
-    assert "the site outlet below Bank, the ultimate outlet below Bank?" in finding(60).question
+    assert "the site outlet below Bank, and the ultimate outlet below Bank?" in finding(60).question
     assert "What do the site outlet and" in findings(area())["B(4)"].question
 
 

@@ -45,16 +45,21 @@ def _lacking(runoff: Runoff) -> tuple[list[str], float]:
     rated = {reach.name: reach.role for reach in runoff.reaches if reach.role and _is_rated(reach)}
     calm = {o.name for o in runoff.outlets if not any(storm.rises for storm in o.storms)}
     developed = [a for a in runoff.subareas if a.condition == "post" and a.developed_acres]
-    lacking, spread_acres = [], 0.0
+    areas_without: dict[str, list[str]] = {role: [] for role in _ROLES}
+    spread_acres = 0.0
     for area in developed:
         roles = {rated.get(name) for name in area.passes}
         is_spread = roles <= {"ultimate_outlet"} and area.outlet in calm
         if is_spread and "site_outlet" in rated.values():
             spread_acres += area.developed_acres
         else:
-            lacking += [
-                f"{words} below {area.name}" for r, words in _ROLES.items() if r not in roles
-            ]
+            for role in _ROLES.keys() - roles:
+                areas_without[role].append(area.name)
+    lacking = [
+        f"{_ROLES[role]} below {', '.join(names[:6])}{' and more' if names[6:] else ''}"
+        for role, names in areas_without.items()
+        if names
+    ]
     return lacking if developed else ["the outlets"], spread_acres
 
 
@@ -72,7 +77,7 @@ def stable_outlet(runoff: Runoff, ordinance: Ordinance) -> Finding:
     lacking, spread_acres = _lacking(runoff)
     words = "What do the site outlet and the ultimate outlet look like?"
     if checked and lacking:
-        words = f"Can you describe {', '.join(lacking[:6])}{' and more' if lacking[6:] else ''}?"
+        words = f"Can you describe {', and '.join(lacking)}?"
     met, statement = True, "Each outlet carries its flow."
     if faults:
         met, statement = False, " ".join(faults)
