@@ -18,7 +18,7 @@ from watershed_job import outlets_file
 
 ROOT = Path(__file__).resolve().parents[1]
 MOST_RATIO = 1.1
-_FROM = """
+FROM_TREE = """
 import runpy, sys
 sys.path.insert(0, sys.argv.pop(1))
 runpy.run_module("siteanalysis", run_name="__main__")
@@ -58,7 +58,7 @@ def main() -> None:
     ratios = []
     for label, command in jobs(arguments.commands):
         turns = [
-            [run_python("-c", _FROM, tree, *command, "-o", FOLDER / "out") for tree in trees]
+            [run_python("-c", FROM_TREE, tree, *command, "-o", FOLDER / "out") for tree in trees]
             for _ in range(arguments.turns)
         ]
         now_s, then_s = (min(run.cpu_seconds for run in runs) for runs in zip(*turns, strict=True))

@@ -1,5 +1,10 @@
-"""Time `serve` on a prepared village over real HTTP, beside `site` on the same proposal."""
+"""Time `serve` on a prepared village over real HTTP, beside a checkout of the release.
 
+The two servers get the same edits in turn. Each figure is the server's CPU time, which on an idle
+machine is the wait too.
+"""
+
+import argparse
 import math
 import re
 import shutil
@@ -8,35 +13,62 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 import numpy as np
 import shapely
-from timing import run_python
+from beside_release import FROM_TREE, ROOT
+from shapely.affinity import scale
 from village_data import village
 
 _FACTS = {"proposal.land_use": "one_two_family", "proposal.subdivision_plat": False}
+_A_SHOP = {
+    "proposal.land_use": "commercial",
+    "site.existing_use": "agricultural",
+    "site.existing_cover": "row_crops",
+    "site.existing_impervious_sqft": 0,
+}
+# The release's 95th percentiles, with a parcel and with none, on the host that the targets are for.
+_RELEASE_MS = (69, 344)
+_EDIT_MS, _OUTLET_MS = 100, 300
+
+
+@dataclass(frozen=True)
+class _Server:
+    client: httpx.Client
+    pid: int
+
+    @property
+    def cpu_ms(self) -> float:
+        # Linux numbers each process's CPU clock so.
+        return 1000 * time.clock_gettime((~self.pid << 3) | 2)
+
+    @property
+    def resident_mib(self) -> float:
+        status = Path(f"/proc/{self.pid}/status").read_text()
+        return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
+
+    def post(self, route: str, body: object, **query: str) -> tuple[dict, float]:
+        start_ms = self.cpu_ms
+        answer = self.client.post(route, json=body, params=query).raise_for_status().json()
+        if answer and "refused" in answer:
+            raise SystemExit(answer["refused"])
+        return answer, self.cpu_ms - start_ms
 
 
 @contextmanager
-def _serving(study: Path) -> Iterator[tuple[httpx.Client, int, float]]:
-    """Yield a client, the server's process, and the seconds until it had served its page."""
-    command = [sys.executable, "-m", "siteanalysis", "serve", study, "--port", "0", "--no-browser"]
-    start = time.perf_counter()
+def _serving(tree: Path, study: Path) -> Iterator[_Server]:
+    command = [sys.executable, "-c", FROM_TREE, tree, "serve", study, "--port", "0", "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         try:
             address = re.search(r"http://\S+", server.stdout.readline().decode())[0]
-            with httpx.Client(base_url=f"{address}page/", trust_env=False, timeout=60) as client:
-                client.get(address).raise_for_status()
+            with httpx.Client(base_url=f"{address}page/", trust_env=False, timeout=600) as client:
                 client.get("study").raise_for_status()
-                yield client, server.pid, time.perf_counter() - start
+                yield _Server(client, server.pid)
         finally:
             server.terminate()
-
-
-def _resident_mib(pid: int) -> float:
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
 
 
 def _edited(parcel: dict, rng: np.random.Generator) -> dict:
@@ -55,51 +87,82 @@ def _edited(parcel: dict, rng: np.random.Generator) -> dict:
     return {"name": "Benchmark", "parcel_ids": [parcel["id"]], "shapes": shapes, "facts": _FACTS}
 
 
-def _ms(client: httpx.Client, draft: dict) -> float:
-    start = time.perf_counter()
-    answer = client.post("findings", json=draft).raise_for_status().json()
-    if draft["shapes"] and "permits" not in answer:
-        raise SystemExit(answer)
-    return 1000 * (time.perf_counter() - start)
+def _in_turns(servers: list[_Server], drafts: list[dict]) -> np.ndarray:
+    """Return a row of times for each draft, with a column for each server."""
+    return np.array([[server.post("findings", each)[1] for server in servers] for each in drafts])
 
 
-def _spread(times_ms: list[float]) -> str:
-    median, high, most = np.percentile(times_ms, [50, 95, 100])
-    return f"median {median:,.0f} ms, 95th percentile {high:,.0f} ms, slowest {most:,.0f} ms"
+def _outlet_ms(server: _Server, parcel: dict, rng: np.random.Generator) -> list[float]:
+    """Design a shop on a parcel, and time changes to its pond's orifice."""
+    lot = shapely.geometry.shape(parcel["shape"]).envelope
+    shapes = [
+        {"kind": kind, "rings": [scale(lot, share, share).exterior.coords[:-1]]}
+        for kind, share in (("disturbance", 0.7), ("impervious", 0.45))
+    ]
+    draft = {"name": "Shop", "parcel_ids": [parcel["id"]], "shapes": shapes, "facts": _A_SHOP}
+    server.post("save", draft)
+
+    def get(route: str, **query: str) -> dict:
+        return server.client.get(f"design/{route}", params={"folder": "shop", **query}).json()
+
+    server.post("design/design", {}, folder="shop", version=get("site")["version"])
+    while not get("progress")["is_over"]:
+        time.sleep(0.5)
+    network = get("site")["check"]["network"]
+    pond = next(each["id"] for each in network if each["kind"] == "pond")
+    site, times_ms = get("site", part=pond), []
+    print(f"The design has {len(network)} parts.")
+    orifice = next(each for each in site["part"]["sizes"] if each["title"] == "Orifice")
+    edit = {"do": "resize", "name": site["part"]["name"], "outlet": orifice["outlet"]}
+    for inches in rng.uniform(1, 12, 40).round(2):
+        sized = edit | {"key": "diameter_in", "value": inches}
+        site, ms = server.post(
+            "design/edit", sized, folder="shop", version=site["version"], part=pond
+        )
+        times_ms.append(ms)
+    return times_ms
+
+
+def _report(what: str, times_ms: np.ndarray, release_ms: float, most_ratio: float) -> bool:
+    median, high = np.percentile(times_ms, [50, 95])
+    print(
+        f"{what}: median {median:,.0f} ms, 95th percentile {high:,.0f} ms, which is "
+        f"{high / release_ms:.2f} of the release's {release_ms:,.0f} (target {most_ratio:.2f})"
+    )
+    return bool(high / release_ms <= most_ratio)
 
 
 def main() -> None:
-    """Print the time to start, to choose a parcel and to edit, and the memory on the way."""
+    """Print each time beside the release's. Fail if any is over its target."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("release", type=Path)
+    parser.add_argument("--parcels", type=int, default=20)
+    arguments = parser.parse_args()
     study, rng = village(3160, 1000), np.random.default_rng(8)
-    shutil.rmtree(study.parent / "data", ignore_errors=True)
     shutil.rmtree(study.parent / "sites", ignore_errors=True)
-    run_python("-m", "siteanalysis", "village", study, "-o", study.parent / "out")
-    starts = []
-    for _ in range(3):
-        with _serving(study) as (_, _, seconds):
-            starts.append(seconds)
-    print("Ready in", ", ".join(f"{seconds:.2f} s" for seconds in starts))
-    with _serving(study) as (client, pid, _):
-        numbers = [f"0806{n:08d}" for n in rng.choice(1000, 20, replace=False)]
-        parcels = client.post("parcels", json=numbers).json()
+    with _serving(ROOT, study) as ours, _serving(arguments.release.resolve(), study) as theirs:
+        both = [ours, theirs]
+        numbers = [f"0806{n:08d}" for n in rng.choice(1000, arguments.parcels, replace=False)]
+        parcels, _ = ours.post("parcels", numbers)
         chosen, edits = [], []
         for parcel in parcels:
-            chosen.append(_ms(client, {"parcel_ids": [parcel["id"]], "shapes": []}))
-            edits += [_ms(client, _edited(parcel, rng)) for _ in range(25)]
-        print(f"Preparing each of {len(parcels)} parcels, as it is chosen: {_spread(chosen)}")
-        print(f"{len(edits)} edits on them: {_spread(edits)}")
-        edits, memory = [], [_resident_mib(pid)]
-        for _ in range(5):
-            edits += [_ms(client, _edited(parcels[-1], rng)) for _ in range(200)]
-            memory.append(_resident_mib(pid))
-        print(f"1,000 more on one: {_spread(edits)}")
-        print("MiB resident after each 200:", ", ".join(f"{mib:.0f}" for mib in memory))
-        loose = [_ms(client, _edited(parcels[-1], rng) | {"parcel_ids": []}) for _ in range(20)]
-        print(f"Edits with no parcel, where the work is the site: {_spread(loose)}")
-        client.post("save", json=_edited(parcels[-1], rng)).raise_for_status()
-    site_file = study.parent / "sites" / "benchmark" / "site.toml"
-    run = run_python("-m", "siteanalysis", "site", site_file, "-o", study.parent / "out", repeats=2)
-    print(f"Beside it, `site` on the saved proposal: {run}")
+            chosen += [*_in_turns(both, [{"parcel_ids": [parcel["id"]], "shapes": []}])]
+            edits += [*_in_turns(both, [_edited(parcel, rng) for _ in range(25)])]
+        loose = _in_turns(both, [_edited(parcels[-1], rng) | {"parcel_ids": []} for _ in range(40)])
+        print(
+            "Choosing a parcel: median {:,.0f} ms, for {:,.0f}".format(*np.median(chosen, axis=0))
+        )
+        print(f"Resident: {ours.resident_mib:,.0f} MiB, for {theirs.resident_mib:,.0f}")
+        (on, on_then), (off, off_then) = np.transpose(edits), loose.T
+        on_ms, off_ms = np.percentile(on_then, 95), np.percentile(off_then, 95)
+        are_met = [
+            _report("An edit on a parcel", on, on_ms, _EDIT_MS / _RELEASE_MS[0]),
+            _report("An edit on none", off, off_ms, _EDIT_MS / _RELEASE_MS[1]),
+        ]
+        outlets = np.array(_outlet_ms(ours, parcels[0], rng))
+        are_met.append(_report("A changed outlet", outlets, on_ms, _OUTLET_MS / _RELEASE_MS[0]))
+    if not all(are_met):
+        sys.exit("A target is missed.")
 
 
 if __name__ == "__main__":

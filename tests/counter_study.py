@@ -81,14 +81,17 @@ class Counter:
 
 
 @contextmanager
-def running(study_file):
-    from siteanalysis.app.routes import counter_server
+def running(study_file, *, design_only=False):
     from siteanalysis.app.serve import on_loopback
+    from siteanalysis.app.server import counter_server, design_server
     from siteanalysis.workflows.counter.study import OpenStudy
 
     with on_loopback(0) as listener:
         port = listener.getsockname()[1]
-        server = counter_server(OpenStudy(study_file, None), port)
+        if design_only:
+            server = design_server(study_file.parent, port)
+        else:
+            server = counter_server(OpenStudy(study_file, None), port)
         listener.listen()
         thread = threading.Thread(target=server.run, args=[[listener]], daemon=True)
         thread.start()

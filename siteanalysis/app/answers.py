@@ -64,7 +64,8 @@ def _finding(finding: Finding) -> _Json:
     }
 
 
-def _screen(screen: OtherPermit) -> _Json:
+def screen_row(screen: OtherPermit) -> _Json:
+    """Describe the screen for another authority's permit."""
     return {
         "id": screen.id,
         "section": screen.section,
@@ -128,6 +129,19 @@ def _lowered(words: str) -> str:
     return words[:1].lower() + words[1:]
 
 
+def permit_rows(permits: Permits, findings: list[Finding]) -> list[_Json]:
+    """Describe each permit's verdict, with its reason."""
+    return [
+        {
+            "name": wording.PERMIT_NAMES[permit],
+            "status": status,
+            "words": status.replace("_", " ").capitalize(),
+            **_why(permits, findings, permit),
+        }
+        for permit, status in permits
+    ]
+
+
 def _causes(evaluated: DraftEvaluation) -> dict[str, _Json]:
     """Return the ground behind each finding. Most share theirs, which is converted once."""
     ground = evaluated.evaluation.ground_by_section()
@@ -147,20 +161,12 @@ def verdict(evaluated: DraftEvaluation, draft: Draft) -> _Json:
     questions = to_ask(evaluated.questions, set(draft.facts))
     for_others = to_ask(evaluation.questions_for_others, set(draft.facts))
     return {
-        "permits": [
-            {
-                "name": wording.PERMIT_NAMES[permit],
-                "status": status,
-                "words": status.replace("_", " ").capitalize(),
-                **_why(permits, findings, permit),
-            }
-            for permit, status in permits
-        ],
+        "permits": permit_rows(permits, findings),
         "remarks": remarks,
         "findings": [
             (heading, [*map(_finding, group)]) for heading, group in wording.sections(shown)
         ],
-        "other_permits": [*map(_screen, wording.by_urgency(evaluation.other_permits))],
+        "other_permits": [*map(screen_row, wording.by_urgency(evaluation.other_permits))],
         "others_headline": " ".join(wording.other_permits_headline(evaluation.other_permits)),
         "protective_area": _protective_area(evaluated),
         "questions": questions,

@@ -65,11 +65,15 @@ def memo(draft: Draft, study: OpenStudy, *, is_drawn: bool) -> tuple[str, bytes]
 
 def package(draft: Draft, study: OpenStudy) -> tuple[str, bytes]:
     """Return the name and the contents of a zip of the submittal package."""
-    draft, packed = _named(draft, study), io.BytesIO()
-    with (
-        staged(draft, study) as path,
-        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive,
-    ):
-        for name, contents in _written_by("report", path).items():
+    draft = _named(draft, study)
+    with staged(draft, study) as path:
+        return f"{folder_name(draft.name)}-package.zip", zipped_package(path)
+
+
+def zipped_package(site_file: Path) -> bytes:
+    """Return a zip of a site's submittal package."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, contents in _written_by("report", site_file).items():
             archive.writestr(name, contents)
-    return f"{folder_name(draft.name)}-package.zip", packed.getvalue()
+    return packed.getvalue()

@@ -35,8 +35,8 @@ class Guard:
         hosts = [host.lower() for host in headers.getlist("host")]
         if len(hosts) != 1 or hosts[0] not in self._hosts or "upgrade" in headers:
             return False
-        # A link to the page may be followed from anywhere. Nothing else may be asked from there.
-        is_link = scope["path"] == "/" and headers.get("sec-fetch-mode") == "navigate"
+        # A link to a page may be followed from anywhere. Nothing else may be asked from there.
+        is_link = scope["path"] in ("/", "/design") and headers.get("sec-fetch-mode") == "navigate"
         is_from_here = headers.get("sec-fetch-site", "none") in ("none", "same-origin")
         origins = set(headers.getlist("origin"))
         return (is_link or is_from_here) and origins <= {f"http://{hosts[0]}"}

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import middle, multiline, multipolygon
@@ -45,6 +46,13 @@ def geojson(shape: Geometry, frame: Frame) -> _Json:
     """Return a shape in ground feet as GeoJSON, to about a millimeter."""
     degrees = shapely.transform(shape, lambda xy: frame.to_lonlat(xy).round(8))
     return dict(degrees.__geo_interface__)
+
+
+def feet_per_degree(frame: Frame, degrees: Box) -> dict[str, float]:
+    """Return the scale at the middle of a box, for the page to measure by."""
+    at, step = np.reshape(degrees, (2, 2)).mean(axis=0), np.eye(2) * 1e-4
+    east, north = np.hypot(*(frame.from_lonlat(at + step) - frame.from_lonlat(at - step)).T) / 2e-4
+    return {"east": east, "north": north, "latitude": at[1]}
 
 
 class MapLayers:

@@ -11,7 +11,7 @@ _KEYS_IN_BRACKETS = re.compile(
     r" \([^()]*(?:\b(?:site|proposal|layers|settings)\.\w|\w_\w)[^()]*\)"
 )
 _Choices = list[tuple[Any, str]]
-_YES_NO: _Choices = [(True, "Yes"), (False, "No")]
+YES_NO: _Choices = [(True, "Yes"), (False, "No")]
 _USES: _Choices = [
     ("one_two_family", "One- or two-family home"),
     ("multifamily", "Multifamily"),
@@ -25,13 +25,14 @@ _USES: _Choices = [
 
 @dataclass(frozen=True)
 class FormField:
-    """A choice or, with no `choices`, a number. `label` names the answer once it is given."""
+    """A choice or, with no `choices`, what is `typed`. `label` names the answer once given."""
 
     label: str
     question: str
     choices: _Choices | None = None
     unit: str = ""
     help: str = ""
+    typed: Literal["number", "line", "text", "date"] = "number"
 
 
 QUESTIONS: dict[Fact, FormField] = {
@@ -39,12 +40,12 @@ QUESTIONS: dict[Fact, FormField] = {
         "Use after the work", "What will the property be used for?", _USES
     ),
     "proposal.subdivision_plat": FormField(
-        "Subdivision plat", "Does it need a subdivision plat?", _YES_NO
+        "Subdivision plat", "Does it need a subdivision plat?", YES_NO
     ),
     "proposal.certified_survey_map": FormField(
         "Certified survey map",
         "Does it need a certified survey map?",
-        _YES_NO,
+        YES_NO,
         help="That is the usual way to divide a lot without a plat.",
     ),
     "proposal.cut_fill_cuyd": FormField(
@@ -90,7 +91,7 @@ QUESTIONS: dict[Fact, FormField] = {
         unit="sq ft",
     ),
     "proposal.street_reconstruction": FormField(
-        "Rebuilding a street", "Is the work rebuilding a street?", _YES_NO
+        "Rebuilding a street", "Is the work rebuilding a street?", YES_NO
     ),
     "proposal.exemption": FormField(
         "Exemption",
@@ -110,7 +111,7 @@ QUESTIONS: dict[Fact, FormField] = {
     "proposal.exempt_work_only": FormField(
         "Only the exempt work",
         "Apart from any drive, is all of the digging and grading for the exempt work itself?",
-        _YES_NO,
+        YES_NO,
         help="A pond, a yard, a borrow pit or lots to build on are not.",
     ),
     "proposal.other_work_sqft": FormField(
@@ -135,12 +136,12 @@ QUESTIONS: dict[Fact, FormField] = {
         unit="%",
     ),
     "proposal.building_only": FormField(
-        "The building alone", "Is all of the work the building's own excavation?", _YES_NO
+        "The building alone", "Is all of the work the building's own excavation?", YES_NO
     ),
     "proposal.local_government": FormField(
         "Local government work",
         "Is it a municipality's, a school's or a local highway's work?",
-        _YES_NO,
+        YES_NO,
     ),
     "proposal.common_plan_sqft": FormField(
         "Rest of a common plan",
@@ -149,7 +150,7 @@ QUESTIONS: dict[Fact, FormField] = {
         help="The state counts all of a development together.",
     ),
     "proposal.pasture_or_forestry": FormField(
-        "Pasture or forestry", "Is the work only for pasture or forestry?", _YES_NO
+        "Pasture or forestry", "Is the work only for pasture or forestry?", YES_NO
     ),
     "proposal.village_requires": FormField(
         "Permit required by determination",
@@ -167,7 +168,7 @@ QUESTIONS: dict[Fact, FormField] = {
         [*_USES, ("undeveloped", "Vacant, with nothing paved")],
     ),
     "site.predominantly_developed": FormField(
-        "Mostly built on", "Is the entire site mostly built on already?", _YES_NO
+        "Mostly built on", "Is the entire site mostly built on already?", YES_NO
     ),
     "site.existing_impervious_sqft": FormField(
         "Roofs and paving now",
@@ -194,12 +195,12 @@ QUESTIONS: dict[Fact, FormField] = {
         ],
     ),
     "site.drained": FormField(
-        "Wet soils drained", "Are its wet soils drained by tile or ditch?", _YES_NO
+        "Wet soils drained", "Are its wet soils drained by tile or ditch?", YES_NO
     ),
     "site.cold_water": FormField(
         "Cold water, by the official map",
         "Does the official map put it in a cold-water watershed?",
-        _YES_NO,
+        YES_NO,
     ),
 }
 About = Literal["parcel", "drawing", "proposal"]

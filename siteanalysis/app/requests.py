@@ -4,6 +4,7 @@ import io
 import os
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pydantic import NonNegativeInt, TypeAdapter, ValidationError
@@ -14,7 +15,6 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response
 from siteanalysis.app.questions import plainly
 from siteanalysis.errors import InputError
 from siteanalysis.schema.draft import Draft, DrawingError
-from siteanalysis.workflows.counter.study import OpenStudy
 from siteanalysis.workflows.counter.uploads import Upload
 
 _MOST_JSON_BYTES = 4 * 2**20
@@ -53,7 +53,7 @@ def attachment(name: str, contents: bytes, kind: str) -> Response:
 
 
 def endpoint(
-    answer: Callable[[Asked], Any], study: OpenStudy, most_bytes: int = _MOST_JSON_BYTES
+    answer: Callable[[Asked], Any], folder: Path, most_bytes: int = _MOST_JSON_BYTES
 ) -> Callable[[Request], Awaitable[Response]]:
     """Return a route's function. The answer is worked out on a thread of its own."""
 
@@ -64,7 +64,7 @@ def endpoint(
             return PlainTextResponse("That is not a request that the page makes.", 400)
         except InputError as error:
             # This is an answer for the user, and no fault of the request's.
-            answered = {"refused": plainly(str(error).replace(f"{study.folder}{os.sep}", ""))}
+            answered = {"refused": plainly(str(error).replace(f"{folder}{os.sep}", ""))}
             answered |= (
                 {"shape": error.shape, "at": error.at} if isinstance(error, DrawingError) else {}
             )

@@ -1,23 +1,17 @@
-"""What the page may ask. Everything under /page is private to it, and may change."""
+"""What the counter may ask. Everything under /page is private to it, and may change."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import asdict
-from importlib.resources import files
 from typing import Annotated, Any
 
-import numpy as np
 import shapely
-import uvicorn
 from pydantic import Field, TypeAdapter
-from starlette.applications import Starlette
-from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from siteanalysis.app import answers, downloads
-from siteanalysis.app.guard import Guard
-from siteanalysis.app.layers import MapLayers
+from siteanalysis.app.layers import MapLayers, feet_per_degree
 from siteanalysis.app.questions import QUESTIONS, about, plainly
 from siteanalysis.app.requests import Asked, attachment, endpoint
 from siteanalysis.core.grid import Geometry, box_of, corners
@@ -40,7 +34,6 @@ from siteanalysis.workflows.record import record_permits
 
 _MOST_MATCHES = 8
 _TOP_ZOOM = 23
-_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
 _Degrees = Annotated[float, Field(ge=-1000, le=1000)]
 _POINT, _BOX = (
     TypeAdapter(tuple[_Degrees, _Degrees]),
@@ -66,22 +59,13 @@ class Counter:
         """Return what the page needs to start."""
         study, frame = self._study, self._study.frame
         west, south, east, north = box_of(frame.to_lonlat(corners(study.sheets["heights"].bounds)))
-        middle, step = np.array([west + east, south + north]) / 2, np.eye(2) * 1e-4
-        per_degree = (
-            np.hypot(*(frame.from_lonlat(middle + step) - frame.from_lonlat(middle - step)).T)
-            / 2e-4
-        )
         return self._map.legend() | {
             "name": study.name,
             "key": hashlib.sha256(bytes(study.folder)).hexdigest()[:16],
             "invented": study.settings.invented_data,
             "notices": [*study.screening.notices(), *map(plainly, study.screening.log.warnings)],
             "bounds": [(south, west), (north, east)],
-            "feet_per_degree": {
-                "east": per_degree[0],
-                "north": per_degree[1],
-                "latitude": middle[1],
-            },
+            "feet_per_degree": feet_per_degree(frame, (west, south, east, north)),
             "drive_width_ft": DRIVE_WIDTH_FT,
             "most_upload_bytes": uploads.MOST_BYTES,
             "questions": {
@@ -162,7 +146,7 @@ class Counter:
         """List the saved proposals."""
         return [
             {"folder": each.folder, "name": each.name, "day": f"{each.when:%Y-%m-%d %H:%M}"}
-            for each in saving.saved_sites(self._study)
+            for each in saving.saved_sites(self._study.folder)
         ]
 
     def open(self, asked: Asked) -> Any:
@@ -187,7 +171,7 @@ class Counter:
     def record(self, asked: Asked) -> Any:
         """Put a saved proposal in the permit record."""
         source = SavedFolder.model_validate_json(asked.body)
-        path = saved_file(self._study, source.folder)
+        path = saved_file(self._study.folder, source.folder)
         changed = changes_to(source, path)
         if changed or path is None:
             raise InputError(f"{changed} Nothing was recorded.")
@@ -207,27 +191,8 @@ class Counter:
         return attachment(*downloads.package(self._drawn(asked), self._study), "zip")
 
 
-def _own_files() -> list[Route]:
-    """Return a route for each file of the page. No request's path ever reaches the disk."""
-    leaflet = files("xstatic.pkg.leaflet") / "data"
-    own = [
-        *(files(__package__) / "static").iterdir(),
-        leaflet / "leaflet.js",
-        leaflet / "leaflet.css",
-    ]
-    return [
-        Route(
-            "/" if file.name == "index.html" else f"/static/{file.name}",
-            Response(file.read_bytes(), media_type=_TYPES[suffix]),
-            methods=["GET"],
-        )
-        for file in own
-        if (suffix := file.name.rpartition(".")[2]) in _TYPES
-    ]
-
-
-def counter_server(study: OpenStudy, port: int) -> uvicorn.Server:
-    """Return the server of a study, to be run on a socket with this port."""
+def counter_routes(study: OpenStudy) -> list[Route]:
+    """Return the routes of a study's counter."""
     counter = Counter(study)
     by_method: dict[str, list[Callable[[Asked], Any]]] = {
         "GET": [
@@ -250,29 +215,21 @@ def counter_server(study: OpenStudy, port: int) -> uvicorn.Server:
         ],
     }
     routes = [
-        Route(f"/page/{answer.__name__}", endpoint(answer, study), methods=[method])
+        Route(f"/page/{answer.__name__}", endpoint(answer, study.folder), methods=[method])
         for method, listed in by_method.items()
         for answer in listed
     ]
     routes += [
         Route(
             f"/page/{answer.__name__}",
-            endpoint(answer, study, uploads.MOST_BYTES),
+            endpoint(answer, study.folder, uploads.MOST_BYTES),
             methods=["POST"],
         )
         for answer in (counter.upload_layers, counter.upload_shapes)
     ]
     routes.append(
-        Route("/page/{name}/{zoom:int}/{column:int}/{row:int}", endpoint(counter.tile, study))
-    )
-    app = Starlette(routes=routes + _own_files(), middleware=[Middleware(Guard, port=port)])
-    return uvicorn.Server(
-        uvicorn.Config(
-            app,
-            log_level="error",
-            lifespan="off",
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=2,
+        Route(
+            "/page/{name}/{zoom:int}/{column:int}/{row:int}", endpoint(counter.tile, study.folder)
         )
     )
+    return routes

@@ -8,6 +8,7 @@ import threading
 import webbrowser
 from contextlib import suppress
 from os import PathLike
+from pathlib import Path
 
 from siteanalysis.errors import InputError, missing_extra, printable
 from siteanalysis.render.progress import progress_bars
@@ -18,7 +19,11 @@ _USUAL_COLLECTION = (2000, 10, 10)
 
 
 def serve_study(
-    study_file: str | PathLike[str] | None = None, *, port: int = 8140, open_browser: bool = True
+    study_file: str | PathLike[str] | None = None,
+    *,
+    port: int = 8140,
+    open_browser: bool = True,
+    design: bool = False,
 ) -> None:
     """Serve a study to this machine's browser, until Ctrl+C.
 
@@ -30,6 +35,8 @@ def serve_study(
         The port on 127.0.0.1. With 0, any that is free. The address is printed.
     open_browser
         Whether to open the page too.
+    design
+        Serve the design view alone. That needs no parcels, and any folder may stand for the study.
 
     Raises
     ------
@@ -38,20 +45,25 @@ def serve_study(
     """
     if not all(map(importlib.util.find_spec, _PACKAGES)):
         raise missing_extra("The browser app", "app", " ".join(_PACKAGES))
-    from siteanalysis.app.routes import counter_server
+    from siteanalysis.app.server import counter_server, design_server
     from siteanalysis.workflows.counter.study import OpenStudy
+    from siteanalysis.workflows.workbench.bench import working_folder
 
     with on_loopback(port) as listener:
-        with progress_bars() as progress:
-            study = OpenStudy(study_file, progress)
         port = listener.getsockname()[1]
-        server = counter_server(study, port)
+        if design:
+            folder = working_folder(None if study_file is None else Path(study_file))
+            name, server = folder.name, design_server(folder, port)
+        else:
+            with progress_bars() as progress:
+                study = OpenStudy(study_file, progress)
+            name, server = study.name, counter_server(study, port)
         # The study lasts as long as the server, and whatever a request leaves should not.
         gc.freeze()
         gc.set_threshold(*_USUAL_COLLECTION)
         listener.listen()
         address = f"http://{_LOOPBACK}:{port}/"
-        print(f"{printable(study.name)} is open at {address} (Ctrl+C stops it)", flush=True)
+        print(f"{printable(name)} is open at {address} (Ctrl+C stops it)", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         with suppress(KeyboardInterrupt):

@@ -170,9 +170,12 @@ def serve(
     no_browser: Annotated[
         bool, typer.Option("--no-browser", help="Only print the address.")
     ] = False,
+    design: Annotated[
+        bool, typer.Option("--design", help="Only the design view, which needs no study.")
+    ] = False,
 ) -> None:
     """In the browser: find a parcel, draw the work, see the permits."""
-    siteanalysis.serve_study(study, port=port, open_browser=not no_browser)
+    siteanalysis.serve_study(study, port=port, open_browser=not no_browser, design=design)
 
 
 @app.command()

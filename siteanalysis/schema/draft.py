@@ -49,7 +49,7 @@ FACTS: tuple[Fact, ...] = get_args(Fact)
 MOST_SHAPES, MOST_POINTS = 1000, 20_000
 # With no dot in it, a choice cannot be taken for the name of a file.
 _Choice = Annotated[str, Field(pattern=r"^[^.]{1,200}$")]
-_Point = tuple[Annotated[float, Field(ge=-180, le=180)], Annotated[float, Field(ge=-90, le=90)]]
+LonLat = tuple[Annotated[float, Field(ge=-180, le=180)], Annotated[float, Field(ge=-90, le=90)]]
 
 
 class DrawingError(InputError):
@@ -60,18 +60,20 @@ class DrawingError(InputError):
         self.shape, self.at = shape, at
 
 
-class _Part(BaseModel):
+class Sent(BaseModel):
+    """Something that a page sends."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-class Shape(_Part):
+class Shape(Sent):
     """An area's outline and then its holes, none closed; or a drive's or trench's centerline.
 
     One that may or may not be part of the work has the reason `in_doubt`.
     """
 
     kind: Kind
-    rings: Annotated[list[Annotated[list[_Point], Field(min_length=2)]], Field(min_length=1)]
+    rings: Annotated[list[Annotated[list[LonLat], Field(min_length=2)]], Field(min_length=1)]
     width_ft: Annotated[float, Field(gt=0, lt=5280)] | None = None
     depth_ft: Annotated[float, Field(gt=0, lt=5280)] | None = None
     in_doubt: Annotated[str, Field(max_length=1000)] = ""
@@ -85,7 +87,7 @@ class Shape(_Part):
         return shapely.Polygon(shell, holes)
 
 
-class SavedFolder(_Part):
+class SavedFolder(Sent):
     """The folder that a draft was opened from. `kept` are its keys that the page cannot edit."""
 
     folder: str
@@ -93,7 +95,7 @@ class SavedFolder(_Part):
     kept: list[str] = []
 
 
-class Draft(_Part):
+class Draft(Sent):
     """All that one browser tab holds. A fact of None was asked, and does not apply."""
 
     name: Annotated[str, Field(max_length=1000)] = ""

@@ -37,6 +37,15 @@ from siteanalysis.workflows.steps.drainage import SiteDrainage
 from siteanalysis.workflows.steps.erosion import check_erosion
 
 
+@dataclass(frozen=True)
+class ErosionCheck:
+    """The soil loss and its findings, with what working them out read and told."""
+
+    loss: SoilLoss | None
+    findings: list[Finding]
+    log: InputLog
+
+
 @dataclass(frozen=True, kw_only=True)
 class ComplianceResult:
     """The hydrology, and the findings on erosion, stormwater and any off-site facility."""
@@ -48,12 +57,20 @@ class ComplianceResult:
     stormwater: list[Finding]
     off_site: list[Finding]
     simulation: Simulation | None
+    erosion_check: ErosionCheck
 
 
 def check_design(
-    evaluation: Evaluation, drainage: SiteDrainage, reader: SiteReader, path: Path, log: InputLog
+    evaluation: Evaluation,
+    drainage: SiteDrainage,
+    reader: SiteReader,
+    path: Path,
+    log: InputLog,
+    eroding: ErosionCheck | None = None,
+    *,
+    proposes_basins: bool = True,
 ) -> ComplianceResult:
-    """Check every standard that the permits bring."""
+    """Check every standard that the permits bring. `eroding` is an earlier check that holds."""
     standards = site_standards(evaluation, drainage.areas, reader, log)
     site, storms, ordinance = standards.site, standards.storms, evaluation.site.ordinance
     simulation = None
@@ -65,25 +82,36 @@ def check_design(
         check = runoff_check(site, path)
         run = check.run(storms)
         judgment, diagnostics = standards.check(check, run)
-        runoff, warnings = site_basins(judgment.runoff, check, run, standards.scope, storms)
+        runoff = judgment.runoff
+        if proposes_basins:
+            runoff, warnings = site_basins(runoff, check, run, standards.scope, storms)
+            diagnostics = [*diagnostics, *warnings]
         areas, simulation = drainage_areas(site.drainage, run.wired.network), run.simulation
-        log.extend([*diagnostics, *warnings])
+        log.extend(diagnostics)
         runoff = runoff.model_copy(update={"scenario": _scenario(check, runoff)})
-    finished = drainage.after if evaluation.work.grading else None
-    loss, erosion = check_erosion(
-        evaluation, reader, evaluation.site.window.flow.routing, finished, path, log
-    )
+    eroding = eroding or _erosion_check(evaluation, drainage, reader, path)
+    log.take(eroding.log)
+    erosion = eroding.findings
     if site.unread:
         erosion = left_open(erosion, [], site.unread[0].question)
     return ComplianceResult(
         areas=areas,
         runoff=runoff,
-        soil_loss=loss,
+        soil_loss=eroding.loss,
         erosion=erosion,
         stormwater=[f for f in judgment.findings if f.section != ordinance.sections.off_site],
         off_site=[f for f in judgment.findings if f.section == ordinance.sections.off_site],
         simulation=simulation,
+        erosion_check=eroding,
     )
+
+
+def _erosion_check(
+    evaluation: Evaluation, drainage: SiteDrainage, reader: SiteReader, path: Path
+) -> ErosionCheck:
+    existing, log = evaluation.site.window.flow.routing, InputLog()
+    finished = drainage.after if evaluation.work.grading else None
+    return ErosionCheck(*check_erosion(evaluation, reader, existing, finished, path, log), log)
 
 
 def _scenario(check: RunoffCheck, judged: Runoff) -> StormScenario | None:

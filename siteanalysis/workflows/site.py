@@ -22,7 +22,7 @@ from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.map_layers import keep_layers
 from siteanalysis.schema.result import SiteResult
 from siteanalysis.schema.scene import Frame, Scene
-from siteanalysis.workflows.compliance import ComplianceResult, check_design
+from siteanalysis.workflows.compliance import ComplianceResult, ErosionCheck, check_design
 from siteanalysis.workflows.evaluation import Evaluation, evaluate
 from siteanalysis.workflows.steps.drainage import SiteDrainage, site_drainage
 from siteanalysis.workflows.steps.outputs import provenance, write_outputs
@@ -89,11 +89,19 @@ def analyze_open(site: OpenSite, log: InputLog) -> Analysis:
 
 
 def analyze_drained(
-    site: OpenSite, evaluation: Evaluation, drainage: SiteDrainage, log: InputLog
+    site: OpenSite,
+    evaluation: Evaluation,
+    drainage: SiteDrainage,
+    log: InputLog,
+    eroding: ErosionCheck | None = None,
+    *,
+    proposes_basins: bool = True,
 ) -> Analysis:
     """Check an evaluated site's design against the standards, and put the result together."""
     log.extend([*evaluation.cautions, *drainage.diagnostics])
-    compliance = check_design(evaluation, drainage, site.reader, site.path, log)
+    compliance = check_design(
+        evaluation, drainage, site.reader, site.path, log, eroding, proposes_basins=proposes_basins
+    )
     log.extend([slope_method(site.prepared.ground.dem.cell_ft, site.proposal.facts.settings)])
     log.extend(site.proposal.facts.design.remarks())
     result = _result(site, evaluation, drainage, compliance, log)

@@ -58,6 +58,11 @@ export function startFiles() {
     $("#search input").focus();
   };
   $("#save").onclick = save;
+  // The design view works on the saved folder.
+  $("#design").onclick = async () => {
+    if (hasUnsavedWork() && !(await save())) return;
+    location.assign(isSaved() ? `/design?${new URLSearchParams({ folder: draft.source.folder })}` : "/design");
+  };
   $("#open").onclick = () => open();
   $("#memo").onclick = $("#package").onclick = async ({ target }) => download(target, target.id, toSend(await placed()));
   // A page cannot tell closing from reloading, so it asks before either.

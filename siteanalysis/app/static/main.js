@@ -3,7 +3,7 @@ import { startAnswers } from "./answers.js";
 import { $ } from "./dom.js";
 import { nextRedo, nextUndo, onChange, redo, restore, undo } from "./draft.js";
 import { calibrate } from "./feet.js";
-import { begin, mayLeave, startFiles } from "./files.js";
+import { begin, mayLeave, open, startFiles } from "./files.js";
 import { startFindings } from "./findings.js";
 import { startMap } from "./map.js";
 import { startParcels } from "./parcels.js";
@@ -47,3 +47,8 @@ startTools(showSteps);
 startParcels(async (parcel_ids) => (await mayLeave()) && begin({ parcel_ids }));
 for (const start of [startQuestions, startFindings, startFiles, startUploads, startRecording]) start(study);
 restore();
+const folder = new URLSearchParams(location.search).get("folder");
+if (folder) {
+  history.replaceState(null, "", "/");
+  await open(folder);
+}

@@ -25,14 +25,16 @@ export const cased = (shape, style) => L.featureGroup([
 
 export const zoomTo = (bounds) => map.fitBounds(bounds, { padding: [70, 70], maxZoom: 20, animate: false });
 
-function legendRow(words, style, layer, shown) {
+export function legendRow(words, style, layer, shown) {
   const box = el("input", { type: "checkbox", checked: shown, onchange: () => (box.checked ? layer.addTo(map) : layer.remove()) });
   const swatch = el("i.swatch");
   if (style.fillColor) swatch.style.background = `color-mix(in srgb, ${style.fillColor} ${Math.max(style.fillOpacity, 0.25) * 100}%, white)`;
   if (style.weight) swatch.style[style.fillColor ? "border" : "borderTop"] = `${Math.min(style.weight, 3)}px ${style.dashArray ? "dashed" : "solid"} ${style.color}`;
   swatch.classList.toggle("line", !style.fillColor);
-  $("#legend summary").after(el("label", {}, box, swatch, words));
+  const row = el("label", {}, box, swatch, words);
+  $("#legend summary").after(row);
   if (shown) layer.addTo(map);
+  return row;
 }
 
 export function startMap(study) {

@@ -26,12 +26,12 @@ export const get = (path, query = {}) => send(path, query);
 export const post = (path, body, query = {}) =>
   send(path, query, { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) });
 
-export async function download(button, path, body) {
+export async function download(button, path, body, query = {}) {
   if (button.ariaBusy === "true") return;
   button.ariaBusy = true;
   say(`Making the ${button.id}. You can keep working.`, "working");
   try {
-    const reply = await post(path, body);
+    const reply = await post(path, body, query);
     const name = reply.headers.get("content-disposition").match(/"(.*)"/)[1];
     const href = URL.createObjectURL(await reply.blob());
     el("a", { href, download: name }).click();

@@ -46,7 +46,7 @@ _ON_THE_LIMITS_FT = 1.0
 def begin_site(path: Path, files: list[Path], study: Study, crs: str | None) -> StartedSite:
     """Match the layers of some files to the keys of the site file that will be at `path`."""
     parse_crs(None, crs, path)
-    layers = candidates_of([layer for file in files for layer in _layers_of(file)])
+    layers = candidates_of([layer for file in files for layer in layers_of(file)])
     site = StartedSite(path, path.resolve().parent.name)
     sorter = Sorter(site, has_dem=study.layers.dem is not None)
     sorter.sort(layers)
@@ -75,7 +75,7 @@ def begin_site(path: Path, files: list[Path], study: Study, crs: str | None) -> 
     return site
 
 
-def _layers_of(file: Path) -> list[Contents]:
+def layers_of(file: Path) -> list[Contents]:
     """Return a file's layers. A folder of tiles is one, and so is a soil survey."""
     layers = contents_of(file)
     if not (file.is_dir() or is_archive(file)):

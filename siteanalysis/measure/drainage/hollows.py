@@ -11,7 +11,7 @@ from siteanalysis.core.geometry import parts, points_along
 from siteanalysis.core.grid import BoolArray, Geometry, Grid, padded, sheet_over
 from siteanalysis.measure.cells import burn, outline
 from siteanalysis.measure.drainage.working_grid import heights_on
-from siteanalysis.schema.structures import Pond
+from siteanalysis.schema.structures import Device, Pond
 from siteanalysis.terrain import flow
 from siteanalysis.terrain.depressions import flooded, measure_depressions
 
@@ -82,15 +82,19 @@ def _filled(surface: Grid, area: Geometry) -> tuple[float, BoolArray]:
     return float(largest["level_ft"]), is_wet
 
 
+def weirs_of(pond: Pond) -> list[Device]:
+    """Return the outlets that may be graded into its bank."""
+    return [device for device in pond.outlet if device.kind in ("spillway", "weir")]
+
+
 def _bank_beside_notch_ft(
     surface: Grid, bank: Geometry, pond: Pond, spill_ft: float, blur_ft: float
 ) -> float:
     """Return the lowest crest along the bank, but for a weir that is graded into it."""
     lengths_ft = [
         device.length_ft or 0
-        for device in pond.outlet
-        if device.kind in ("spillway", "weir")
-        and abs(device.invert_ft - spill_ft) <= _AT_THE_CREST_FT
+        for device in weirs_of(pond)
+        if abs(device.invert_ft - spill_ft) <= _AT_THE_CREST_FT
     ]
     if not lengths_ft:
         return spill_ft

@@ -21,7 +21,7 @@ from siteanalysis.measure.drainage.drawn_reaches import (
     with_ground_levels,
     with_typed_pipes,
 )
-from siteanalysis.measure.drainage.hollows import hollow_in
+from siteanalysis.measure.drainage.hollows import hollow_in, weirs_of
 from siteanalysis.measure.ground.routing import FlowDirections
 from siteanalysis.measure.ground.sewers import JOIN_WITHIN_FT, Sewer, low_spots_ft, sewer_network
 from siteanalysis.schema.design import Design
@@ -126,6 +126,29 @@ def _pond(pond: Pond, layers: SiteLayers, existing: Grid) -> Structure:
         stage_area=hollow.stage_area,
         is_there_already=before is not None and before.cuft > _THERE_ALREADY_SHARE * hollow.cuft,
     )
+
+
+def with_other_outlets(
+    structures: list[Structure], ponds: list[Pond], layers: SiteLayers, existing: Grid
+) -> list[Structure] | None:
+    """Return the structures with their ponds as now typed, or None if a pond's water would move.
+
+    Only a weir can move it, by being taken for a notch in the bank.
+    """
+    by_name, changed = {pond.name: pond for pond in ponds}, []
+    for each in structures:
+        if not isinstance(each.node, Pond):
+            changed.append(each)
+            continue
+        pond = by_name[each.name]
+        if weirs_of(pond) != weirs_of(each.node):
+            again = _pond(pond, layers, existing)
+            if (again.stage_area, again.geometry) != (each.stage_area, each.geometry):
+                return None
+        if each.stage_area and not pond.stage_area:
+            pond = pond.model_copy(update={"stage_area": each.stage_area})
+        changed.append(replace(each, node=pond))
+    return changed
 
 
 def _floor_and_top_ft(pond: Structure) -> tuple[float, float]:

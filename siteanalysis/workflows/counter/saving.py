@@ -24,7 +24,7 @@ from siteanalysis.workflows.counter.site_folder import (
 )
 from siteanalysis.workflows.counter.study import OpenStudy
 
-_REPLACED = "_replaced"
+REPLACED = "_replaced"
 _SAVING = threading.Lock()
 WINDOWS_DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 
@@ -48,11 +48,11 @@ def _name_in(path: Path) -> str:
     return path.parent.name
 
 
-def saved_sites(study: OpenStudy) -> list[Saved]:
+def saved_sites(study_folder: Path) -> list[Saved]:
     """List the study's site folders, the latest first."""
     saved = [
         Saved(path.parent.name, _name_in(path), datetime.fromtimestamp(path.stat().st_mtime))
-        for path in (study.folder / "sites").glob(f"[!_.]*/{SITE_FILE}")
+        for path in (study_folder / "sites").glob(f"[!_.]*/{SITE_FILE}")
         if not (path.is_symlink() or path.parent.is_symlink())
     ]
     return sorted(saved, key=lambda each: each.when, reverse=True)
@@ -104,9 +104,9 @@ def save_draft(draft: Draft, study: OpenStudy, *, replace: bool) -> SavedFolder:
             what = "was changed elsewhere since you opened it" if is_own else "is there already"
             raise TakenError(
                 f"“{_name_in(target / SITE_FILE)}”, in sites/{target.name}, {what}. "
-                f"If you replace it, it is moved to sites/{_REPLACED}."
+                f"If you replace it, it is moved to sites/{REPLACED}."
             )
-        aside = target.parent / _REPLACED / f"{target.name} {datetime.now():%Y-%m-%d %H%M%S.%f}"
+        aside = target.parent / REPLACED / f"{target.name} {datetime.now():%Y-%m-%d %H%M%S.%f}"
         aside.parent.mkdir(exist_ok=True)
         target.rename(aside)
         try:

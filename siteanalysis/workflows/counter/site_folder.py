@@ -53,16 +53,16 @@ _SHAPE_WORDS = {"disturbance": "the disturbed ground", "impervious": "a roof or 
 _NONE_WORDS = {"proposal.exemption": "none"}
 
 
-def saved_file(study: OpenStudy, folder: str) -> Path | None:
+def saved_file(study_folder: Path, folder: str) -> Path | None:
     """Return the site file of a folder that is directly in the study's `sites`, if it has one."""
-    sites = study.folder / "sites"
+    sites = study_folder / "sites"
     matches = (path for path in sites.glob(f"*/{SITE_FILE}") if path.parent.name == folder)
     return next((p for p in matches if p.resolve().parent.parent == sites.resolve()), None)
 
 
 def base_of(draft: Draft, study: OpenStudy) -> Path | None:
     """Return the site file that a draft was opened from, if that is still there."""
-    return saved_file(study, draft.source.folder) if draft.source else None
+    return saved_file(study.folder, draft.source.folder) if draft.source else None
 
 
 def stated_in(path: Path) -> SiteFile:
@@ -263,7 +263,7 @@ def _sure_shapes(file: VectorFile, kind: Kind, frame: CoordinateSystem) -> list[
 
 def open_draft(study: OpenStudy, folder: str) -> Draft:
     """Read a saved folder, whether it was saved from the browser or written by hand."""
-    path = saved_file(study, folder)
+    path = saved_file(study.folder, folder)
     if path is None:
         raise InputError(f"There is no saved proposal in sites/{folder}.")
     log = InputLog()

@@ -19,6 +19,8 @@ _MOST_REMEMBERED = 4
 _QUICK_KEYS: dict[str, Any] = {
     "name": True,
     "proposal": True,
+    "project": True,
+    "design": True,
     "site": {
         "existing_use",
         "predominantly_developed",
@@ -59,10 +61,11 @@ class _Remembered:
 
     @property
     def is_current(self) -> bool:
-        return all(_stamp(path) == stamp for path, stamp in self.stamps.items())
+        return all(file_stamp(path) == stamp for path, stamp in self.stamps.items())
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def file_stamp(path: Path) -> tuple[int, int] | None:
+    """Return what changes when a file does."""
     if not holder(path).exists():
         return None
     stat = holder(path).stat()
@@ -89,7 +92,7 @@ class SiteMemory:
         site = open_site(path, file, self._cache, whole_log)
         site.reader.redrawn(file, proposal_log).proposal(site.prepared.layers)
         site_log = whole_log.without(proposal_log)
-        stamps = {Path(name): _stamp(Path(name)) for _, name in site_log.inputs}
+        stamps = {Path(name): file_stamp(Path(name)) for _, name in site_log.inputs}
         self._remember(_Remembered(keys, stamps, site, site_log))
         log.take(whole_log)
         return site

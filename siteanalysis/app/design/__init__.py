@@ -1,0 +1,1 @@
+"""The design view: what its page may ask, and is shown."""
