@@ -5,7 +5,6 @@ only warms numba's cache, and other work on the machine counts for little.
 """
 
 import argparse
-import compileall
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,16 +12,11 @@ from pathlib import Path
 from runoff_job import MODEL
 from site_job import write_site
 from terrain_data import FOLDER, dem_file
-from timing import run_python
+from timing import ROOT, run_command
 from watershed_job import outlets_file
 
-ROOT = Path(__file__).resolve().parents[1]
 MOST_RATIO = 1.1
-FROM_TREE = """
-import runpy, sys
-sys.path.insert(0, sys.argv.pop(1))
-runpy.run_module("siteanalysis", run_name="__main__")
-"""
+RETAIL = ROOT.parent / "shared" / "jobs" / "retail"
 _SIDE = 2000
 
 
@@ -36,6 +30,7 @@ def jobs(commands: list[str]) -> Iterator[tuple[str, list[object]]]:
         ):
             folder = write_site(_SIDE, site_m, in_valley=in_valley, traced=traced)
             yield label, ["site", folder / "site.toml"]
+        yield "the retail job", ["site", RETAIL / "site.toml"]
     if "runoff" in commands:
         for acres in (2, 10, 80):
             model = FOLDER / "model.toml"
@@ -53,12 +48,11 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=5)
     arguments = parser.parse_args()
     trees = ROOT, arguments.release.resolve()
-    compileall.compile_dir(trees[1] / "siteanalysis", quiet=1)
     FOLDER.mkdir(exist_ok=True)
     ratios = []
     for label, command in jobs(arguments.commands):
         turns = [
-            [run_python("-c", FROM_TREE, tree, *command, "-o", FOLDER / "out") for tree in trees]
+            [run_command(tree, *command, "-o", FOLDER / "out") for tree in trees]
             for _ in range(arguments.turns)
         ]
         now_s, then_s = (min(run.cpu_seconds for run in runs) for runs in zip(*turns, strict=True))

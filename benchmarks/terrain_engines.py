@@ -7,12 +7,13 @@ reading the file.
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 import rasterio
-from timing import run_python
+from timing import Run, run_python
 
 
 def _heights(path: Path) -> np.ndarray:
@@ -74,20 +75,21 @@ def _time_one(engine: str, path: Path) -> float:
     return _best_seconds(partial(_ON_ARRAYS[engine], z), 2)
 
 
+def run_engine(name: str, dem: Path) -> Run:
+    """Return an engine's run, with the seconds of the routing alone."""
+    run = run_python(__file__, name, dem)
+    return replace(run, seconds=float(run.said))
+
+
 def compare_peers() -> None:
     """Print each engine's time and memory at 4 and 36 million cells."""
     from terrain_data import dem_file
 
     for side in (2000, 6000):
-        runs = {
-            name: run_python(__file__, name, dem_file(side)) for name in [*_ON_ARRAYS, "whitebox"]
-        }
+        runs = {name: run_engine(name, dem_file(side)) for name in [*_ON_ARRAYS, "whitebox"]}
         for name, run in runs.items():
-            ratio = float(run.said) / float(runs["siteanalysis"].said)
-            print(
-                f"{side**2 / 1e6:.0f}M {name:13}{float(run.said):6.2f} s "
-                f"{run.peak_mib:5.0f} MiB {ratio:5.1f}x"
-            )
+            ratio = run.seconds / runs["siteanalysis"].seconds
+            print(f"{side**2 / 1e6:.0f}M {name:13}{run} {ratio:5.1f}x")
 
 
 def check_scaling() -> None:

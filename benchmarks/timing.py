@@ -4,6 +4,7 @@ import compileall
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,12 @@ subprocess.run(sys.argv[1:], check=True, cwd=tempfile.gettempdir())
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
+_FROM_A_TREE = """
+import runpy, sys
+sys.path.insert(0, sys.argv.pop(1))
+runpy.run_module("siteanalysis", run_name="__main__")
+"""
+ROOT = Path(__file__).resolve().parents[1]
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Run:
 def run_python(*arguments: object, repeats: int = 1) -> Run:
     """Return the quickest of some runs of Python with these arguments."""
     # An installed package has its bytecode, whatever PYTHONDONTWRITEBYTECODE says.
-    compileall.compile_dir(Path(__file__).parents[1] / "siteanalysis", quiet=1)
+    compileall.compile_dir(ROOT / "siteanalysis", quiet=1)
     runs = []
     for _ in range(repeats):
         command = [sys.executable, "-c", _RELAY, sys.executable, *map(str, arguments)]
@@ -42,3 +49,15 @@ def run_python(*arguments: object, repeats: int = 1) -> Run:
         peak_kib, cpu_seconds = map(float, used.split())
         runs.append(Run(time.perf_counter() - start, peak_kib / 1024, said, cpu_seconds))
     return min(runs, key=lambda run: run.seconds)
+
+
+def run_command(tree: Path, *arguments: object) -> Run:
+    """Return one run of a command, with the package that is in some checkout."""
+    compileall.compile_dir(tree / "siteanalysis", quiet=1)
+    return run_python("-c", _FROM_A_TREE, tree, *arguments)
+
+
+def in_turns(turns: int, *jobs: Callable[[], Run]) -> list[Run]:
+    """Return each job's quickest run. They take turns, so that a slow spell slows them all."""
+    rounds = [[job() for job in jobs] for _ in range(turns)]
+    return [min(runs, key=lambda run: run.seconds) for runs in zip(*rounds, strict=True)]

@@ -4,20 +4,14 @@ The two take turns, and each figure is the least CPU time of a whole process.
 """
 
 import argparse
-import compileall
 import shutil
 import sys
 from pathlib import Path
 
-from timing import Run, run_python
+from timing import ROOT, Run, run_command
 from village_data import village
 
-ROOT = Path(__file__).resolve().parents[1]
 MOST_RATIO, MOST_MAP_MB = 1.2, 10
-_FROM = (
-    "import runpy, sys; sys.path.insert(0, sys.argv.pop(1)); "
-    "runpy.run_module('siteanalysis', run_name='__main__')"
-)
 CASES = {"village": (3160, 1000), "town": (3160, 15_000), "dense": (6000, 50_000)}
 
 
@@ -26,7 +20,7 @@ def _cold_run(tree: Path, study: Path) -> tuple[Run, float]:
     shutil.rmtree(study.parent / "data", ignore_errors=True)
     out = study.parent / "out"
     shutil.rmtree(out, ignore_errors=True)
-    run = run_python("-c", _FROM, tree, "village", study, "-o", out)
+    run = run_command(tree, "village", study, "-o", out)
     return run, (out / "map.html").stat().st_size / 1e6
 
 
@@ -38,7 +32,6 @@ def main() -> None:
     parser.add_argument("--turns", type=int, default=3)
     arguments = parser.parse_args()
     trees = ROOT, arguments.release.resolve()
-    compileall.compile_dir(trees[1] / "siteanalysis", quiet=1)
     for tree in trees:
         _cold_run(tree, village(1000, 100))  # Compiles the kernels, if they are not yet.
     is_met = True

@@ -5,11 +5,12 @@ Name cases to run only those: village, ten_villages, dense.
 
 import shutil
 import sys
+from functools import partial
 
 import numpy as np
 import pandas
 from terrain_data import dem_file
-from timing import Run, run_python
+from timing import ROOT, Run, in_turns, run_command, run_python
 from village_data import village
 
 _PEER = """
@@ -42,18 +43,26 @@ parcels.drop(columns="geometry").join(groups, on="PARCELID").to_csv(f"{out}/parc
 """
 
 
-def _ours(side: int, parcels: int, repeats: int) -> Run:
-    study, runs = village(side, parcels), []
-    for _ in range(repeats):
-        shutil.rmtree(study.parent / "data", ignore_errors=True)
-        runs.append(run_python("-m", "siteanalysis", "village", study, "-o", study.parent / "out"))
-    return min(runs, key=lambda run: run.seconds)
+def _ours(side: int, parcels: int) -> Run:
+    study = village(side, parcels)
+    shutil.rmtree(study.parent / "data", ignore_errors=True)
+    return run_command(ROOT, "village", study, "-o", study.parent / "out")
 
 
-def _beside_the_script(side: int, parcels: int, repeats: int) -> Run:
-    ours, folder = _ours(side, parcels, repeats), village(side, parcels).parent
+def warm_up() -> None:
+    """Compile the kernels, if they are not yet."""
+    _ours(1000, 100)
+
+
+def beside_the_script(side: int, parcels: int, turns: int) -> tuple[Run, Run]:
+    """Print and return our run and the script's, each the quickest of some turns."""
+    folder = village(side, parcels).parent
     (folder / "peer").mkdir(exist_ok=True)
-    peer = run_python("-c", _PEER, dem_file(side), folder, folder / "peer", repeats=repeats)
+    ours, peer = in_turns(
+        turns,
+        partial(_ours, side, parcels),
+        partial(run_python, "-c", _PEER, dem_file(side), folder, folder / "peer"),
+    )
     mine, theirs = (
         pandas.read_csv(folder / name / "parcels.csv", low_memory=False) for name in ("out", "peer")
     )
@@ -63,20 +72,20 @@ def _beside_the_script(side: int, parcels: int, repeats: int) -> Run:
         f"{parcels:,} parcels, {side**2 / 1e6:.0f}M cells: siteanalysis {ours}; script {peer}; "
         f"{peer.seconds / ours.seconds:.1f}x; map {map_mb:.1f} MB; {alike:.1%} agree on cold water"
     )
-    return ours
+    return ours, peer
 
 
 def main() -> None:
     """Run the cases that are named, or all."""
     cases = sys.argv[1:] or ["village", "ten_villages", "dense"]
-    _ours(1000, 100, 1)  # Compiles the kernels, if they are not yet.
+    warm_up()
     if "village" in cases or "ten_villages" in cases:
-        one = _beside_the_script(3160, 1000, 3)
+        one, _ = beside_the_script(3160, 1000, 3)
     if "ten_villages" in cases:
-        ten = _ours(10_000, 10_000, 1)
+        ten = _ours(10_000, 10_000)
         print(f"Ten villages: {ten}; {ten.seconds / one.seconds:.1f} times one")
     if "dense" in cases:
-        _beside_the_script(6000, 50_000, 3)
+        beside_the_script(6000, 50_000, 3)
 
 
 if __name__ == "__main__":

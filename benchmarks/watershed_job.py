@@ -1,5 +1,6 @@
 """Time the whole `watershed` command beside a whitebox script that only delineates."""
 
+from functools import partial
 from pathlib import Path
 
 import geopandas
@@ -7,7 +8,7 @@ import numpy as np
 import rasterio
 import shapely
 from terrain_data import CRS, FOLDER, NORTH_M, WEST_M, dem_file
-from timing import run_python
+from timing import ROOT, Run, in_turns, run_command, run_python
 
 from siteanalysis.terrain import flow, network
 
@@ -33,22 +34,20 @@ def outlets_file(side: int) -> Path:
     return path
 
 
+def beside_whitebox(side: int, turns: int) -> list[Run]:
+    """Delineate three basins with no cache. Return our run, and the script's."""
+    dem, outlets = dem_file(side), outlets_file(side)
+    return in_turns(
+        turns,
+        partial(run_command, ROOT, "watershed", dem, "--outlets", outlets, "-o", FOLDER / "out"),
+        partial(run_python, "-c", _PEER, dem, outlets, FOLDER / "peer.tif"),
+    )
+
+
 def main() -> None:
-    """Delineate three basins, with no cache."""
+    """Print a line for each size of DEM."""
     for side in (2000, 6000):
-        dem, outlets = dem_file(side), outlets_file(side)
-        command = (
-            "-m",
-            "siteanalysis",
-            "watershed",
-            dem,
-            "--outlets",
-            outlets,
-            "-o",
-            FOLDER / "out",
-        )
-        ours = run_python(*command, repeats=3)
-        peer = run_python("-c", _PEER, dem, outlets, FOLDER / "peer.tif", repeats=3)
+        ours, peer = beside_whitebox(side, 3)
         ratio = peer.seconds / ours.seconds
         print(f"{side**2 / 1e6:.0f}M cells: siteanalysis {ours}; whitebox {peer}; {ratio:.2f}x")
 
