@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 import siteanalysis
+from siteanalysis.cli.lean_imports import skip_data_frames, skip_html_parsers
 from siteanalysis.errors import InputError, in_words, printable
 
 app = typer.Typer(
@@ -44,7 +45,7 @@ def _common_options(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    pass
+    skip_html_parsers()
 
 
 @app.command()
@@ -52,6 +53,7 @@ def site(site_file: SiteTable, out: Out) -> None:
     """Find the permits, check the runoff, and draw the map."""
     from siteanalysis.render.terminal import print_site
 
+    skip_data_frames()
     print_site(siteanalysis.analyze_site(site_file, out), out)
 
 
@@ -333,6 +335,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Idle BLAS threads spin on the cores that the terrain engine needs.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # No plugin of pydantic's is used, and looking for them opens every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -237,9 +237,9 @@ class Study(TomlTable):
     """A study file, siteanalysis.toml."""
 
     name: str | None = None
-    layers: Layers = Layers()
-    settings: Settings = Settings()
-    storms: Storms = Storms()
+    layers: Layers = Field(default_factory=Layers)
+    settings: Settings = Field(default_factory=Settings)
+    storms: Storms = Field(default_factory=Storms)
 
     @model_validator(mode="before")
     @classmethod

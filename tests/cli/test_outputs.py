@@ -144,6 +144,28 @@ def test_the_version_and_whole_lines_of_help(capsys):
     assert "..." not in capsys.readouterr().out.partition("Commands:")[2]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("limits", "loaded"), [("limits.gpkg", []), ("limits.parquet", ["pandas"])]
+)
+def test_a_site_loads_pandas_only_for_a_file_that_needs_it(job, limits, loaded):
+    geopandas.read_file(job.folder / "limits.gpkg").to_parquet(job.folder / "limits.parquet")
+    job.proposal["disturbance"] = limits
+    code = (
+        "import atexit, sys; from siteanalysis.cli.main import main; "
+        "atexit.register(lambda: print([*{'pandas', 'soupsieve'} & set(sys.modules)])); main()"
+    )
+    command = [sys.executable, "-c", code, "site", job.write(), "-o", job.folder / "out"]
+    run = subprocess.run(
+        command, capture_output=True, encoding="utf-8", errors="replace", check=True
+    )
+    assert run.stdout.splitlines()[-1] == str(loaded)
+    assert "Warning" not in run.stderr
+    assert (job.folder / "out" / "result.json").read_text("utf-8").strip() == (
+        job.run().model_dump_json(indent=2)
+    )
+
+
 def test_help_imports_nothing_heavy():
     code = "import sys, siteanalysis.cli.main; print({'numpy', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -6,11 +6,10 @@ import shapely
 
 from siteanalysis.core.grid import GeometryArray
 from siteanalysis.measure.overlay import nearest_ft
-from siteanalysis.schema.layers import ContextLayers, Parcel, is_numbered
+from siteanalysis.schema.layers import ContextLayers
 from siteanalysis.schema.scene import Frame
 
 WETLAND_SEARCH_FT = 5280
-_SAME_OUTLINE_SQFT = 1.0
 
 
 def locate(areas: GeometryArray, around: ContextLayers, frame: Frame) -> pd.DataFrame:
@@ -37,15 +36,3 @@ def locate(areas: GeometryArray, around: ContextLayers, frame: Frame) -> pd.Data
             "latitude": latitude,
         }
     )
-
-
-def stacked_with(parcels: list[Parcel], others: list[Parcel]) -> list[Parcel]:
-    """Return the numbered `others` that have the outline of one of some parcels."""
-    return [
-        other
-        for parcel in parcels
-        for other in others
-        if is_numbered(other.parcel_id)
-        and other.geometry.bounds == parcel.geometry.bounds
-        and (other.geometry ^ parcel.geometry).area < _SAME_OUTLINE_SQFT
-    ]

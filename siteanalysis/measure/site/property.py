@@ -5,10 +5,11 @@ import shapely
 from siteanalysis.core.bounds import Bounds
 from siteanalysis.core.doubts import doubts_on
 from siteanalysis.core.grid import Geometry
-from siteanalysis.schema.layers import Parcel, SiteLayers, is_parcel
+from siteanalysis.schema.layers import Parcel, SiteLayers, is_numbered, is_parcel
 from siteanalysis.schema.proposal import SiteTable
 
 _SLIVER_SQFT = 50.0
+_SAME_OUTLINE_SQFT = 1.0
 # Ground this near a mapped parcel, and on none, is a street. Farther off, the layer has no data.
 _STREET_FT = 100.0
 
@@ -54,3 +55,15 @@ def is_whole_property(known: Geometry, layers: SiteLayers, facts: SiteTable, new
     return bool(
         rest.area <= _SLIVER_SQFT or (rest - nearby.buffer(_STREET_FT)).area <= _SLIVER_SQFT
     )
+
+
+def stacked_with(parcels: list[Parcel], others: list[Parcel]) -> list[Parcel]:
+    """Return the numbered `others` that have the outline of one of some parcels."""
+    return [
+        other
+        for parcel in parcels
+        for other in others
+        if is_numbered(other.parcel_id)
+        and other.geometry.bounds == parcel.geometry.bounds
+        and (other.geometry ^ parcel.geometry).area < _SAME_OUTLINE_SQFT
+    ]

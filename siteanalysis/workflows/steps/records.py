@@ -8,7 +8,7 @@ import shapely
 from siteanalysis.core.bounds import ColdWater
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import SQFT_PER_ACRE
-from siteanalysis.measure.parcels.locations import stacked_with
+from siteanalysis.measure.site.property import stacked_with
 from siteanalysis.measure.site.soils import area_by_group
 from siteanalysis.measure.site.work import MeasuredWork
 from siteanalysis.schema.layers import SiteLayers, SoilUnit
