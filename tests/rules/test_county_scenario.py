@@ -8,7 +8,10 @@ from siteanalysis.schema.runoff_result import PondRunoff, PondStorm, Runoff
 from tests.builders import rectangle, run_command, run_model
 from tests.rules.cases import CHAPTER
 
-COUNTY = scenario_of("dane_county", CHAPTER)
+
+@pytest.fixture
+def county():
+    return scenario_of("dane_county", CHAPTER)
 
 
 @pytest.mark.parametrize(
@@ -20,10 +23,10 @@ COUNTY = scenario_of("dane_county", CHAPTER)
         ("commercial", [99] * 4),
     ],
 )
-def test_the_caps(cover, caps):
-    assert [undeveloped_cn(99, cover, group, COUNTY.ordinance) for group in "ABCD"] == caps
-    assert [farm_cn(99, group, COUNTY.ordinance) for group in "ABCD"] == [51, 68, 78, 83]
-    assert undeveloped_cn(20, cover, "A", COUNTY.ordinance) == 20
+def test_the_caps(county, cover, caps):
+    assert [undeveloped_cn(99, cover, group, county.ordinance) for group in "ABCD"] == caps
+    assert [farm_cn(99, group, county.ordinance) for group in "ABCD"] == [51, 68, 78, 83]
+    assert undeveloped_cn(20, cover, "A", county.ordinance) == 20
     assert undeveloped_cn(99, cover, "A", CHAPTER) == 99
 
 
@@ -36,11 +39,11 @@ def test_the_caps(cover, caps):
         ("no", False, -1, "undetermined", "is undetermined, and Basin would overtop."),
     ],
 )
-def test_it_is_always_marked_unconfirmed(rises, is_in_doubt, freeboard_ft, outcome, words):
+def test_it_is_always_marked_unconfirmed(county, rises, is_in_doubt, freeboard_ft, outcome, words):
     storms = [PondStorm.model_construct(freeboard_ft=freeboard_ft)]
     pond = PondRunoff.model_construct(name="Basin", storms=storms)
     runoff = Runoff(distribution="mse4", interpolation="linear", peak_rises=rises, ponds=[pond])
-    record = COUNTY.record(runoff, is_in_doubt=is_in_doubt)
+    record = county.record(runoff, is_in_doubt=is_in_doubt)
     assert (record.id, record.peak_rises, record.confirmed) == ("dane_county", outcome, False)
     assert record.overtopped == (["Basin"] if freeboard_ft < 0 else [])
     assert record.statement.startswith("With Dane County's newer storms and curve numbers (unconf")
