@@ -1,18 +1,20 @@
 """Time `site`, `runoff` and `watershed` beside a checkout of the release, on the same inputs.
 
-The two take turns, and each figure is the least CPU time of a whole process. So the first turn
-only warms numba's cache, and other work on the machine counts for little.
+The two run at once on one core, and each ratio is the median of their CPU times over some turns.
+So the first turn only warms numba's cache, and other work on the machine counts for little.
 """
 
 import argparse
+import statistics
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from runoff_job import MODEL
 from site_job import write_site
 from terrain_data import FOLDER, dem_file
-from timing import ROOT, run_command
+from timing import ROOT, on_one_core, run_command
 from watershed_job import outlets_file
 
 MOST_RATIO = 1.1
@@ -45,19 +47,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("release", type=Path)
     parser.add_argument("commands", nargs="*", default=["site", "runoff", "watershed"])
-    parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=3)
     arguments = parser.parse_args()
-    trees = ROOT, arguments.release.resolve()
+    trees = {"now": ROOT, "then": arguments.release.resolve()}
     FOLDER.mkdir(exist_ok=True)
     ratios = []
     for label, command in jobs(arguments.commands):
-        turns = [
-            [run_command(tree, *command, "-o", FOLDER / "out") for tree in trees]
-            for _ in range(arguments.turns)
+        both = [
+            partial(run_command, tree, *command, "-o", FOLDER / out) for out, tree in trees.items()
         ]
-        now_s, then_s = (min(run.cpu_seconds for run in runs) for runs in zip(*turns, strict=True))
-        ratios.append(now_s / then_s)
-        print(f"{command[0]}, {label}: {now_s:.2f} s for {then_s:.2f} s; {ratios[-1]:.2f} times")
+        turns = [on_one_core(*both) for _ in range(arguments.turns)]
+        ratios.append(statistics.median(now.cpu_seconds / then.cpu_seconds for now, then in turns))
+        print(f"{command[0]}, {label}: {ratios[-1]:.2f} times the release's CPU time")
     if max(ratios) > MOST_RATIO:
         sys.exit(f"Over {MOST_RATIO} times the release's time.")
 

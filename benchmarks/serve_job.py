@@ -19,8 +19,8 @@ from pathlib import Path
 import httpx
 import numpy as np
 import shapely
-from beside_release import FROM_TREE, ROOT
 from shapely.affinity import scale
+from timing import FROM_TREE, ROOT
 from village_data import village
 
 _FACTS = {"proposal.land_use": "one_two_family", "proposal.subdivision_plat": False}

@@ -1,10 +1,12 @@
 """Running a command as a whole process, and measuring it. Linux only."""
 
 import compileall
+import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,7 +18,7 @@ subprocess.run(sys.argv[1:], check=True, cwd=tempfile.gettempdir())
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_maxrss, used.ru_utime + used.ru_stime)
 """
-_FROM_A_TREE = """
+FROM_TREE = """
 import runpy, sys
 sys.path.insert(0, sys.argv.pop(1))
 runpy.run_module("siteanalysis", run_name="__main__")
@@ -54,7 +56,16 @@ def run_python(*arguments: object, repeats: int = 1) -> Run:
 def run_command(tree: Path, *arguments: object) -> Run:
     """Return one run of a command, with the package that is in some checkout."""
     compileall.compile_dir(tree / "siteanalysis", quiet=1)
-    return run_python("-c", _FROM_A_TREE, tree, *arguments)
+    return run_python("-c", FROM_TREE, tree, *arguments)
+
+
+def on_one_core(*jobs: Callable[[], Run]) -> list[Run]:
+    """Run some jobs at once on one core, so that a busy host adds alike to the CPU time of each."""
+    core = {max(os.sched_getaffinity(0))}
+    with ThreadPoolExecutor(
+        len(jobs), initializer=os.sched_setaffinity, initargs=(0, core)
+    ) as pool:
+        return list(pool.map(lambda job: job(), jobs))
 
 
 def in_turns(turns: int, *jobs: Callable[[], Run]) -> list[Run]:
