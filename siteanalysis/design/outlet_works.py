@@ -106,7 +106,7 @@ class OutletSearch:
             if self.holds(devices):
                 return devices
             options = [self._with_weir(devices, ft) for ft in self._crests_ft(devices, inflow_cfs)]
-            devices = min(options, key=self._highest_ft)
+            devices = min(options, key=self.highest_ft)
         return devices if self.holds(devices) else None
 
     def _crests_ft(self, devices: list[Device], inflow_cfs: Series) -> list[float]:
@@ -133,7 +133,7 @@ class OutletSearch:
 
     def holds(self, devices: list[Device]) -> bool:
         """Tell whether every storm stays below the spillway."""
-        return self._highest_ft(devices) <= self._high_ft - _CLEAR_FT
+        return self.highest_ft(devices) <= self._high_ft - _CLEAR_FT
 
     def peak_outflow_cfs(self, devices: list[Device], overflow_ft: float) -> float:
         """Return the most that leaves in any storm, with an overflow of some length at the top."""
@@ -163,7 +163,8 @@ class OutletSearch:
             np.interp(by_step_cfs, indication_cfs, table.stages_ft),
         )
 
-    def _highest_ft(self, devices: list[Device]) -> float:
+    def highest_ft(self, devices: list[Device]) -> float:
+        """Return the highest that any storm rises."""
         curves = self._curves(devices)
         return max(float(self._route(curves, s.inflow_cfs)[1].max()) for s in self._storms)
 

@@ -26,7 +26,7 @@ from siteanalysis.stormwater.reaches import carried_cfs
 _AMPLE_IN = 120
 _STEEPEST_OUTFALL = 0.02
 _LEAST_SWALE_FT = 24.0
-_SPARE_SHARE = 1.12
+_SPARE_SHARE, _SPARE_STAGE_FT = 1.12, 0.1
 _MOST_BARRELS = 4
 _OVERFLOW_FT = 8.0
 _RISER_SQFT, _OVER_GRATE_FT = 12.5, 0.5
@@ -161,7 +161,8 @@ def _ample_pipe(name: str, line: Geometry) -> Reach:
 class Sizes:
     """New keys and a description for some nodes, and the names of those that are too small.
 
-    A basin that is too small has the `growth` that it needs for one of the `duties`.
+    A basin that is too small has the `growth` that it needs for one of the `duties`. `stages_ft`
+    has the highest water in each basin.
     """
 
     keys: dict[str, dict[str, object]] = field(default_factory=dict)
@@ -169,11 +170,17 @@ class Sizes:
     too_small: list[str] = field(default_factory=list)
     growth: dict[str, float] = field(default_factory=dict)
     duties: dict[str, Duty] = field(default_factory=dict)
+    stages_ft: dict[str, float] = field(default_factory=dict)
 
     def __or__(self, other: "Sizes") -> "Sizes":
-        too_small = list(dict.fromkeys([*self.too_small, *other.too_small]))
-        keys, words = self.keys | other.keys, self.words | other.words
-        return Sizes(keys, words, too_small, self.growth | other.growth, self.duties | other.duties)
+        return Sizes(
+            keys=self.keys | other.keys,
+            words=self.words | other.words,
+            too_small=list(dict.fromkeys([*self.too_small, *other.too_small])),
+            growth=self.growth | other.growth,
+            duties=self.duties | other.duties,
+            stages_ft=self.stages_ft | other.stages_ft,
+        )
 
     def on(self, plan: Plan) -> Plan:
         """Return a plan with them."""
@@ -199,11 +206,6 @@ def sizes_of(works: Works, trial: Trial) -> Sizes:
     duties = measured_duties(trial, [basin.name for basin in basins.values()], removal_pct)
     for name, basin in basins.items():
         _size_basin(sizes, works, name, ponds[basin.name], duties[basin.name])
-    for name, reach in nodes.items():
-        if isinstance(reach, Reach) and name in works.pipes:
-            _size_inflow(sizes, reach, works.pipes[name], peaks_cfs[name], trial, works.layout.land)
-        elif isinstance(reach, Reach) and name in works.swales:
-            _size_swale(sizes, works, reach, peaks_cfs[name])
     # One that is short on its own share may have what the others at its outlet leave.
     for name, basin in basins.items():
         if basin.name in sizes.too_small and len(basins) > 1:
@@ -211,6 +213,11 @@ def sizes_of(works: Works, trial: Trial) -> Sizes:
             sizes.growth.pop(basin.name, None)
             duties = measured_duties(trial.resized(sizes.keys), [basin.name], removal_pct)
             _size_basin(sizes, works, name, ponds[basin.name], duties[basin.name])
+    for name, reach in nodes.items():
+        if isinstance(reach, Reach) and name in works.pipes:
+            _size_inflow(sizes, reach, works.pipes[name], peaks_cfs[name], trial, works.layout.land)
+        elif isinstance(reach, Reach) and name in works.swales:
+            _size_swale(sizes, works, reach, peaks_cfs[name])
     return sizes
 
 
@@ -228,6 +235,7 @@ def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty
         # Where no size would do, what misses the basin is at fault.
         if needed or not search.holds(devices):
             sizes.too_small.append(pond.name)
+    sizes.stages_ft[pond.name] = min(search.highest_ft(devices) + _SPARE_STAGE_FT, basin.high_ft)
     if basin.outfall.is_empty:
         sizes.words[pond.name] = f"{basin.description}. It soaks in every storm, with no outfall"
         return
@@ -291,7 +299,7 @@ def _size_inflow(
             "slope_pct": None,
         }
         sized, spare_cfs = reach.model_copy(update=keys), _SPARE_SHARE * flow_cfs
-        if carried_cfs(sized, spare_cfs, basin.high_ft) >= spare_cfs:
+        if carried_cfs(sized, spare_cfs, sizes.stages_ft[basin.name]) >= spare_cfs:
             break
     else:
         sizes.too_small.append(reach.name)
