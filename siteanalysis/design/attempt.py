@@ -3,14 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from siteanalysis.design.duties import MOST_SETTLED_PCT, required_removal_pct
+from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
 from siteanalysis.design.layout import Layout
 from siteanalysis.design.regrading.culverts import culvert_sizes, with_culverts
 from siteanalysis.design.sizing import Sizes, Works, sizes_of
 from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.schema.plan import Plan
 
-# With less of the load than this in a basin, another try on the same ground seldom passes.
 _NEAR_SHARE = 0.8
 # Aprons and cribs come later, and disturb a little more ground.
 _SPARE_PCT = 0.5
@@ -39,8 +38,16 @@ class Attempt:
 
     @property
     def is_far_off(self) -> bool:
-        """Whether far too much misses the basins."""
-        return self.is_lacking and self.trial.treated_share < _NEAR_SHARE
+        """Whether so much misses the basins that another try on the same ground seldom passes."""
+        return self.is_leaking or (self.is_lacking and self.trial.treated_share < _NEAR_SHARE)
+
+    @property
+    def is_leaking(self) -> bool:
+        """Whether a peak rises at an outlet where no larger basin would hold it."""
+        runoff = self.trial.run.runoff
+        growing = {a.outlet for a in runoff.subareas if self.sizes.growth.keys() & set(a.passes)}
+        rising = {o.name for o in runoff.outlets if any(storm.rises for storm in o.storms)}
+        return holds_peaks(self.trial) and bool(rising - growing)
 
     @property
     def is_lacking(self) -> bool:

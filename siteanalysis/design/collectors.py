@@ -8,7 +8,7 @@ import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from siteanalysis.core.geometry import parts, points_along
+from siteanalysis.core.geometry import ends_of, parts, points_along
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry, IntArray
 from siteanalysis.design.basin_plan import Basin
 from siteanalysis.design.land import PIPES_APART_FT, Land
@@ -40,13 +40,22 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Collector:
-    """An inlet with the swales that lead to it, its pipe to a basin, and its share of the load."""
+    """An inlet with the swales that lead to it, its pipe to a basin, and its share of the load.
+
+    With a `host`, the pipe goes only as far as the inlet at that point.
+    """
 
     runs: list[Run]
     bed_ft: float
     pipe: Geometry
     basin: Basin
     share: float
+    host: Geometry | None = None
+
+    @property
+    def inlet(self) -> Geometry:
+        """The head of its pipe."""
+        return ends_of(self.pipe)[0]
 
 
 @dataclass(frozen=True, kw_only=True)

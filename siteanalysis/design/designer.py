@@ -15,7 +15,7 @@ from siteanalysis.design.loads import Loads, loads_of
 from siteanalysis.design.practice_choice import options
 from siteanalysis.design.regrading.pad_layout import can_be_regraded
 from siteanalysis.design.revising import attempts_on_a_pad, attempts_on_the_ground
-from siteanalysis.design.shortfalls import on_barred_ground
+from siteanalysis.design.shortfalls import if_they_apply, on_barred_ground, what_misses
 from siteanalysis.design.sizing import Sizes
 from siteanalysis.schema.plan import Plan
 
@@ -70,7 +70,9 @@ def _reasons(best: Attempt, tries: list[Attempt], barred: list[str]) -> list[str
     own = best.layout.shortfalls
     if not best.layout.regraded:
         own = barred or own or tries[0].layout.shortfalls
-    return list(dict.fromkeys([*own, *tries[-1].layout.shortfalls]))
+    missed = what_misses(best.trial, best.plan) if best.layout.basins else []
+    reasons = [*if_they_apply(best.trial), *own, *missed, *tries[-1].layout.shortfalls]
+    return list(dict.fromkeys(reasons))
 
 
 def _with_sized_crossings(land: Land, try_plan: TryPlan) -> Attempt:

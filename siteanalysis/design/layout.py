@@ -25,6 +25,7 @@ from siteanalysis.design.service_areas import (
     merged,
     service_areas,
 )
+from siteanalysis.design.sewer_tree import joined
 from siteanalysis.design.siting import Request
 from siteanalysis.design.swales import Swale, graded_swale
 from siteanalysis.design.trial import fresh_names
@@ -42,6 +43,7 @@ class Choices:
 
     The first basins leave out the lowest `lost_share` of the load. If more than `missed_share`
     then passes them, a lower tier is added. `scales` enlarge the basin at an outlet and a tier.
+    A thin basin has little depth between its outlet and its spillway, and so is very wide.
     """
 
     major_share: float = 0.2
@@ -50,6 +52,7 @@ class Choices:
     least_collected_share: float = 0.004
     scales: dict[tuple[str, int], float] = field(default_factory=dict)
     swale_scale: float = 1
+    allows_thin: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -132,8 +135,8 @@ def _with_basins(
         drops_ft = [host.highest_ft - merged(host, area).highest_ft for host in hosts]
         place = int(np.argmin(drops_ft))
         hosts[place] = merged(hosts[place], area)
-    joined, unplaced = placed(hosts)
-    return layout if unplaced else joined
+    fewer, unplaced = placed(hosts)
+    return layout if unplaced else fewer
 
 
 def _basin(
@@ -165,7 +168,7 @@ def _basin(
     # An easement costs less than a basin that is spread very thin.
     requests = [
         replace(request, live_range_ft=depths_ft)
-        for depths_ft in ((_THIN_FT, math.inf), (0, _THIN_FT))
+        for depths_ft in ((_THIN_FT, math.inf), (0, _THIN_FT))[: 1 + choices.allows_thin]
         for request in (*on_site, *off_site)
     ]
 
@@ -201,6 +204,7 @@ def _with_collectors(
     open_land = layout.land.with_only(taken)
     pipes = [*(each.pipe for each in layout.collectors), *(each.outfall for each in basins)]
     found = collectors(open_land, area, loads, basins, pipes, choices.least_collected_share)
+    found = joined(open_land, found, pipes)
     surface, swales = land.surface, list[Swale]()
     for collector in found:
         for run in collector.runs:

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.grid import Geometry
 from siteanalysis.design.attempt import Attempt, TryPlan, attempt
-from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
+from siteanalysis.design.duties import MOST_SETTLED_PCT, required_removal_pct
 from siteanalysis.design.land import Land
-from siteanalysis.design.layout import Choices, lay_out
+from siteanalysis.design.layout import Choices, Layout, lay_out
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.regrading.annexing import ground_to_annex
 from siteanalysis.design.regrading.pad_layout import PadChoices, can_be_regraded, lay_out_pad
@@ -16,6 +19,7 @@ from siteanalysis.design.trial import Trial
 _GROWTH, _MOST_GROWTH, _SPARE = 1.25, 1.8, 1.05
 # Of the load that may miss every basin, the part that is given up at first, and at last.
 _LOST_OF_MISSED, _USED_OF_MISSED = 0.35, 0.8
+_SHUNNED_FT = 50.0
 _MOST_LOST_SHARE, _LEAST_SHARE = 0.5, 0.0005
 
 
@@ -23,7 +27,7 @@ def attempts_on_the_ground(
     land: Land, loads: Loads, start: Attempt, try_plan: TryPlan
 ) -> Iterator[Attempt]:
     """Yield layouts that leave the paving as it is."""
-    choices = _first_choices(land.trial)
+    choices = replace(_first_choices(land.trial), allows_thin=not can_be_regraded(land))
     while True:
         yield (tried := attempt(start, lay_out(land, loads, choices), try_plan))
         if (following := _next_choices(choices, tried)) == choices:
@@ -37,18 +41,32 @@ def attempts_on_a_pad(
     land: Land, loads: Loads, start: Attempt, try_plan: TryPlan
 ) -> Iterator[Attempt]:
     """Yield layouts that regrade the paving."""
-    choices = PadChoices()
+    choices, tried = PadChoices(), None
     while True:
-        yield (tried := attempt(start, lay_out_pad(land, loads, choices), try_plan))
-        if not (regraded := tried.layout.regraded):
+        layout = lay_out_pad(land, loads, choices)
+        if not (tried and _is_alike(layout, tried.layout)):
+            tried = attempt(start, layout, try_plan)
+        yield tried
+        if not (regraded := layout.regraded):
             return
-        choices = _next_pad_choices(
-            choices, tried, ground_to_annex(land, tried.trial, regraded.outline)
-        )
+        annexed = ground_to_annex(land, tried.trial, regraded.outline)
+        choices = _next_pad_choices(choices, tried, annexed)
+
+
+def _is_alike(layout: Layout, other: Layout) -> bool:
+    """Tell whether two layouts have the same surface and basins, and so need only one trial."""
+    heights_ft = layout.land.surface.values, other.land.surface.values
+    basins = [[(b.pond, b.outfall) for b in each.basins] for each in (layout, other)]
+    return basins[0] == basins[1] and np.array_equal(*heights_ft, equal_nan=True)
 
 
 def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) -> PadChoices:
     """Close the pad if too much misses or swamps its basin, and else size that to what it got."""
+    (basin,), (area,) = tried.layout.basins, tried.layout.served.values()
+    outlets = {s.outlet for s in tried.trial.run.runoff.subareas if basin.name in s.passes}
+    if basin.outfall and outlets - {area.outlet}:
+        end = ends_of(basin.outfall)[1].buffer(_SHUNNED_FT)
+        return replace(choices, shunned=choices.shunned | end)
     following, duties = choices, list(tried.sizes.duties.values())
     if annexed:
         following = replace(following, annexed=choices.annexed | annexed)
@@ -78,9 +96,7 @@ def _next_choices(choices: Choices, tried: Attempt) -> Choices:
     layout, trial = tried.layout, tried.trial
     places = {name: (area.outlet, area.tier) for name, area in layout.served.items()}
     growth = {places[name]: _growth(times) for name, times in tried.sizes.growth.items()}
-    rising = {o.name for o in trial.run.runoff.outlets if any(storm.rises for storm in o.storms)}
-    is_lacking = tried.is_lacking
-    is_leaking = holds_peaks(trial) and rising and not growth
+    is_lacking, is_leaking = tried.is_lacking, tried.is_leaking and not growth
     if layout.shortfalls and (is_lacking or is_leaking):
         lost_share = min(2.5 * choices.lost_share, _MOST_LOST_SHARE)
         choices = replace(choices, lost_share=lost_share)

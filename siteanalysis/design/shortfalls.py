@@ -1,24 +1,38 @@
 """What binds when nothing fits, by how much, and what would free it."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import parts, polygonal
 from siteanalysis.design.basin_core import core_of
+from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
 from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.practice_choice import bar_to_infiltration
 from siteanalysis.design.service_areas import ServiceArea
 from siteanalysis.design.siting import Request, Siting
+from siteanalysis.design.trial import Trial
 from siteanalysis.measure.cells import outline
+from siteanalysis.schema.plan import Plan
 
 _WANTED_FALL_FT = 2.0
 NO_DAYLIGHT = (
     "No outfall can end where the water left before. Leave open ground at the lowest outlet."
 )
 NO_INLET = "No pipe can be laid from the paving to a basin."
+
+
+def if_they_apply(trial: Trial) -> list[str]:
+    """Say so if the standards that are not met may not bind at all."""
+    if trial.standards.scope.permit is not None:
+        return []
+    return [
+        "It is not settled that a stormwater permit is needed. Answer the result's questions "
+        "first: with no permit, the standards below do not apply."
+    ]
 
 
 def on_a_pad(reasons: list[str]) -> list[str]:
@@ -115,3 +129,38 @@ def _under_limit_ft(land: Land, request: Request, depth_ft: float) -> float:
     if not floors_ft.size or np.isnan(floors_ft).any():
         return 0.0
     return float(floors_ft.min() - (request.highest_ft - depth_ft))
+
+
+def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
+    """Say what ground the basins of a plan do not get, where that is why it fails."""
+    required_pct, share = required_removal_pct(trial), trial.treated_share
+    if share * MOST_SETTLED_PCT < required_pct and any(f.unit == "microns" for f in trial.unmet):
+        ramps_sqft = sum(ramp.geometry.area for ramp in plan.on_layer("ramps"))
+        remedy = "That ground is below any basin that fits. Move the work up from it."
+        if ramps_sqft:
+            remedy = (
+                f"That includes {ramps_sqft:,.0f} sq ft of ramp up to the paving. Move the "
+                "entrance to higher ground."
+            )
+        yield (
+            f"{1 - share:.0%} of the developed runoff misses the basins, and at most "
+            f"{1 - required_pct / MOST_SETTLED_PCT:.0%} may. {remedy}"
+        )
+    runoff, catchments = trial.run.runoff, trial.standards.site.drainage.post
+    ponds = {pond.name for pond in runoff.ponds}
+    served = {area.outlet for area in runoff.subareas if ponds & set(area.passes)}
+    for outlet in runoff.outlets if holds_peaks(trial) else []:
+        rising = [storm for storm in outlet.storms if storm.rises]
+        if not rising:
+            continue
+        storm = max(rising, key=lambda each: each.governing_cfs[1] - each.governing_cfs[0])
+        before_cfs, after_cfs = storm.governing_cfs
+        direct = shapely.union_all([each.geometry for each in catchments if each.to == outlet.name])
+        missed = f"{(direct & trial.disturbed).area:,.0f} sq ft of disturbed ground"
+        cause = f"It has no basin, and {missed} drains to it. Keep the work off that ground."
+        if outlet.name in served:
+            cause = f"Besides its basin's outflow, {missed} drains straight to it."
+        yield (
+            f"{outlet.name} gets {after_cfs - before_cfs:,.2f} cfs too much in the "
+            f"{storm.years}-year storm. {cause}"
+        )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import shapely
 
-from siteanalysis.core.geometry import ends_of, parts
+from siteanalysis.core.geometry import parts
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.basin_plan import Basin
@@ -60,6 +60,10 @@ class Works:
             dict(zip(fresh_names("Swale", trial), swales, strict=False)),
         )
 
+    def host_of(self, collector: Collector) -> str | None:
+        """Return the pipe that a collector drains to, if that is not its own."""
+        return next((n for n, each in self.pipes.items() if each.inlet == collector.host), None)
+
     def added_to(self, plan: Plan) -> Plan:
         """Return a plan with these works, whose pipes and outlets are as yet ample."""
         outfalls = [basin.outfall for basin in self.outfalls.values()]
@@ -87,9 +91,11 @@ class Works:
                     Feature("spillways", f"Spillway of {basin.name}", basin.spillway, words)
                 )
         for name, collector in self.pipes.items():
-            reaches.append(_ample_pipe(name, collector.pipe))
+            pipe = _ample_pipe(name, collector.pipe)
+            host = self.host_of(collector)
+            reaches.append(pipe.model_copy(update={"to": host}) if host else pipe)
             features.append(Feature("pipes", name, collector.pipe))
-            features.append(Feature("inlets", f"Inlet of {name}", ends_of(collector.pipe)[0]))
+            features.append(Feature("inlets", f"Inlet of {name}", collector.inlet))
         for name, swale in self.swales.items():
             reaches.append(on_own_line(swale.reach(name, land.defaults)))
             features.append(Feature("ditches", name, swale.line))
@@ -162,7 +168,7 @@ class Sizes:
     """New keys and a description for some nodes, and the names of those that are too small.
 
     A basin that is too small has the `growth` that it needs for one of the `duties`. `stages_ft`
-    has the highest water in each basin.
+    has the highest water in each basin and inlet, and `inverts_ft` the floor of each inlet.
     """
 
     keys: dict[str, dict[str, object]] = field(default_factory=dict)
@@ -171,6 +177,7 @@ class Sizes:
     growth: dict[str, float] = field(default_factory=dict)
     duties: dict[str, Duty] = field(default_factory=dict)
     stages_ft: dict[str, float] = field(default_factory=dict)
+    inverts_ft: dict[str, float] = field(default_factory=dict)
 
     def __or__(self, other: "Sizes") -> "Sizes":
         return Sizes(
@@ -180,6 +187,7 @@ class Sizes:
             growth=self.growth | other.growth,
             duties=self.duties | other.duties,
             stages_ft=self.stages_ft | other.stages_ft,
+            inverts_ft=self.inverts_ft | other.inverts_ft,
         )
 
     def on(self, plan: Plan) -> Plan:
@@ -213,10 +221,11 @@ def sizes_of(works: Works, trial: Trial) -> Sizes:
             sizes.growth.pop(basin.name, None)
             duties = measured_duties(trial.resized(sizes.keys), [basin.name], removal_pct)
             _size_basin(sizes, works, name, ponds[basin.name], duties[basin.name])
-    for name, reach in nodes.items():
+    for name in (*works.pipes, *works.swales):
+        reach = nodes.get(name)
         if isinstance(reach, Reach) and name in works.pipes:
-            _size_inflow(sizes, reach, works.pipes[name], peaks_cfs[name], trial, works.layout.land)
-        elif isinstance(reach, Reach) and name in works.swales:
+            _size_inflow(sizes, works, reach, peaks_cfs[name], trial)
+        elif isinstance(reach, Reach):
             _size_swale(sizes, works, reach, peaks_cfs[name])
     return sizes
 
@@ -276,34 +285,40 @@ def pipe_words(
     return f"{length_ft:.0f} ft of {diameter_in:g}-in pipe{barrels}, {levels}"
 
 
-def _size_inflow(
-    sizes: Sizes, reach: Reach, collector: Collector, flow_cfs: float, trial: Trial, land: Land
-) -> None:
-    """Find the least pipe that takes the greatest storm to a full basin, with none overflowing."""
-    basin, cover_ft = collector.basin, land.defaults.cover_ft
+def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, trial: Trial) -> None:
+    """Find the least pipe that takes the greatest storm, with none overflowing.
+
+    Its basin is taken to be at its highest, and an inlet that it drains to brim full.
+    """
+    collector, cover_ft = works.pipes[reach.name], works.layout.land.defaults.cover_ft
     ground = GroundLevels.along(collector.pipe, trial.after.overland)
     rim_ft = math.floor(100 * max(ground.spill_ft, collector.bed_ft + 0.05)) / 100
-    end_ft = basin.section.base_ft
+    basin = collector.basin
+    end_ft, tailwater_ft = basin.section.base_ft, sizes.stages_ft.get(basin.name, basin.high_ft)
+    if host := works.host_of(collector):
+        end_ft, tailwater_ft = sizes.inverts_ft[host], sizes.stages_ft[host]
     level_ft = end_ft + _LEAST_INFLOW_SLOPE * reach.length_ft
     options = [(size, n) for n in range(1, _MOST_BARRELS + 1) for size in _INFLOWS_IN]
     # More barrels that stay in the ground come before fewer that need a mound over them.
     options.sort(key=lambda each: max(level_ft + each[0] / IN_PER_FT + cover_ft - rim_ft, 0))
     for diameter_in, count in options:
         invert_ft = max(collector.bed_ft - diameter_in / IN_PER_FT - cover_ft, level_ft)
+        invert_ft = round(min(invert_ft, rim_ft - 0.05), 2)
         keys: dict[str, object] = {
             "diameter_in": diameter_in,
             "count": count,
-            "invert_ft": round(min(invert_ft, rim_ft - 0.05), 2),
+            "invert_ft": invert_ft,
             "outlet_invert_ft": end_ft,
             "rim_ft": rim_ft,
             "slope_pct": None,
         }
         sized, spare_cfs = reach.model_copy(update=keys), _SPARE_SHARE * flow_cfs
-        if carried_cfs(sized, spare_cfs, sizes.stages_ft[basin.name]) >= spare_cfs:
+        if carried_cfs(sized, spare_cfs, tailwater_ft) >= spare_cfs:
             break
     else:
         sizes.too_small.append(reach.name)
     sizes.keys[reach.name] = keys
+    sizes.inverts_ft[reach.name], sizes.stages_ft[reach.name] = invert_ft, rim_ft
     sizes.words[reach.name] = pipe_words(diameter_in, count, reach.length_ft, invert_ft, end_ft)
     sizes.words[f"Inlet of {reach.name}"] = (
         f"An inlet with a sump, at {collector.bed_ft:.2f} ft, for {flow_cfs:,.1f} cfs"

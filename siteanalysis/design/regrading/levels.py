@@ -43,11 +43,15 @@ class PadOutlet:
 
 @dataclass(frozen=True)
 class PadLevels:
-    """A pad's `outline` on some land, with the `culverts` that pass under it."""
+    """A pad's `outline` on some land, with the `culverts` that pass under it.
+
+    No outfall may end on `shunned` ground.
+    """
 
     land: Land
     outline: Geometry
     culverts: list[Geometry]
+    shunned: Geometry
 
     @cached_property
     def ground_ft(self) -> FloatArray:
@@ -77,7 +81,7 @@ class PadLevels:
         nearby = [counts[near].sum() for near in tree.query_ball_point(tree.data, _NEARBY_FT)]
         nearby_sqft = np.array(nearby) * surface.cell_sqft
         pipes = shapely.union_all(self.culverts).buffer(WITHIN_PAD_FT, 2)
-        taken = self.outline.buffer(FROM_PAD_FT - 0.1, 2) | pipes
+        taken = self.outline.buffer(FROM_PAD_FT - 0.1, 2) | pipes | self.shunned
         feet = parts(self.outline.buffer(FROM_PAD_FT + 0.5, 2), 2)
         foot_xy = np.vstack([points_along(part.exterior, 4) for part in feet])
         closed = land.paved | (land.barred - land.draws)

@@ -35,6 +35,7 @@ from siteanalysis.design.regrading.pad import (
 )
 from siteanalysis.design.regrading.passages import Passage, passages, with_sump
 from siteanalysis.design.service_areas import ServiceArea
+from siteanalysis.design.sewer_tree import joined
 from siteanalysis.design.siting import LEAST_PIPE_SLOPE, Request
 from siteanalysis.design.trial import fresh_names
 from siteanalysis.measure.cells import burn
@@ -54,7 +55,8 @@ class PadChoices:
     """A pad that `is_closed` has walls and a buried basin, so that next to nothing misses that.
 
     `duty` is what a trial has shown. `scale` enlarges the basin, and `admitted` the run-on that is
-    let onto the pad. `annexed` is ground that is added to it.
+    let onto the pad. `annexed` is ground that is added to it. An outfall that ends on `shunned`
+    ground was found to leave by the wrong outlet.
     """
 
     is_closed: bool = False
@@ -62,6 +64,7 @@ class PadChoices:
     scale: float = 1
     admitted: float = 1
     annexed: Geometry = field(default_factory=shapely.Polygon)
+    shunned: Geometry = field(default_factory=shapely.Polygon)
 
 
 def can_be_regraded(land: Land) -> bool:
@@ -110,7 +113,7 @@ class _PadSite:
 
     @cached_property
     def levels(self) -> PadLevels:
-        return PadLevels(self.land, self.outline, self._culverts)
+        return PadLevels(self.land, self.outline, self._culverts, self.choices.shunned)
 
     @cached_property
     def _floors(self) -> list[Floor]:
@@ -231,10 +234,13 @@ class _PadSite:
         return float(spare_sqft - (basin.footprint.buffer(1.5) - crest).area)
 
     def _graded(self, land: Land, pad: Pad, basin: Basin, area: ServiceArea) -> Layout:
-        surface, inlets = drained(land, pad, basin, [basin.outfall, *self._culverts])
+        laid = [basin.outfall, *self._culverts]
+        surface, inlets = drained(land, pad, basin, laid)
         if not inlets:
             return Layout(land=self.land, shortfalls=[shortfalls.NO_INLET])
         surface = with_ramps(surface, pad)
+        land = land.with_works(basin.footprint, surface)
+        inlets = joined(land, inlets, laid)
         slopes = with_slopes(surface, self.outline, self._room(basin), basin.section.side_slope)
         missed_sqft = (slopes.footprint.buffer(1.5, 2) - self.loads.developed).area
         beside: Geometry = shapely.Polygon()
@@ -256,7 +262,7 @@ class _PadSite:
             questions=steps_at_gates(self.land, pad, surface),
         )
         return Layout(
-            land=land.with_works(basin.footprint, surface),
+            land=land.with_works(shapely.Polygon(), surface),
             basins=[basin],
             served={basin.name: area},
             collectors=inlets,

@@ -32,6 +32,7 @@ LEAST_CULVERT_SLOPE = 0.003
 _RISES_FT = (1.5, 2, 2.5, 3, 4, 5, 6)
 # Under inlet control, with water 1.3 diameters deep, a barrel takes about 4 D^2.5 cfs.
 _HEADWATER_RISES, _INLET_CFS = 1.3, 4.0
+_WIDEST_DITCH_FT, _LEAST_DITCH_FT = 60.0, 2.0
 _SUMP_FT, _SUMP_SLOPE = 3.0, 2.0
 
 
@@ -148,6 +149,7 @@ class _Blockage:
             spill_ft=math.floor(100 * spill_ft) / 100,
         )
         floors = [self._over_pool(start, spill_ft), self._over_pipe(culvert)]
+        floors += self._over_bed(through)
         onward = through[np.flatnonzero(self._is_pad.ravel()[through])[-1] :]
         ways = [self._drawn(onward), self._drawn(around[:12]), *ends_of(line)]
         return Passage(acres=acres, floors=floors, way=shapely.union_all(ways), culvert=culvert)
@@ -206,6 +208,15 @@ class _Blockage:
         cells = np.flatnonzero(is_pool & ndimage.binary_dilation(self._is_pad, iterations=3))
         xy = surface.centers(np.append(cells, start))
         return Floor(xy, np.full(len(xy), spill_ft + CURB_FT))
+
+    def _over_bed(self, through: IntArray) -> list[Floor]:
+        """Fill a ditch that is piped up to its banks, so that no paving follows them down."""
+        surface, bed = self._before.surface, through[self._is_pad.ravel()[through]]
+        cells = round(_WIDEST_DITCH_FT / surface.cell_ft) | 1
+        known_ft = np.nan_to_num(surface.values, nan=float(np.nanmin(surface.values)))
+        banks_ft = ndimage.grey_closing(known_ft, size=(cells, cells)).ravel()[bed]
+        is_ditch = banks_ft - known_ft.ravel()[bed] > _LEAST_DITCH_FT
+        return [Floor(surface.centers(bed[is_ditch]), banks_ft[is_ditch])] if is_ditch.any() else []
 
     def _over_pipe(self, culvert: Culvert) -> Floor:
         xy = points_along(culvert.line, 5)

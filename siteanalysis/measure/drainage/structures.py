@@ -87,7 +87,7 @@ def place_structures(
             ground_ft=ground.lower_ft,
         )
         inlets = [] if reach.sealed else layers.proposed_inlets
-        intake = _pipe_intake(sewer, surface, inlets, is_head=is_head)
+        intake = _pipe_intake(sewer, surface, inlets, is_head=is_head or reach.sealed)
         joins = _pond_at(line, ponds) if sewer.below is None else names[sewer.below]
         placed.append(Placed(structure, intake[: 0 if structure.is_outfall else None], joins))
     takers = [each.structure.node for each in placed if each.intake.size]
