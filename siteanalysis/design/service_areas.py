@@ -13,6 +13,7 @@ from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.siting import APRON_ROOM_FT, LEAST_PIPE_SLOPE
 from siteanalysis.measure.cells import burn, outline, touched
+from siteanalysis.measure.site.footprint import TRENCH_WIDTHS_FT
 from siteanalysis.terrain import network
 
 # A swale's centerline lies this far from paving, and at least this far inside the lot line.
@@ -26,6 +27,7 @@ _HEAD_SLOPE = 0.002
 _LEAST_OWN_SHARE, _LEAST_HOLLOW_SHARE = 0.015, 0.05
 _USUAL_FALL_FT = 2.5
 _EXITS_FOLLOWED, _FARTHEST_OFF_SITE_FT = 24, 100.0
+_MOST_OFF_SITE, _APRON_SQFT = 2, 120.0
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -184,10 +186,12 @@ def _beyond_xy(land: Land, drained: Geometry) -> FloatArray:
     )
     exits = exits[(exits >= 0) & (counts >= np.median(counts))]
     exits = exits[np.argsort(surface.values.ravel()[exits], kind="stable")][:_EXITS_FOLLOWED:4]
-    steps = int(_FARTHEST_OFF_SITE_FT / surface.cell_ft)
+    spare_sqft = land.trial.standards.site.spare_off_site_sqft / _MOST_OFF_SITE - _APRON_SQFT
+    farthest_ft = min(_FARTHEST_OFF_SITE_FT, max(spare_sqft, 0) / TRENCH_WIDTHS_FT[0])
+    steps = int(farthest_ft / surface.cell_ft)
     ways = [network.path(before.routing.directions, cell)[2:steps:2] for cell in exits]
     xy = surface.centers(np.unique(np.concatenate([np.empty(0, np.int64), *ways])))
-    is_near = shapely.dwithin(land.site, shapely.points(xy), _FARTHEST_OFF_SITE_FT)
+    is_near = shapely.dwithin(land.site, shapely.points(xy), farthest_ft)
     return np.asarray(xy[is_near & ~shapely.contains_xy(land.site, xy)])
 
 

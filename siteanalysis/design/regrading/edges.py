@@ -22,7 +22,8 @@ def with_ramps(surface: Grid, pad: Pad) -> Grid:
     values = surface.values.copy()
     for ramp in pad.ramps:
         patch = Patch.around(surface, ramp.area, 20)
-        is_pad, is_gate = patch.within(pad.outline), patch.within(ramp.gate.buffer(1.5, 2))
+        is_pad = patch.within(pad.outline - ramp.gate.buffer(ramp.length_ft - 2, 8))
+        is_gate = patch.within(ramp.gate.buffer(1.5, 2))
         if not (is_pad.any() and is_gate.any()):
             continue
         to_pad, top = ndimage.distance_transform_edt(~is_pad, return_indices=True)

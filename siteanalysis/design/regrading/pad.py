@@ -26,7 +26,8 @@ _LAWN_LEFT_OUT_SHARE = 0.02
 _TOUCHING_FT, _LEAST_GATE_FT, _APRON_FT = 1.0, 8.0, 4.0
 _LEAST_HOLLOW_SQFT = 1000.0
 _MOST_STEP_FT = 1.25
-_FLOOR_SLOPE, _FLOOR_REACH_FT = 0.08, 150.0
+_FLOOR_SLOPE, _TIMES_THE_GROUND = 0.08, 1.25
+_FLOOR_REACH_FT, _STEEPENS_OVER_FT = 200.0, 45.0
 
 
 class Floor(NamedTuple):
@@ -37,10 +38,11 @@ class Floor(NamedTuple):
 
 
 class Ramp(NamedTuple):
-    """Paving that climbs from a `gate` to the pad. Its water reaches no inlet."""
+    """Paving that climbs between walls, from a `gate` to the pad. Its water reaches no inlet."""
 
     gate: Geometry
     area: Geometry
+    length_ft: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +86,11 @@ def pad_at(
             gates.append(gate)
             continue
         length_ft = (rise_ft + CURB_FT) / (land.defaults.ramp_pct / 100)
-        ramps.append(Ramp(gate, polygonal(gate.buffer(length_ft, 8) & outline)))
+        way = gate.simplify(2 * _TOUCHING_FT).buffer(length_ft, 8, cap_style="flat")
+        # A verge that is left beside it would be too narrow to be a pad.
+        rest = (outline - way).buffer(-CURB_WIDTH_FT, 2).buffer(CURB_WIDTH_FT + 1, 2)
+        beside = (outline - rest) & way.buffer(2 * CURB_WIDTH_FT, 2)
+        ramps.append(Ramp(gate, polygonal((way & outline) | beside), length_ft))
     # The crest lies just past the lot line, in the street's own apron, so no paving is outside it.
     aprons = [polygonal(gate.buffer(_APRON_FT, cap_style="square") - land.site) for gate in gates]
     outline = shapely.union_all([outline, *aprons]).buffer(0.05).buffer(-0.05)
@@ -133,12 +139,14 @@ def roughly_graded(surface: Grid, pad: Pad) -> Grid:
     patch = Patch.around(surface, pad.outline, 0)
     is_pad = patch.within(pad.outline)
     xy, heights_ft = patch.xy[is_pad], np.maximum(patch.ground_ft[is_pad], pad.level_ft)
+    slopes = np.hypot(*np.gradient(patch.ground_ft, surface.cell_ft))[is_pad]
+    slope = max(_FLOOR_SLOPE, _TIMES_THE_GROUND * float(np.nanmedian(slopes)))
     for floor in pad.floors:
         apart_ft, nearest = KDTree(floor.xy).query(xy, distance_upper_bound=_FLOOR_REACH_FT)
-        levels_ft = np.append(floor.levels_ft, 0)[nearest]
-        heights_ft = np.maximum(
-            heights_ft, levels_ft - _FLOOR_SLOPE * np.maximum(apart_ft - 2 * CURB_WIDTH_FT, 0)
-        )
+        past_ft = np.maximum(np.minimum(apart_ft, _FLOOR_REACH_FT) - 2 * CURB_WIDTH_FT, 0)
+        # The fill steepens as it goes, so that it meets even a hillside within its reach.
+        drop_ft = slope * past_ft + (past_ft / _STEEPENS_OVER_FT) ** 2
+        heights_ft = np.maximum(heights_ft, np.append(floor.levels_ft, -np.inf)[nearest] - drop_ft)
     values = surface.values.copy()
     values[patch.window][is_pad] = heights_ft
     return surface.holding(values)

@@ -247,6 +247,7 @@ class _PadSite:
         if not self.choices.is_closed and missed_sqft <= self._spare_sqft(pad, basin):
             surface, beside = slopes.surface, slopes.footprint
         filled = (self.outline | beside).buffer(1, 2).buffer(-1, 2)
+        filled -= shapely.union_all([ramp.area for ramp in pad.ramps])
         sumps = [ends_of(line)[0].buffer(WITHIN_PAD_FT, 2) for line in self._culverts]
         fill_ft = np.nanmax(surface.values - self.land.surface.values)
         words = f"paving that falls to inlets inside a curb, on up to {fill_ft:.1f} ft of fill"

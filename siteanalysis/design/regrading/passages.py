@@ -219,6 +219,6 @@ class _Blockage:
         return [Floor(surface.centers(bed[is_ditch]), banks_ft[is_ditch])] if is_ditch.any() else []
 
     def _over_pipe(self, culvert: Culvert) -> Floor:
-        xy = points_along(culvert.line, 5)
+        xy = points_along(culvert.line, 1.5)
         inverts_ft = np.linspace(culvert.invert_ft, culvert.end_ft, len(xy))
         return Floor(xy, inverts_ft + culvert.rise_ft + self.land.defaults.cover_ft + CURB_FT)

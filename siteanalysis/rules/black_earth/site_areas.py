@@ -155,11 +155,16 @@ class SiteAreas:
         sqft = 0 if is_built_out(self.file.proposal) else disturbed.high - disturbed.low
         return sqft if sqft > _SLIVER_FRACTION * disturbed.low else 0.0
 
+    @property
+    def spare_off_site_sqft(self) -> float:
+        """How much more work may lie off the site, and still be too little to move a peak."""
+        return _SLIVER_FRACTION * self.measured.work.disturbed_sqft.low - self.off_site_sqft
+
     def doubt(self, added_sqft: float) -> Question | None:
         """Return what could still make a peak rise, where none does as computed."""
         site = self.file.site
         history = history_sqft(self.measured, site)
-        if self.off_site_sqft > _SLIVER_FRACTION * self.measured.work.disturbed_sqft.low:
+        if self.spare_off_site_sqft < 0:
             return ask(
                 "site_limits", "Can the site be drawn to hold all of the work?", "site.boundary"
             )
