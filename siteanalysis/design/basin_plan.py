@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import shapely
@@ -16,12 +17,13 @@ from siteanalysis.design.outlet_works import Duty, OutletSearch
 from siteanalysis.design.pond_section import Section
 from siteanalysis.design.siting import LEAST_PIPE_SLOPE, Placement, Request, Siting
 from siteanalysis.measure.drainage.hollows import hollow_in
-from siteanalysis.schema.plan import Feature
 from siteanalysis.schema.structures import Pond
 
 _SPILLWAY_COEFFICIENT = 2.6
 _LEAST_SPILLWAY_FT = 8.0
 _INTO_WATER_FT, _LEAST_PIPE_FT = 1.5, 14.0
+_MANHOLES_APART_FT, _MOST_WAYS = 15.0, 8
+_FLATTEST_SLOPE = 0.0025
 _STRAY_SQFT = 40.0
 _DEEPEST_PIPE_FT = 20.0
 _POOL_DEPTHS_FT = (5.0, 4.0, 3.25)
@@ -43,7 +45,7 @@ class Basin:
     outfall: Geometry
     spillway: Geometry | None = None
     spillway_ft: float = 0
-    features: list[Feature] = field(default_factory=list)
+    forebay: Geometry | None = None
     description: str = ""
 
     @property
@@ -52,7 +54,11 @@ class Basin:
         return self.pond.name
 
     def pipes_from(self, inlet: shapely.Point, land: Land) -> Iterator[Geometry]:
-        """Yield the ways of a pipe into it. One from an inlet over a vault runs to its middle."""
+        """Yield the ways of a pipe into it, by its forebay first.
+
+        One from an inlet over a vault runs to its middle.
+        """
+        yield from self._to_the_forebay(inlet, land)
         water = _within(self.water)
         if water.distance(inlet) < _LEAST_PIPE_FT:
             inward = shapely.LineString([inlet, water.centroid])
@@ -60,6 +66,20 @@ class Basin:
         else:
             yield from land.ways_between(inlet, water)
         yield shapely.LineString([inlet, water.centroid])
+
+    def _to_the_forebay(self, inlet: shapely.Point, land: Land) -> Iterator[Geometry]:
+        """Yield those that do not cross the rest of it: direct, or by a manhole in its bank."""
+        if self.forebay is None:
+            return
+        end, rest = _within(self.forebay), (self.water - self.forebay).buffer(-1)
+        turned = [
+            shapely.LineString([inlet, turn, shapely.shortest_line(turn, end).coords[1]])
+            for turn in point_array(points_along(_crest(self.bank, land), _MANHOLES_APART_FT))
+            if not self.bank.intersects(shapely.LineString([inlet, turn]))
+        ]
+        ways = [*land.ways_between(inlet, end), *sorted(turned, key=lambda way: way.length)]
+        clear = (way for way in ways if way.length > _LEAST_PIPE_FT and not way.intersects(rest))
+        yield from islice(clear, _MOST_WAYS)
 
     @property
     def outlet_ft(self) -> float:
@@ -94,6 +114,8 @@ def _built(land: Land, request: Request, place: Placement, name: str) -> tuple[B
     outfall: Geometry | None = shapely.LineString()
     if not request.is_soakaway:
         outfall = _outfall(land, surface, water, footprint, section.outlet_ft, request)
+    if outfall and section.has_forebay:
+        outfall = _from_the_far_end(land, surface, place, outfall, request) or outfall
     if outfall is None or (footprint - request.room.buffer(1)).area > _STRAY_SQFT:
         return None
     basin = Basin(
@@ -108,8 +130,7 @@ def _built(land: Land, request: Request, place: Placement, name: str) -> tuple[B
     if section.kind == "buried":
         return basin, surface
     if section.has_forebay:
-        forebay = Feature("forebays", f"Forebay of {name}", section.forebay(core))
-        basin = replace(basin, features=[forebay])
+        basin = replace(basin, forebay=section.forebay(core))
     return _with_spillway(land, basin, surface, request.duty)
 
 
@@ -140,6 +161,33 @@ def _outfall(
             if falls and is_shallow and is_clear and request.drained.dwithin(last, 1):
                 return line
     return None
+
+
+def _from_the_far_end(
+    land: Land, surface: Grid, place: Placement, outfall: Geometry, request: Request
+) -> Geometry | None:
+    """Return an outfall that leaves far from the forebay, so that no water cuts straight across.
+
+    It turns at a manhole in the bank, and ends where one that is given does.
+    """
+    core, section, (start, end) = place.core, place.section, ends_of(outfall)
+    if core.local_ft(shapely.get_coordinates(start))[0, 0] >= 0:
+        return None
+    water = _within(core.polygon.buffer(section.base_offset_ft, 8))
+    bank = core.polygon.buffer(section.rim_offset_ft, 8)
+    xy = points_along(_crest(bank, land), _MANHOLES_APART_FT)
+    fall_ft = section.outlet_ft - land.ground_ft(shapely.get_coordinates(end), surface)[0]
+    for turn in sorted(point_array(xy[core.local_ft(xy)[:, 0] > 0]), key=end.distance):
+        onward = shapely.LineString([turn, end])
+        line = shapely.LineString([shapely.shortest_line(water, turn).coords[0], turn, end])
+        is_clear = not onward.intersects(bank) and land.is_apart(line, request.laid)
+        if is_clear and _FLATTEST_SLOPE * line.length <= fall_ft and land.can_lay(line & land.site):
+            return line
+    return None
+
+
+def _crest(bank: Geometry, land: Land) -> Geometry:
+    return parts(bank.buffer(land.defaults.top_width_ft / 2, 4), 2)[0].exterior
 
 
 def _with_spillway(

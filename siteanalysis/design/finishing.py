@@ -78,7 +78,7 @@ def with_practices(land: Land, plan: Plan, trial: Trial) -> Plan:
             f"all for {cuft:,} cu ft, and each outlet draws from under a skimmer. The engineer "
             "names the product."
         )
-        plan = replace(plan, notes=[*plan.notes, note])
+        plan = replace(plan, notes=[*plan.notes, note], oil_method=note)
     return replace(plan, practices=stated.model_copy(update=keys))
 
 

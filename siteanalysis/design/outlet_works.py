@@ -26,7 +26,7 @@ STEP_H = 0.02
 _ORIFICES_IN = (*np.arange(1, 3, 0.25).tolist(), 3, 3.5, 4, 4.5, 5, 6, 7, 8, 10, 12, 15, 18, 24)
 # The longest is the rim of a box 6 ft square.
 _WEIRS_FT = (0.25, 0.33, 0.5, 0.75, 1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24)
-_MOST_BARRELS = 4
+_MOST_BARRELS, _USUAL_BARREL_IN = 4, 60
 # Steps here are longer than the check's, so each limit is aimed under.
 _AIM = 0.975
 _CLEAR_FT = 0.03
@@ -63,6 +63,11 @@ class Duty:
         """Return the duty of a basin that has to soak in all that it gets."""
         storms = [Storm(years=s.years, inflow_cfs=s.inflow_cfs, limit_cfs=0) for s in self.storms]
         return replace(self, storms=storms)
+
+    @property
+    def outflow_cfs(self) -> float:
+        """The most that may have to leave."""
+        return max(min(float(storm.inflow_cfs.max()), storm.limit_cfs) for storm in self.storms)
 
     @property
     def peak_cfs(self) -> float:
@@ -222,8 +227,8 @@ def barrel_for(
     inverts_ft: tuple[float, float],
     length_ft: float,
     levels_ft: tuple[float, float],
-) -> Device:
-    """Return the least pipe that carries a flow just full, and under the head that there is.
+) -> tuple[Device, bool]:
+    """Return the least pipe that carries a flow just full, and whether it has the head for it.
 
     `levels_ft` are the highest water above it, and the highest that its crown may be.
     """
@@ -232,8 +237,9 @@ def barrel_for(
     sizes_in = [size for size in STANDARD_SIZES_IN if size <= (crown_ft - invert_ft) * IN_PER_FT]
     options = [(size, count) for count in range(1, _MOST_BARRELS + 1) for size in sizes_in]
     # Where none fits, the bank is raised over the pipe.
-    for diameter_in, count in [*options, *((size, 2) for size in STANDARD_SIZES_IN)]:
-        barrel = Device(
+    options += [(size, 2) for size in STANDARD_SIZES_IN]
+    barrels = [
+        Device(
             kind="culvert",
             name=BARREL,
             invert_ft=invert_ft,
@@ -242,7 +248,12 @@ def barrel_for(
             diameter_in=diameter_in,
             count=count,
         )
-        needed_in = required_diameter_ft(flow_cfs / count, slope, PIPE_N) * IN_PER_FT
-        if diameter_in >= needed_in and rating_cfs([barrel], np.array([high_ft])) >= flow_cfs:
-            break
-    return barrel
+        for diameter_in, count in options
+        if diameter_in >= required_diameter_ft(flow_cfs / count, slope, PIPE_N) * IN_PER_FT
+        or diameter_in == STANDARD_SIZES_IN[-1]
+    ]
+    for barrel in barrels:
+        is_usual = (barrel.diameter_in or 0) <= max(_USUAL_BARREL_IN, barrels[0].diameter_in or 0)
+        if is_usual and rating_cfs([barrel], np.array([high_ft])) >= flow_cfs:
+            return barrel, True
+    return barrels[0], False

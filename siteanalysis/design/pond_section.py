@@ -30,7 +30,7 @@ _GARDEN_SOIL_FT = 2.0
 _GARDEN_VOID_PCT = 27
 _STAGE_STEP_FT = 0.25
 # Chambers in stone: their share of voids, the most that soaks away from them, and in how long.
-_BED_VOID_PCT, _BED_DEPTH_FT, _BED_DRAINS_H = 60, 4.5, 72
+_BED_VOID_PCT, _BED_DEPTH_FT, _BED_DRAINS_H = 60, 4.5, 54
 # And a slope a little flat, for the same reason.
 _FLATTER = 1.05
 _BERM_TOP_FT = 4.0

@@ -10,6 +10,7 @@ from scipy import ndimage
 from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.units import CUFT_PER_CUYD, SQFT_PER_ACRE
 from siteanalysis.design.attempt import Attempt
+from siteanalysis.design.clearances import clearance_questions
 from siteanalysis.design.land import Land
 from siteanalysis.design.trial import COMPUTED_UNITS, Trial
 from siteanalysis.measure.cells import burn
@@ -36,7 +37,11 @@ def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
     return replace(
         plan,
         notes=notes,
-        questions=[*questions, *_overland_ways(land, plan, trial)],
+        questions=[
+            *questions,
+            *_overland_ways(land, plan, trial),
+            *clearance_questions(land, plan),
+        ],
         shortfalls=[*shortfalls, *plan.shortfalls],
     )
 
@@ -118,6 +123,11 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
                 "It was taken to be "
                 "ample. Give the depths under [practices]."
             )
+        if past := list(_past_the_forebay(plan, pond.name)):
+            yield (
+                f"Can {', '.join(past)} be led to the forebay of {pond.name}? As drawn, only the "
+                "inlet's sump treats that water first."
+            )
         if pond.infiltration_in_per_h:
             yield (
                 f"{pond.name} soaks in {pond.infiltration_in_per_h:g} in/h, from the soil survey's "
@@ -137,6 +147,15 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
             "Which of the impervious area is buildings? Pipes and vaults were let pass under any "
             "of it. Give buildings under [design]."
         )
+
+
+def _past_the_forebay(plan: Plan, pond: str) -> Iterator[str]:
+    bank = plan.shape_of(pond)
+    for forebay in (f.geometry for f in plan.on_layer("forebays") if bank.intersects(f.geometry)):
+        for pipe in plan.on_layer("pipes"):
+            end = ends_of(pipe.geometry)[1]
+            if bank.contains(end) and not forebay.dwithin(end, 1):
+                yield pipe.name
 
 
 def _on_neighbors(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:

@@ -86,7 +86,7 @@ def above_water(land: Land, area: Geometry, loads: Loads, basins: list[Basin]) -
     is_low.ravel()[cells] = surface.values.ravel()[cells] < np.where(
         meant[cells] < 0, levels_ft.min(axis=0), own_ft
     )
-    low = polygonal(shapely.make_valid(outline(surface.holding(is_low))))
+    low: Geometry = polygonal(shapely.make_valid(outline(surface.holding(is_low))))
     # A swale that followed each wiggle of the contour could not be built.
     low = low.buffer(_CLOSES_GAPS_FT, 4).buffer(1 - _CLOSES_GAPS_FT, 4).simplify(2)
     dug = shapely.union_all([basin.footprint for basin in basins if basin.pond.kind != "buried"])

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import shapely
-
 from siteanalysis.core.geometry import points_along
 from siteanalysis.core.grid import Geometry
 from siteanalysis.design.collectors import Collector
@@ -37,11 +35,12 @@ def _to_host(
         return
     head_ft = collector.bed_ft - host.bed_ft - _SWALE_DEPTH_FT * bool(host.runs)
     longest_ft = min((head_ft - _LOSS_FT) / _FRICTION_SLOPE, _WORTH_SHARE * collector.pipe.length)
-    others = [pipe for pipe in pipes if not pipe.intersects(host.inlet)]
+    others = [pipe for pipe in pipes if pipe and not pipe.intersects(host.inlet)]
     for way in land.ways_between(collector.inlet, host.inlet):
         if not 2 * PIPES_APART_FT < way.length <= longest_ft:
             continue
         is_buried = (land.ground_ft(points_along(way, 5)) >= host.bed_ft - _SHALLOWEST_FT).all()
-        is_clear = land.is_apart(way, others) and not shapely.crosses(way, others).any()
+        crossed, was_crossed = (sum(map(each.crosses, others)) for each in (way, collector.pipe))
+        is_clear = land.is_apart(way, others) and crossed <= was_crossed
         if is_buried and is_clear and land.can_lay(way):
             yield replace(collector, pipe=way, host=host.inlet)

@@ -24,6 +24,9 @@ LEAST_PIPE_SLOPE = 0.004
 # Inside the lot line, so that the apron is too.
 APRON_ROOM_FT = 6.0
 _LIVE_DEPTHS_FT = (4.5, 3.0, 2.0, 1.25, 0.7, 0.3)
+# Four barrels take about this times H^2.5, under a head H. With fall to spare, they can lie below
+# the outlets.
+_BARRELS_CFS, _SPARE_FALL_FT = 16.0, 1.0
 _ASPECTS = (1.4, 2.2, 3.5)
 # A vault may be deep, and long enough to follow a contour.
 _VAULT_DEPTH_FT, _VAULT_ASPECTS = 7.0, (1.4, 3.5, 8.0)
@@ -123,6 +126,9 @@ class Siting:
             return [replace(self.request.section, live_ft=_LIVE_DEPTHS_FT[-1])]
         fall_ft = float(np.floor(20 * (self.fall_ft - 0.2)) / 20)
         least_ft, most_ft = self.request.live_range_ft
+        head_ft = (self.request.duty.outflow_cfs / _BARRELS_CFS) ** 0.4
+        if fall_ft < head_ft + _SPARE_FALL_FT:
+            least_ft = max(least_ft, head_ft)
         deep_ft = [_VAULT_DEPTH_FT] if self.request.section.kind == "buried" else []
         # The last leaves some fall for a longer outfall.
         depths_ft = {min(each_ft, fall_ft) for each_ft in (*deep_ft, *_LIVE_DEPTHS_FT)}

@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass, field, replace
 
+import numpy as np
 import shapely
 
-from siteanalysis.core.geometry import parts
+from siteanalysis.core.geometry import parts, points_along
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.basin_plan import Basin
@@ -31,7 +32,7 @@ _MOST_BARRELS = 4
 _OVERFLOW_FT = 8.0
 _RISER_SQFT, _OVER_GRATE_FT = 12.5, 0.5
 _INFLOWS_IN = [size for size in STANDARD_SIZES_IN if size <= 48]
-_LEAST_INFLOW_SLOPE = 0.002
+_LEAST_INFLOW_SLOPE, _STATION_FT = 0.002, 4.0
 
 
 def on_own_line(reach: Reach) -> Reach:
@@ -83,7 +84,9 @@ class Works:
                 keys["stage_area"] = []
             ponds.append(basin.pond.model_copy(update=keys))
             reaches.append(_ample_pipe(name, basin.outfall))
-            features += [Feature("ponds", basin.name, basin.bank), *basin.features]
+            features.append(Feature("ponds", basin.name, basin.bank))
+            if basin.forebay:
+                features.append(Feature("forebays", f"Forebay of {basin.name}", basin.forebay))
             features.append(Feature("pipes", name, basin.outfall))
             if basin.spillway:
                 words = f"{basin.spillway_ft:g} ft wide at {basin.high_ft:.2f} ft, armored"
@@ -254,7 +257,10 @@ def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty
     # Any more fall is taken as a drop inside the riser.
     invert_ft = round(min(basin.outlet_ft, end_ft + _STEEPEST_OUTFALL * length_ft), 2)
     flow_cfs = _SPARE_SHARE * search.peak_outflow_cfs(devices, basin.spillway_ft or _OVERFLOW_FT)
-    barrel = barrel_for(flow_cfs, (invert_ft, end_ft), length_ft, (basin.high_ft, pond.top_ft))
+    levels_ft = basin.high_ft, pond.top_ft
+    barrel, has_head = barrel_for(flow_cfs, (invert_ft, end_ft), length_ft, levels_ft)
+    if not has_head:
+        sizes.too_small.append(outfall)
     outlets = [barrel, *(each.model_copy(update={"through": BARREL}) for each in devices)]
     sizes.keys[pond.name] = {"outlet": [*outlets, _overflow(basin)]}
     sizes.words[pond.name] = f"{basin.description}. Outlets: {', '.join(map(_in_words, devices))}"
@@ -301,8 +307,15 @@ def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, tria
     options = [(size, n) for n in range(1, _MOST_BARRELS + 1) for size in _INFLOWS_IN]
     # More barrels that stay in the ground come before fewer that need a mound over them.
     options.sort(key=lambda each: max(level_ft + each[0] / IN_PER_FT + cover_ft - rim_ft, 0))
+    # An inlet is made deep enough for its pipe to pass under any low ground on the way.
+    xy = points_along(collector.pipe, _STATION_FT)
+    is_outside = ~shapely.contains_xy(basin.bank.buffer(_STATION_FT), xy[:-1])
+    to_go = np.linspace(1, 0, len(xy))[:-1][is_outside]
+    over_end_ft = works.layout.land.ground_ft(xy[:-1][is_outside]) - end_ft
     for diameter_in, count in options:
-        invert_ft = max(collector.bed_ft - diameter_in / IN_PER_FT - cover_ft, level_ft)
+        under_ft = diameter_in / IN_PER_FT + cover_ft
+        buried_ft = end_ft + np.nanmin((over_end_ft - under_ft) / to_go, initial=np.inf)
+        invert_ft = max(min(collector.bed_ft - under_ft, float(buried_ft)), level_ft)
         invert_ft = round(min(invert_ft, rim_ft - 0.05), 2)
         keys: dict[str, object] = {
             "diameter_in": diameter_in,

@@ -30,6 +30,8 @@ from siteanalysis.example.upland import LANE_X, LANE_Y, NORTH_FT, Upland, add_up
 from siteanalysis.storage.geotiff import new_geotiff
 
 PROPOSALS = ("garage", "hillside", "shop")
+# A layout with no finished grade, for the designer.
+LAYOUT = "clinic"
 _CRS = "EPSG:7599"
 _ORIGIN_FT = (760_000, 470_000)
 _STREET_NAMES = ("Sample Street", "Example Avenue", "Invented Road", "Pretend Highway")
@@ -173,6 +175,7 @@ def write_village(folder: Path, seed: int) -> None:
     _write_garage(folder / "sites" / "garage")
     _write_hillside(folder / "sites" / "hillside")
     _write_shop(folder / "sites" / "shop", land.z_ft)
+    _write_clinic(folder / "sites" / LAYOUT)
 
 
 def _write_water(raw: Path, land: Landscape, upland: Upland) -> None:
@@ -228,3 +231,17 @@ def _write_shop(folder: Path, z_ft: FloatArray) -> None:
     blend = np.clip(1 - shapely.distance(shapely.points(x, y), yard) / 22, 0, 1)
     graded = ground + (pad - ground) * blend
     _write_heights(folder / "grading.tif", graded, x.min() - CELL_FT / 2, y.max() + CELL_FT / 2)
+
+
+def _write_clinic(folder: Path) -> None:
+    lot, building = shapely.box(3790, 1690, 4040, 2167), shapely.box(3900, 1740, 4000, 1810)
+    parking, drive = (
+        shapely.box(3880, 1810, 4010, 1930),
+        shapely.LineString([(3998, 1930), (3998, 2167)]),
+    )
+    limits = (building | parking | drive.buffer(12)).buffer(12, join_style="mitre") & lot
+    _write(folder / "lot.gpkg", [lot])
+    _write(folder / "limits.gpkg", [limits])
+    _write(folder / "paving.gpkg", [building, parking])
+    _write(folder / "building.gpkg", [building])
+    _write(folder / "drive.gpkg", [drive], width_ft=[24])

@@ -195,6 +195,8 @@ def print_demo(results: dict[str, SiteResult], folder: Path) -> None:
         console.print()
     report = folder / "outputs" / list(results)[-1] / "report.pdf"
     console.print(plain(f"The report job: {report}"), soft_wrap=True)
+    if (design := folder / "outputs" / "clinic" / "map.html").is_file():
+        console.print(plain(f"The design job: {design}"), soft_wrap=True)
     for job, file in (
         ("village", "map.html"),
         ("watersheds", "map.html"),

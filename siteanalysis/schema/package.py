@@ -236,12 +236,6 @@ class Package:
         paved = self.scene.existing_impervious or shapely.Polygon()
         return polygonal(paved - (self.works.removed or shapely.Polygon()))
 
-    @property
-    def oil_method(self) -> str | None:
-        """How oil and grease are controlled: as the user says, or else as a design's notes do."""
-        noted = (note for note in self.facts.design.notes if "oil and grease" in note)
-        return self.facts.project.oil_and_grease or next(noted, None)
-
     def needs(self, permit: Permit) -> bool:
         """Tell whether a permit is required, or still may be."""
         return getattr(self.result.permits, permit) in ("required", "undetermined")

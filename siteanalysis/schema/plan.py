@@ -44,6 +44,7 @@ class Plan:
     features: list[Feature] = field(default_factory=list)
     basin_below: dict[str, str] = field(default_factory=dict)
     restores_soil: bool = False
+    oil_method: str | None = None
     practices: Practices | None = None
     soil_loss: SoilLossPlan | None = None
     notes: list[str] = field(default_factory=list)

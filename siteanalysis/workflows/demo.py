@@ -9,8 +9,9 @@ from pathlib import Path
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from siteanalysis.errors import InputError, no_room_in_temporary_folder
-from siteanalysis.example.village import PROPOSALS, write_village
+from siteanalysis.example.village import LAYOUT, PROPOSALS, write_village
 from siteanalysis.schema.result import SiteResult
+from siteanalysis.workflows.design import design_site
 from siteanalysis.workflows.report import write_report
 from siteanalysis.workflows.runoff import analyze_runoff
 from siteanalysis.workflows.site import analyze_site
@@ -23,8 +24,8 @@ _MARKER = "INVENTED.txt"
 def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteResult]:
     """Invent a village in a folder, and return the result of each of its three proposals.
 
-    Results go to ``folder/outputs/NAME``, beside those of the other jobs. A village
-    that is already there is run as it stands, so edits to it are kept.
+    Results go to ``folder/outputs/NAME``, beside those of the other jobs and a clinic's design. A
+    village that is already there is run as it stands, so edits to it are kept.
 
     Raises
     ------
@@ -47,6 +48,9 @@ def run_demo(folder: str | PathLike[str], *, seed: int = 140) -> dict[str, SiteR
     )
     screen_village(root / "siteanalysis.toml", root / "outputs" / "village")
     analyze_runoff(root / "sites" / "runoff_model.toml", root / "outputs" / "runoff")
+    # An earlier release's village has no layout.
+    if (root / "sites" / LAYOUT).is_dir():
+        design_site(root / "sites" / LAYOUT, root / "outputs" / LAYOUT)
     jobs = dict.fromkeys(PROPOSALS, analyze_site) | {PROPOSALS[-1]: write_report}
     return {name: jobs[name](root / "sites" / name, root / "outputs" / name) for name in PROPOSALS}
 
@@ -62,7 +66,7 @@ def _invent(root: Path, seed: int, label: str) -> None:
             *names,
             *(
                 Path("outputs", proposal)
-                for proposal in (*PROPOSALS, "village", "watersheds", "runoff")
+                for proposal in (*PROPOSALS, LAYOUT, "village", "watersheds", "runoff")
             ),
         ]:
             if (root / name).exists():

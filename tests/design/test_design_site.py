@@ -1,6 +1,7 @@
 """`design`, where the paving can stay as it is."""
 
 import json
+import re
 import shutil
 import tomllib
 from xml.etree import ElementTree
@@ -42,6 +43,17 @@ def test_a_layout_that_fails_gets_a_pond_that_passes(designed):
     assert LOT.buffer(-10).contains(pond)
     assert pond.distance(PAVING) > 5
     assert pond.contains(lot.layer("forebays"))
+
+
+def test_water_enters_by_the_forebay_and_leaves_far_from_it(designed):
+    lot, result = designed
+    surface = Surface(lot.out)
+    forebay = surface.shape("forebays", "Forebay of Wet Pond 1")
+    inflows = [r.name for r in result.runoff.reaches if r.to == "Wet Pond 1"]
+    assert inflows
+    for name in inflows:
+        assert forebay.contains(shapely.get_point(surface.shape("pipes", name), -1))
+    assert forebay.distance(shapely.get_point(surface.shape("pipes", "Outfall 1"), 0)) > 20
 
 
 def test_the_verdict_is_that_of_site_on_the_files(designed, tmp_path):
@@ -238,8 +250,31 @@ def test_the_site_file_is_never_replaced(lot):
 @pytest.mark.parametrize("job", ["retail/no_pond.toml", "plat/no_pond.toml", "redevelopment"])
 def test_the_shared_jobs_get_designs_that_pass(shared, tmp_path, job):
     result = siteanalysis.design_site(shared / "jobs" / job, tmp_path / "out")
-    assert unmet(result) == []
+    assert (unmet(result), shortfalls(result)) == ([], [])
     assert Surface(tmp_path / "out").faults() == []
+
+
+@pytest.mark.slow
+def test_the_driveway_without_its_culvert_gets_one_for_its_whole_draw(shared, tmp_path):
+    job = shared / "jobs" / "driveway"
+    lines = (job / "site.toml").read_text(encoding="utf-8").partition("[[reach]]")[0].splitlines()
+    text = "\n".join(each for each in lines if not each.startswith("storm_sewers"))
+    text = re.sub(r'"([^"]+\.(?:tif|dxf|xml|geojson))"', rf'"{job.as_posix()}/\1"', text)
+    text = text.replace("[proposal]", "[proposal]\nnew_impervious_sqft = 7000")
+    (tmp_path / "site.toml").write_text(text + "\n[storms.depths_in]\n25 = 4.9", encoding="utf-8")
+    result = siteanalysis.design_site(tmp_path, tmp_path / "out")
+    assert (unmet(result), shortfalls(result)) == ([], [])
+    [culvert] = result.runoff.reaches
+    areas = [area for area in result.runoff.subareas if area.condition == "post"]
+    assert sum(a.acres for a in areas if a.to == culvert.name) == pytest.approx(66, rel=0.05)
+    assert next(storm for storm in culvert.storms if storm.years == 25).overtopping_cfs == 0
+
+
+def test_the_demo_shows_a_design_that_passes(demo):
+    folder = demo[0] / "outputs" / "clinic"
+    result = siteanalysis.SiteResult.model_validate_json((folder / "result.json").read_bytes())
+    assert (unmet(result), shortfalls(result)) == ([], [])
+    assert all_faults(folder, demo[0] / "sites" / "clinic" / "paving.gpkg") == []
 
 
 @pytest.mark.parametrize(("is_complete", "outcome"), [(True, "no"), (False, "undetermined")])

@@ -5,8 +5,8 @@ import pytest
 import shapely
 from shapely.affinity import translate
 
-from tests.builders import ORIGIN, line, plane, valley
-from tests.design.lot import BUILDING, PAVING, Lot, said
+from tests.builders import ORIGIN, line, plane, rectangle, valley
+from tests.design.lot import BUILDING, LOT, PAVING, Lot, said
 from tests.surface_check import Surface, shortfalls
 
 
@@ -79,3 +79,16 @@ def test_a_surface_that_repeats_the_ground_outside_the_limits_moves_no_divide(tm
     before = acres()
     lot.proposal["grading"] = lot.dem(resurveyed, "finished.tif", cell=6, half_ft=300)
     assert acres() == before
+
+
+def test_a_ramp_is_no_wider_than_its_drive(tmp_path):
+    lot, drive = Lot(tmp_path, plane(0.02)), rectangle(24, 30, 0, 185)
+    lot.footprint((PAVING | drive).buffer(12, join_style="mitre") & LOT)
+    lot.proposal["impervious"] = lot.shapes("paving", PAVING | drive)
+    lot.brief["buildings"] = lot.shapes("roofs", rectangle(60, 40, 70, 100))
+    lot.passes()
+    west, south, east, north = lot.layer("ramps").bounds
+    assert (north, east - west < 24 + 2 * 12 + 1) == (pytest.approx(200, abs=1), True)
+    ends = np.array([[0, north - 2], [0, south + 2]]) + ORIGIN
+    foot_ft, top_ft = Surface(lot.out).heights_ft(ends)
+    assert 0.05 < (top_ft - foot_ft) / (north - south - 4) < 0.125

@@ -24,7 +24,7 @@ _MARGIN_FT = 25.0
 _LEAST_HALF_WIDTH_FT = 7.0
 _LAWN_LEFT_OUT_SHARE = 0.02
 _TOUCHING_FT, _LEAST_GATE_FT, _APRON_FT = 1.0, 8.0, 4.0
-_LEAST_HOLLOW_SQFT = 1000.0
+_LEAST_HOLLOW_SQFT, _LEAST_REPAVED_SQFT = 1000.0, 100.0
 _MOST_STEP_FT = 1.25
 _FLOOR_SLOPE, _TIMES_THE_GROUND = 0.08, 1.25
 _FLOOR_REACH_FT, _STEEPENS_OVER_FT = 200.0, 45.0
@@ -56,11 +56,15 @@ class Pad:
     ramps: list[Ramp]
 
 
-def pad_outline(land: Land, loads: Loads, annexed: Geometry) -> Geometry:
-    """Return the new paving with its verges or, if that leaves out much, all that is disturbed."""
+def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, repaves: bool) -> Geometry:
+    """Return the new paving with its verges or, if that leaves out much, all that is disturbed.
+
+    Old paving is left out, unless the pad `repaves` what is within the limits.
+    """
     trial = land.trial
     new = polygonal(trial.new_paving & land.site)
-    kept = polygonal(land.paved - new.buffer(0.1)).buffer(-0.5).buffer(0.5)
+    redone = new | trial.disturbed if repaves else new
+    kept = polygonal(land.paved - redone.buffer(0.1)).buffer(-0.5).buffer(0.5)
     closed = polygonal(land.barred - land.draws - new)
     whole = polygonal(((trial.disturbed | new.buffer(CURB_WIDTH_FT, 4)) & land.site) - kept)
     whole = polygonal(whole - closed)
@@ -126,10 +130,23 @@ def steps_at_gates(land: Land, pad: Pad, surface: Grid) -> list[str]:
     return questions
 
 
+def over_old_paving(land: Land, pad: Pad) -> list[str]:
+    """Ask about paving that a pad covers, and that is not said to go."""
+    sqft = ((land.paved & pad.outline) - land.trial.new_paving).area
+    if sqft < _LEAST_REPAVED_SQFT:
+        return []
+    return [
+        f"Can {sqft:,.0f} sq ft of old paving within the limits be relaid on the pad? If any of it "
+        "is a building that stays, draw the limits around it."
+    ]
+
+
 def _gates(land: Land, outline: Geometry) -> list[Geometry]:
     """Return the lines at which new paving meets the lot line, or paving that stays."""
-    new = polygonal(land.trial.new_paving & outline)
-    beyond = land.site.boundary | polygonal(land.paved - land.trial.new_paving.buffer(0.1))
+    new = polygonal(land.paved & outline)
+    beyond = land.site.boundary | polygonal(
+        land.paved - outline.buffer(0.1) - land.trial.new_paving
+    )
     edges = shapely.line_merge(new.boundary & beyond.buffer(_TOUCHING_FT, 2))
     return [line for line in parts(edges, 1) if line.length >= _LEAST_GATE_FT]
 

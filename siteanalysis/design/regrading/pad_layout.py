@@ -12,7 +12,12 @@ from siteanalysis.core.grid import Geometry, Grid
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design import shortfalls
 from siteanalysis.design.basin_plan import Basin, dug_basin
-from siteanalysis.design.duties import MOST_SETTLED_PCT, estimated_duty, required_removal_pct
+from siteanalysis.design.duties import (
+    MOST_SETTLED_PCT,
+    estimated_duty,
+    required_removal_pct,
+    run_on_peak_cfs,
+)
 from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Layout, Regraded
 from siteanalysis.design.loads import Loads
@@ -27,6 +32,7 @@ from siteanalysis.design.regrading.pad import (
     WITHIN_PAD_FT,
     Floor,
     Pad,
+    over_old_paving,
     over_standing_water,
     pad_at,
     pad_outline,
@@ -47,13 +53,15 @@ _LEAST_LIVE_FT = 0.7
 _WAY_HALF_WIDTH_FT = 7.0
 # Less run-on than this share of the pad's area is let onto it.
 _ADMITTED_SHARE, _LEAST_PIPED_ACRES = 0.5, 0.75
+_USUAL_CFS_PER_ACRE, _LEAST_SHED_SHARE = 4.0, 0.3
 _USED_OF_MISSED = 0.7
 
 
 @dataclass(frozen=True, kw_only=True)
 class PadChoices:
-    """A pad that `is_closed` has walls and a buried basin, so that next to nothing misses that.
+    """A pad that `is_closed` has walls and a buried basin, and takes in old paving.
 
+    So next to nothing misses its basin.
     `duty` is what a trial has shown. `scale` enlarges the basin, and `admitted` the run-on that is
     let onto the pad. `annexed` is ground that is added to it. An outfall that ends on `shunned`
     ground was found to leave by the wrong outlet.
@@ -76,11 +84,14 @@ def can_be_regraded(land: Land) -> bool:
 
 def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
     """Return the lowest pad that has a basin, or else a layout that says why none does."""
-    outline = pad_outline(land, loads, choices.annexed)
+    outline = pad_outline(land, loads, choices.annexed, repaves=choices.is_closed)
     if outline.is_empty:
         return Layout(land=land)
     land = land.with_draws_past(outline)
     least_acres = max(_ADMITTED_SHARE * outline.area / SQFT_PER_ACRE, _LEAST_PIPED_ACRES)
+    # More is let on from ground that sheds little.
+    shed_share = run_on_peak_cfs(land.trial, 1) / _USUAL_CFS_PER_ACRE
+    least_acres /= min(max(shed_share, _LEAST_SHED_SHARE), 1)
     ways = passages(land, loads, outline, choices.admitted * least_acres)
     site, reasons = _PadSite(land, loads, outline, ways, choices), list[str]()
     levels = site.levels
@@ -246,7 +257,7 @@ class _PadSite:
         beside: Geometry = shapely.Polygon()
         if not self.choices.is_closed and missed_sqft <= self._spare_sqft(pad, basin):
             surface, beside = slopes.surface, slopes.footprint
-        filled = (self.outline | beside).buffer(1, 2).buffer(-1, 2)
+        filled: Geometry = (self.outline | beside).buffer(1, 2).buffer(-1, 2)
         filled -= shapely.union_all([ramp.area for ramp in pad.ramps])
         sumps = [ends_of(line)[0].buffer(WITHIN_PAD_FT, 2) for line in self._culverts]
         fill_ft = np.nanmax(surface.values - self.land.surface.values)
@@ -260,7 +271,7 @@ class _PadSite:
             footprint=shapely.union_all([self.outline.buffer(-1.5), beside, *sumps]),
             features=features,
             passages=self.ways,
-            questions=steps_at_gates(self.land, pad, surface),
+            questions=[*steps_at_gates(self.land, pad, surface), *over_old_paving(self.land, pad)],
         )
         return Layout(
             land=land.with_works(shapely.Polygon(), surface),

@@ -222,7 +222,7 @@ def _of_the_papers(package: Package) -> dict[str, Provision]:
         keys = dict.fromkeys(f"project.prices.{each.key}" for each in unpriced)
         count = f"{len(unpriced)} of the {len(package.quantities)} items"
         parts["cost"] = _needs(f"No unit price is given for {count}.", *keys)
-    if package.standard("oil_first_flush_in") and not package.oil_method:
+    if package.standard("oil_first_flush_in") and not package.facts.project.oil_and_grease:
         parts["oil"] = _needs(
             "No method is described, and no reason for having none.",
             "project.oil_and_grease",

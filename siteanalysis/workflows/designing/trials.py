@@ -103,6 +103,8 @@ class Trials:
             "practices": plan.practices,
             "soil_loss": plan.soil_loss,
         }
+        if plan.oil_method and not file.project.oil_and_grease:
+            tables["project"] = file.project.model_copy(update={"oil_and_grease": plan.oil_method})
         return file.model_copy(update={key: value for key, value in tables.items() if value})
 
     def limits(self, plan: Plan) -> Geometry:

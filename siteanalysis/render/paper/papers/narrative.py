@@ -121,7 +121,10 @@ def oil_and_grease(package: Package) -> list[Block]:
     project, finding = package.facts.project, package.standard("oil_first_flush_in")
     parts = [doc.section("Oil and grease")]
     if finding:
-        how = package.oil_method or f"How it is treated, or why it need not be: {BLANK}"
+        how = (
+            package.facts.project.oil_and_grease
+            or f"How it is treated, or why it need not be: {BLANK}"
+        )
         return [*parts, *_standard(finding), doc.text(how)]
     use = _use(package.facts.proposal.land_use)
     why = (
