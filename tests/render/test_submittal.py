@@ -366,7 +366,7 @@ def test_a_resubmittal_says_what_changed_and_text_stays_text(store, job):
     assert "What changed Compared with the package of March 1, 2027." in changes
     assert "Owner Invented Stores =1+1 #panic()" in changes
     assert re.search(r"South pond: outlets 4-in orifice at 895.20 .* 6-in orifice at", changes)
-    assert "Limits of disturbance fingerprint" in changes
+    assert "Limits of disturbance file version" in changes
     assert "Disturbed, sq ft 62,400 65,000" in changes
     assert "Example Office" not in changes
     assert "Silt fence" not in changes

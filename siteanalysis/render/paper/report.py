@@ -7,7 +7,11 @@ from siteanalysis.render.paper.document import Block, Marked, Table
 from siteanalysis.render.paper.papers import maintenance, narrative
 from siteanalysis.render.paper.papers.decision import decision_page
 from siteanalysis.render.paper.papers.estimate import estimate_table
-from siteanalysis.render.paper.papers.small_job import simplified_checklist, small_job_parts
+from siteanalysis.render.paper.papers.small_job import (
+    closing_notes,
+    simplified_checklist,
+    small_job_parts,
+)
 from siteanalysis.render.paper.papers.sources import sources_table
 from siteanalysis.render.paper.places import placed, sheet_words
 from siteanalysis.render.paper.routing_diagram import routing_diagrams
@@ -49,7 +53,7 @@ def papers(package: Package) -> list[Block]:
     """Return the parts that an engineer may want to reword."""
     if package.is_small:
         _, left, right = small_job_parts(package)
-        return [*left, *right]
+        return [*left, *right, *closing_notes(package)]
     return [*_plan_in_words(package), *_agreement(package)]
 
 
@@ -74,7 +78,7 @@ def report_pdf(
     if package.is_small:
         head, left, right = small_job_parts(package)
         parts, kind = (
-            [doc.one_page([*head, doc.halves(left, right)]), *changes],
+            [doc.one_page([*head, doc.halves(left, right), *closing_notes(package)]), *changes],
             "Notes and schedule",
         )
     else:

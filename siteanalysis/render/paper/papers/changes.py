@@ -4,6 +4,7 @@ from datetime import date
 
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
+from siteanalysis.render.paper.canvas import shortened
 from siteanalysis.render.paper.document import Block, Table, long_date, written
 from siteanalysis.render.paper.papers import construction
 from siteanalysis.render.paper.papers.sources import source_words
@@ -129,23 +130,23 @@ def _results(result: SiteResult) -> Facts:
 
 
 def _files(result: SiteResult) -> Facts:
-    """Return each source's fingerprint. The site file's changes are told fact by fact."""
+    """Return the start of each source's hash."""
     hashes: dict[str, list[str]] = {}
     for file in result.provenance.inputs:
         hashes.setdefault(source_words(file.role), []).append(file.sha256[:8])
-    return {name: f"fingerprint {', '.join(sorted(set(own)))}" for name, own in hashes.items()}
+    return {name: f"file version {', '.join(sorted(set(own)))}" for name, own in hashes.items()}
 
 
 def _differences(title: str, before: Facts, now: Facts) -> list[Block]:
     rows = [
-        [name, *((facts.get(name) or "none")[:_MOST_LETTERS] for facts in (before, now))]
+        [name, *(shortened(facts.get(name) or "none", _MOST_LETTERS) for facts in (before, now))]
         for name in now | before
         if before.get(name, "") != now.get(name, "")
     ]
     if not rows:
         return [doc.heading(title, level=2), doc.text("No change.")]
     columns = [("", None), ("Before", None), ("Now", None)]
-    return [doc.table(Table(title, columns, rows, widths=[1, 1, 1]), 8.5)]
+    return [doc.table(Table(title, columns, rows, widths=[1, 1.1, 1.4]), 8.5) | {"breakable": True}]
 
 
 def changes_page(package: Package, earlier: EarlierPackage) -> list[Block]:

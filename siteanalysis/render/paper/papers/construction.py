@@ -132,7 +132,7 @@ def sequence(package: Package) -> list[str]:
         steps.append(f"Build {joined(sealed)}.")
     if carrying := _conveyances(package):
         guards = _controls(package, ("ditch_check", "inlet_protection"))
-        steps.append(f"Build the {carrying}, from the lower end up.")
+        steps.append(f"Build the {carrying} from the lower end, before fill blocks any water.")
         steps[-1] += " Place the riprap before water runs." if package.aprons else ""
         steps[-1] += f" Add the {guards} as each is finished." if guards else ""
     mat = " Lay erosion mat where the plan shows it." if "mat" in controls else ""

@@ -6,10 +6,10 @@ from siteanalysis.render.paper.document import Block, Marked, Table
 from siteanalysis.render.paper.papers import construction
 from siteanalysis.render.paper.papers.decision import open_points, site_line
 from siteanalysis.render.paper.papers.estimate import estimate_table
-from siteanalysis.render.paper.papers.project_data import fact_rows
+from siteanalysis.render.paper.papers.project_data import fact_rows, general_notes
 from siteanalysis.schema.package import Package
 
-_TABLE_PT, _MOST_CAUTIONS = 9, 4
+_TABLE_PT, _MOST_CAUTIONS = 9, 6
 
 
 def _permits(package: Package) -> list[str]:
@@ -61,6 +61,12 @@ def _still_to_bring(package: Package) -> list[Block]:
     return doc.listed(
         "Still to be supplied", lacking + ([f"By the applicant: {own}."] if own else [])
     )
+
+
+def closing_notes(package: Package) -> list[Block]:
+    """Return the notes that go across the foot of the page."""
+    notes = [*construction.upkeep_notes(package), *general_notes(package)]
+    return [doc.heading("General notes", level=2), doc.text(" ".join(notes), small=True)]
 
 
 def small_job_parts(package: Package) -> tuple[list[Block], list[Block], list[Block]]:

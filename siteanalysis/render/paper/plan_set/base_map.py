@@ -149,6 +149,12 @@ def draw_buildings(key: Key, base: BaseMap) -> None:
     key.draw(BUILDING, base.package.works.surfaces.get(BUILDING), "Proposed building")
 
 
+def spare_structures(plan: Plan, package: Package) -> None:
+    """Keep labels off the pipes and ditches."""
+    for structure in package.scene.drainage.structures:
+        plan.spare(structure.geometry, 0.4)
+
+
 def spare_buildings(plan: Plan, package: Package) -> None:
     """Keep further labels off the new buildings."""
     for roof in parts(plan.on_paper(package.works.surfaces.get(BUILDING)), 2):

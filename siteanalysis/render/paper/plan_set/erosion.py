@@ -8,7 +8,7 @@ from siteanalysis.render.paper.area_tags import tagged_areas
 from siteanalysis.render.paper.document import Table
 from siteanalysis.render.paper.papers import construction
 from siteanalysis.render.paper.papers.construction import CONTROL_NAMES
-from siteanalysis.render.paper.papers.project_data import areas_table, general_notes
+from siteanalysis.render.paper.papers.project_data import areas_table
 from siteanalysis.render.paper.plan_set import base_map, drainage, grading, site_plan
 from siteanalysis.render.paper.plan_set.base_map import BaseMap
 from siteanalysis.render.paper.plan_set.details.panels import detail_panels
@@ -57,8 +57,6 @@ def small_plan(base: BaseMap) -> Subject:
         panels=[
             *(panel for table in tables for panel in table_panels(table, size)),
             *detail_panels(base, size),
-            *notes_panels("General notes", general_notes(package), size),
-            *notes_panels("Upkeep of the controls", construction.upkeep_notes(package), size),
         ],
         notes=notes,
         most_scale_ft=200,
@@ -135,6 +133,7 @@ def _draw_small(base: BaseMap, key: Key) -> None:
     own, _ = tagged_areas(base.package, "post")
     drainage.draw_divides(key, package, own)
     _draw_controls(key, package)
+    base_map.spare_structures(plan, package)
     site_plan.dimension_site(plan, package)
     _label_controls(key, package)
     grading.draw_cuts(plan, base)
@@ -145,5 +144,6 @@ def _draw_small(base: BaseMap, key: Key) -> None:
         ):
             plan.callout(place, tag, 7, boxed=True)
     base_map.draw_arrows(plan, package, "post")
+    base_map.spare_buildings(plan, package)
     base_map.label_contours(plan, base, proposed=True)
     base_map.label_contours(plan, base)

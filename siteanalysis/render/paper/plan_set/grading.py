@@ -164,8 +164,7 @@ def _draw(base: BaseMap, key: Key) -> None:
     key.draw("Storm inlet", inlets)
     for inlet in filter(None, map(plan.on_paper, inlets)):
         plan.claim(inlet, always=True)
-    for structure in package.scene.drainage.structures:
-        plan.spare(structure.geometry, 0.4)
+    base_map.spare_structures(plan, package)
     draw_cuts(plan, base)
     base_map.label_structures(plan, base, pipe_words(package))
     for layer, words in _FITTING_LABELS.items():
