@@ -412,6 +412,9 @@ def _laid_out(name, shared, folder):
         lambda path: json.dumps(str((source / path[1]).resolve())),
         text,
     )
+    if name == "driveway":
+        # Until its paving is stated, it may need a stormwater plan. It is 497 by 14 ft.
+        text = text.replace("[proposal]", "[proposal]\nnew_impervious_sqft = 6958")
     project = package_cases.PROJECT | {"end": "2027-12-01"}
     (folder / "site.toml").write_text(f"{text}\n{tomlkit.dumps({'project': project})}")
     return folder

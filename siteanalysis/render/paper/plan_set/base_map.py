@@ -223,12 +223,14 @@ def draw_structures(key: Key, base: BaseMap) -> None:
     )
 
 
-def label_structures(plan: Plan, base: BaseMap, words: dict[str, str] | None = None) -> None:
+def label_structures(
+    plan: Plan, base: BaseMap, words: dict[str, str] | None = None, *, ponds_only: bool = False
+) -> None:
     """Name each pond, ditch and pipe that is in view, with any more words that it has."""
     package = base.package
     places = {each.name: each.geometry for each in package.scene.drainage.structures}
     for name, shape in (places | package.ponds).items():
-        if place := place_in_view(plan, shape):
+        if (shape.area or not ponds_only) and (place := place_in_view(plan, shape)):
             label = "\n".join(filter(None, [shortened(name, 28), (words or {}).get(name)]))
             plan.callout(place, label, 6.5, weight="bold" if shape.area else "normal")
 

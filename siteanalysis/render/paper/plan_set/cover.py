@@ -17,7 +17,7 @@ from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.package import Package
 
 TITLE = "Cover and location map"
-_AROUND_FT = 450
+_AROUND_FT, _LEAST_CONTOURS = 450, 4
 
 
 def subject(base: BaseMap, titles: list[str]) -> Subject:
@@ -39,6 +39,9 @@ def subject(base: BaseMap, titles: list[str]) -> Subject:
     [[longitude, latitude]] = package.scene.frame.to_lonlat(
         np.array(base.whole_site.centroid.coords)
     )
+    notes = [f"The site is at latitude {latitude:.5f}, longitude {longitude:.5f}."]
+    if not package.scene.around.roads:
+        notes.append("No map of roads is given.")
     return Subject(
         title=TITLE,
         focus=base.whole_site.envelope.buffer(_AROUND_FT, join_style="mitre"),
@@ -50,7 +53,7 @@ def subject(base: BaseMap, titles: list[str]) -> Subject:
             *notes_panels("General notes", general_notes(package), size),
             *table_panels(Table("Permits and standards", [("", None)] * 2, permits), size),
         ],
-        notes=[f"The site is at latitude {latitude:.5f}, longitude {longitude:.5f}."],
+        notes=notes,
         most_scale_ft=None,
         columns=2 if size >= 1 else 1,
     )
@@ -66,6 +69,8 @@ def _draw(base: BaseMap, key: Key) -> None:
     scene, around = base.package.scene, base.package.scene.around
     index_ft = 5 * base.interval_ft
     heavy = [line for height, line in base.existing.items() if height % index_ft == 0]
+    if len(heavy) < _LEAST_CONTOURS:
+        heavy, index_ft = [*base.existing.values()], base.interval_ft
     key.draw("Contour", heavy, f"Contour, {index_ft} ft")
     key.draw("Floodplain", around.floodplain)
     key.draw("Wetland", around.wetlands)

@@ -138,7 +138,7 @@ def _draw(base: BaseMap, condition: Condition, own: Tagged, off: Tagged, key: Ke
         if place := base_map.place_in_view(plan, area.geometry):
             plan.callout(place, tag, 7, boxed=True, style="italic")
     if is_post:
-        base_map.label_structures(plan, base)
+        base_map.label_structures(plan, base, ponds_only=len(own) > _FEW_AREAS)
     for reach in paths if len(own) <= _FEW_AREAS else []:
         for line in (line for line in parts(plan.on_paper(reach.geometry), 1) if line.length > 0.7):
             words = f"{reach.kind} {reach.geometry.length:,.0f}'"

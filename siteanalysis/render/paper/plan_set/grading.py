@@ -6,6 +6,7 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import parts
+from siteanalysis.render.paper.canvas import shortened
 from siteanalysis.render.paper.document import Marked, Table
 from siteanalysis.render.paper.plan import Plan
 from siteanalysis.render.paper.plan_set import base_map
@@ -17,12 +18,13 @@ from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.package import Package
 
 _NOT_SET = "____"
-_SPOT_SPACING_IN = 0.75
+_SPOT_SPACING_IN, _FEW_PIPES = 0.75, 6
+# One with no label here has its own description.
 _FITTING_LABELS = {
     "spillways": "Spillway",
     "forebays": "Forebay",
     "stone_cribs": "Stone crib",
-    "walls": "Wall",
+    "walls": "",
     "ramps": "Ramp",
 }
 
@@ -43,6 +45,7 @@ def subject(base: BaseMap) -> Subject | None:
             *notes_panels("Grading notes", _notes(package), size),
         ],
         notes=["A cross is a finished spot height. Letters mark sections."],
+        most_scale_ft=60 if len(tables[0].rows) > _FEW_PIPES else 100,
     )
 
 
@@ -117,7 +120,7 @@ def _notes(package: Package) -> list[str]:
             f"Between the two surfaces, the cut is {measured.cut_cuyd:,.1f} cu yd and the fill "
             f"{measured.fill_cuyd:,.1f} cu yd."
         )
-    for layer in ("pads", "ramps", "walls", "stone_cribs"):
+    for layer in ("pads", "ramps", "stone_cribs"):
         described = (each for each in package.works.fittings.get(layer, []) if each.description)
         notes += dict.fromkeys(f"{f.name}: {f.description}.".removeprefix(": ") for f in described)
     runoff = package.result.runoff
@@ -168,9 +171,9 @@ def _draw(base: BaseMap, key: Key) -> None:
     draw_cuts(plan, base)
     base_map.label_structures(plan, base, pipe_words(package))
     for layer, words in _FITTING_LABELS.items():
-        for shape in package.works.shapes_of(layer):
-            if place := base_map.place_in_view(plan, shape):
-                plan.callout(place, words, 6, style="italic")
+        for each in package.works.fittings.get(layer, []):
+            if place := base_map.place_in_view(plan, each.geometry):
+                plan.callout(place, words or shortened(each.description, 40), 6, style="italic")
     base_map.spare_buildings(plan, package)
     _spot_heights(plan, package)
     base_map.label_contours(plan, base, proposed=True)

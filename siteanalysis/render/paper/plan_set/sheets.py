@@ -2,13 +2,14 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 import shapely
 
-from siteanalysis.core.grid import Box, Geometry
+from siteanalysis.core.grid import Box, FloatArray, Geometry
 from siteanalysis.render.paper.canvas import Paper
 from siteanalysis.render.paper.plan import SCALES_FT, Plan, View, fitted_view, room_in
 from siteanalysis.render.paper.plan_set import (
@@ -30,6 +31,7 @@ from siteanalysis.render.paper.plan_set.subject import Subject
 from siteanalysis.render.paper.plan_set.title_block import STOCKS, Stock, draw_title_block
 from siteanalysis.render.paper.symbols import Key
 
+_Tiles = dict[tuple[int, int], View]
 _FEW_TILES, _MOST_TILES = 3, 12
 # A match line is named near its ends, where there is least to hide.
 _ENDS = (0.13, 0.87, 0.3, 0.7, 0.5)
@@ -76,32 +78,36 @@ def _plan_box(stock: Stock, subject: Subject) -> Box:
     return left, bottom, right - subject.columns * COLUMN_IN * stock.size, top
 
 
-def _tiles(subject: Subject, stock: Stock) -> dict[tuple[int, int], View]:
+def _grids(focus: Geometry, whole: View, scale_ft: int, room: FloatArray) -> Iterator[_Tiles]:
+    """Yield the tiles that touch a shape: on a grid that is centered, then flush with each side."""
+    turned, step_ft = shapely.transform(focus, lambda xy: xy @ whole.turn), room * scale_ft
+    extent_ft = np.diff(np.reshape(turned.bounds, (2, 2)), axis=0)[0]
+    columns, rows = counts = np.ceil(extent_ft / step_ft).clip(1).astype(int)
+    if columns * rows > _MOST_TILES**2:
+        return
+    for side in itertools.product((0, 1, -1), repeat=2):
+        center_ft, tiles = whole.middle_ft + (counts * step_ft - extent_ft) / 2 * side, {}
+        for row, column in itertools.product(range(rows), range(columns)):
+            middle_ft = center_ft + step_ft * (column - (columns - 1) / 2, (rows - 1) / 2 - row)
+            if turned.intersects(shapely.box(*middle_ft - step_ft / 2, *middle_ft + step_ft / 2)):
+                tiles[row, column] = View(scale_ft, whole.turn_deg, middle_ft)
+        yield tiles
+
+
+def _tiles(subject: Subject, stock: Stock) -> _Tiles:
     """Return one view that holds the subject, or else a grid of them, by row and column."""
     box = _plan_box(stock, subject)
     whole = fitted_view(subject.focus, box, stock.size)
-    turned = shapely.transform(subject.focus, lambda xy: xy @ whole.turn)
-    extent_ft = np.diff(np.reshape(turned.bounds, (2, 2)), axis=0)[0]
-    most_ft = (subject.most_scale_ft or SCALES_FT[-1]) * (2 if stock.size < 1 else 1)
+    most_ft = (subject.most_scale_ft or math.inf) * (2 if stock.size < 1 else 1)
     if whole.scale_ft <= most_ft:
         return {(0, 0): whole}
     # Once it has to tile, a finer scale is worth a sheet more.
-    finer_ft = SCALES_FT[SCALES_FT.index(most_ft) - 1]
+    finer_ft = [scale_ft for scale_ft in SCALES_FT if scale_ft <= most_ft][-2]
     for scale_ft in (each for each in SCALES_FT if finer_ft <= each < whole.scale_ft):
-        step_ft = room_in(box, stock.size) * scale_ft
-        columns, rows = np.ceil(extent_ft / step_ft).clip(1).astype(int)
-        if columns * rows > _MOST_TILES**2:
-            continue
-        views = {}
-        for row, column in itertools.product(range(rows), range(columns)):
-            middle_ft = whole.middle_ft + step_ft * (
-                column - (columns - 1) / 2,
-                (rows - 1) / 2 - row,
-            )
-            if turned.intersects(shapely.box(*middle_ft - step_ft / 2, *middle_ft + step_ft / 2)):
-                views[row, column] = View(scale_ft, whole.turn_deg, middle_ft)
-        if len(views) <= (_FEW_TILES if scale_ft == finer_ft else _MOST_TILES):
-            return views
+        grids = _grids(subject.focus, whole, scale_ft, room_in(box, stock.size))
+        tiles = min(grids, key=len, default={})
+        if 0 < len(tiles) <= (_FEW_TILES if scale_ft == finer_ft else _MOST_TILES):
+            return tiles
     return {(0, 0): whole}
 
 

@@ -86,8 +86,8 @@ def _buildings(package: Package) -> list[_Building]:
         "Proposed roof or paving": surfaces.get(UNSORTED),
         "Existing": standing,
     }
-    if not standing and scene.existing_impervious:
-        kinds["Existing roof or paving"] = scene.existing_impervious & scene.site
+    if not standing:
+        kinds["Existing roof or paving"] = package.kept_paving & scene.site
     lot_lines = _sides(package.lots) if facts.boundary or facts.parcel_ids else []
     outlines = [
         (kind, outline)

@@ -239,7 +239,7 @@ def _stone_crib() -> Detail:
 def _wall() -> Detail:
     return Detail(
         "Retaining wall",
-        "Its height is in the grading notes. Its structure is not designed here.",
+        "Its height is on the grading plan. Its structure is not designed here.",
         [
             (box(3.8, 0.8, 5.2, 4.7), STONE),
             (_area(5.2, 5.3, 5.9, 5.3, 6.3, 0.4, 5.2, 0.4), SOLID),
