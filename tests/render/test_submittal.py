@@ -194,6 +194,15 @@ def test_the_files_agree(store):
     assert {item.where for item in result.checklist if item.where} <= cells
 
 
+def test_the_first_page_has_what_a_reviewer_decides_on(store):
+    _, result, texts = store
+    first = texts["report.pdf"][0]
+    assert "Oil and grease 1,000 1,000 cu ft met" in first
+    assert all(f.section in first for f in result.findings if f.kind == "standard")
+    assert "Yard pipe overflows from the 100-year storm." in result.warnings
+    assert "These overflow: Yard pipe (100-year)." in first
+
+
 def test_no_program_syntax_is_on_paper(store):
     assert program_syntax(store[2]) == set()
 

@@ -122,7 +122,7 @@ def sequence(package: Package) -> list[str]:
     if perimeter := _controls(package, _PERIMETER):
         steps[0] += f" Put in the {perimeter} before any soil is bared."
     if holding := _controls(package, _HOLDING):
-        steps.append(f"Build the {holding}, clearing only the ground that they need.")
+        steps.append(f"Build the {holding}, and clear no other ground first.")
     if open_ponds:
         steps.append(f"Dig {joined(open_ponds)} and set the outlets, before the rest is graded.")
     if soaking:

@@ -85,6 +85,16 @@ def _peaks(runoff: Runoff) -> Table:
     return Table("Peak flow in cfs, with any detention", [("Outlet", None), *columns], rows, note)
 
 
+def _overflows(runoff: Runoff) -> list[str]:
+    """Name what cannot hold or carry a storm, which no standard may happen to ask about."""
+    spills = [(p.name, s.years) for p in runoff.ponds for s in p.storms if s.freeboard_ft < 0]
+    spills += [(r.name, s.years) for r in runoff.reaches for s in r.storms if s.overtopping_cfs]
+    first_years = dict(sorted(spills, key=lambda spill: -spill[1]))
+    listed = [f"{name} ({years}-year)" for name, years in first_years.items()]
+    more = f", and {len(listed) - _MOST_POINTS} more" if listed[_MOST_POINTS:] else ""
+    return [f"These overflow: {', '.join(listed[:_MOST_POINTS])}{more}."] if listed else []
+
+
 def _completeness(package: Package) -> list[str]:
     records = [item.record for item in package.items]
     counts = Counter(record.status for record in records)
@@ -114,6 +124,7 @@ def decision_page(package: Package) -> Block:
         doc.text(" ".join(wording.headlines(result))),
         *([doc.table(_standards(standards))] if standards else []),
         *([doc.table(_peaks(result.runoff))] if result.runoff.outlets else []),
+        *map(doc.text, _overflows(result.runoff)),
         *doc.listed("Open questions", open_points(result), _MOST_POINTS),
         doc.heading("Completeness", level=2),
         *map(doc.text, _completeness(package)),

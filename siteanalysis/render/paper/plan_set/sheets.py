@@ -130,7 +130,7 @@ def _layouts(subject: Subject, stock: Stock) -> list[_Layout]:
         placed, panels = packed(panels, subject.columns, stock.box[3] - stock.box[1])
         title = f"{subject.title}, part {number}" if len(tiles) > 1 else subject.title
         layouts.append(_Layout(title, placed, subject, view, place, subject.notes))
-    return layouts + _panel_sheets(f"{subject.title}: tables", panels, stock, [])
+    return layouts + _panel_sheets(f"{subject.title}, continued", panels, stock, [])
 
 
 def _all_layouts(base: BaseMap, stock: Stock) -> list[_Layout]:
