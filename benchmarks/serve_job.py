@@ -92,6 +92,12 @@ def _in_turns(servers: list[_Server], drafts: list[dict]) -> np.ndarray:
     return np.array([[server.post("findings", each)[1] for server in servers] for each in drafts])
 
 
+def _followed_ms(server: _Server, draft: dict) -> float:
+    """Time an edit with no parcel chosen, as the page sends it: the parcels follow the drawing."""
+    under, placing_ms = server.post("parcels_for", draft)
+    return placing_ms + server.post("findings", draft | {"parcel_ids": [n for n, _ in under]})[1]
+
+
 def _outlet_ms(server: _Server, parcel: dict, rng: np.random.Generator) -> list[float]:
     """Design a shop on a parcel, and time changes to its pond's orifice."""
     lot = shapely.geometry.shape(parcel["shape"]).envelope
@@ -148,7 +154,9 @@ def main() -> None:
         for parcel in parcels:
             chosen += [*_in_turns(both, [{"parcel_ids": [parcel["id"]], "shapes": []}])]
             edits += [*_in_turns(both, [_edited(parcel, rng) for _ in range(25)])]
-        loose = _in_turns(both, [_edited(parcels[-1], rng) | {"parcel_ids": []} for _ in range(40)])
+        unplaced = [_edited(parcels[-1], rng) | {"parcel_ids": []} for _ in range(100)]
+        followed = np.array([_followed_ms(ours, each) for each in unplaced])
+        loose = _in_turns(both, unplaced[:20])
         print(
             "Choosing a parcel: median {:,.0f} ms, for {:,.0f}".format(*np.median(chosen, axis=0))
         )
@@ -157,7 +165,8 @@ def main() -> None:
         on_ms, off_ms = np.percentile(on_then, 95), np.percentile(off_then, 95)
         are_met = [
             _report("An edit on a parcel", on, on_ms, _EDIT_MS / _RELEASE_MS[0]),
-            _report("An edit on none", off, off_ms, _EDIT_MS / _RELEASE_MS[1]),
+            _report("With none chosen", followed, off_ms, _EDIT_MS / _RELEASE_MS[1]),
+            _report("With the work as its own site", off, off_ms, _EDIT_MS / _RELEASE_MS[1]),
         ]
         outlets = np.array(_outlet_ms(ours, parcels[0], rng))
         are_met.append(_report("A changed outlet", outlets, on_ms, _OUTLET_MS / _RELEASE_MS[0]))

@@ -246,7 +246,7 @@ def plainly(sentence: str) -> str:
         sentence = sentence.replace(key, words)
     for fact, question in QUESTIONS.items():
         table, key = fact.split(".")
-        if "_" in key:
+        if "_" in key and key in sentence:
             sentence = re.sub(rf"\b({table}\.)?{key}\b", f"“{question.label}”", sentence)
     return sentence
 

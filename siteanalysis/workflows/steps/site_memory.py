@@ -84,7 +84,9 @@ class SiteMemory:
         keys = file.model_dump(exclude=_QUICK_KEYS)
         with self._lock:
             alike = [each for each in self._remembered if each.keys == keys]
-        for each in alike:
+        # Work on no parcel is its own site, so an older one is seldom worth reading it again for.
+        is_own_site = not (file.site.parcel_ids or file.site.boundary)
+        for each in alike[:1] if is_own_site else alike:
             if each.is_current and (site := self._with_proposal(each, path, file, log)):
                 self._remember(each)
                 return site
