@@ -104,10 +104,13 @@ class Evaluation:
         """Tell whether an exemption that is not claimed, and may hold, would change a permit."""
         facts, site = self.proposal.facts, self.site
         needs = [is_needed(status) for _, status in self.decision.permits]
+        limits = thresholds(site.ordinance)
+        if self.decision.permits.erosion_control == "required":
+            # Only a channel that is sure keeps it so. Past its limit, none unseen is searched for.
+            limits = limits.model_copy(update={"channel_ft": -1.0})
         for exemption in within_reach(self.measured, facts.proposal, site.ordinance):
             proposal = facts.proposal.model_copy(update={"exemption": exemption})
             claimed = facts.model_copy(update={"proposal": proposal})
-            limits = thresholds(site.ordinance)
             work = replace(self.work, drawing=replace(self.work.drawing, proposal=proposal))
             other = measure_other_work(work, site.ground, self.layers, claimed, limits)
             decision = decide(replace(self.measured, other_work=other), claimed, site.ordinance)

@@ -161,7 +161,7 @@ class ChannelSearch:
 
     def _trough_ft(self, area: Geometry, ditches: list[Line], bare_ft: float) -> float:
         beds = shapely.union_all([strip(line.geometry, USUAL_WIDTH_FT) for line in ditches])
-        troughs = faint_troughs(area, self.ground.dem, beds)
+        troughs = faint_troughs(area, self.ground.trough_depths, beds)
         trough_ft = min(_touched_ft(troughs, area), run_ft(area))
         if not (trough_ft and bare_ft):
             return trough_ft

@@ -16,6 +16,9 @@ from siteanalysis.schema.layers import Line
 
 _STEP_FT = 5.0
 _BEARINGS = 8
+_TURNS = np.arange(_BEARINGS) * np.pi / _BEARINGS
+_DIRECTIONS = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
+_MOST_KEPT = 40_000
 _HALF_WIDTH_FT = 12.0
 _ALONG_FT = np.linspace(-20, 20, 5)
 _WIDTH_FT = 16.0
@@ -26,20 +29,43 @@ _FINE_DEPTH_FT, _COARSE_DEPTH_FT = 0.2, 0.12
 OVERLAP = 1.25
 
 
-def faint_troughs(area: Geometry, dem: Grid, known_beds: Geometry) -> list[Line]:
+class TroughDepths:
+    """A DEM's depth of trough at each point of the lattice, along each bearing.
+
+    Each is worked out once, since one proposal and the next are mostly on the same ground.
+    """
+
+    def __init__(self, dem: Grid) -> None:
+        self.dem = dem
+        self.least_ft = _COARSE_DEPTH_FT if dem.cell_ft > FINE_CELL_FT else _FINE_DEPTH_FT
+        self._known: dict[tuple[float, ...], FloatArray] = {}
+
+    def at(self, xy: FloatArray) -> FloatArray:
+        """Return a row for each bearing, with a column for each point."""
+        known, points = self._known, list(map(tuple, xy.tolist()))
+        if new := [point for point in points if point not in known]:
+            known.update(zip(new, self._measured(np.array(new)).T, strict=True))
+        depths_ft = np.array([known[point] for point in points]).reshape(-1, _BEARINGS).T
+        if len(known) > _MOST_KEPT:
+            self._known = {}
+        return depths_ft
+
+    def _measured(self, xy: FloatArray) -> FloatArray:
+        depths_ft = np.zeros((_BEARINGS, len(xy)))
+        for depth_ft, along in zip(depths_ft, _DIRECTIONS, strict=True):
+            # One section rules out most of the ground.
+            dips = _depth_ft(self.dem, xy, along, np.zeros(1)) > self.least_ft / 4
+            depth_ft[dips] = _depth_ft(self.dem, xy[dips], along, _ALONG_FT)
+        return depths_ft
+
+
+def faint_troughs(area: Geometry, depths: TroughDepths, known_beds: Geometry) -> list[Line]:
     """Return short lines along the troughs in and beside an area, outside the known channels."""
     xy = _lattice(area.buffer(_WIDTH_FT / 2) - known_beds)
-    least_ft = _COARSE_DEPTH_FT if dem.cell_ft > FINE_CELL_FT else _FINE_DEPTH_FT
-    turns = np.arange(_BEARINGS) * np.pi / _BEARINGS
-    bearings = np.column_stack([np.cos(turns), np.sin(turns)])
-    depths_ft = np.zeros((_BEARINGS, len(xy)))
-    for depth_ft, along in zip(depths_ft, bearings, strict=True):
-        # One section rules out most of the ground.
-        dips = _depth_ft(dem, xy, along, np.zeros(1)) > least_ft / 4
-        depth_ft[dips] = _depth_ft(dem, xy[dips], along, _ALONG_FT)
-    is_deep = depths_ft.max(axis=0, initial=0) >= least_ft
+    dem, depths_ft = depths.dem, depths.at(xy)
+    is_deep = depths_ft.max(axis=0, initial=0) >= depths.least_ft
     xy, depths_ft = xy[is_deep], depths_ft[:, is_deep]
-    along = bearings[depths_ft.argmax(axis=0)]
+    along = _DIRECTIONS[depths_ft.argmax(axis=0)]
     is_bottom = np.ones(len(xy), bool)
     for side in (-1, 1):
         beside = xy + side * _STEP_FT * _across(along)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import shapely
@@ -10,6 +11,7 @@ from siteanalysis.core.doubts import HeightDoubt
 from siteanalysis.core.geometry import line_array
 from siteanalysis.core.grid import Box, Grid
 from siteanalysis.measure.channels.gaps import bridge_gaps
+from siteanalysis.measure.channels.troughs import TroughDepths
 from siteanalysis.measure.ground.routing import FlowDirections
 from siteanalysis.measure.ground.slope_ranges import SlopeRange, slope_ranges
 from siteanalysis.schema.layers import Line
@@ -38,6 +40,11 @@ class PreparedTerrain:
     channel_gaps: list[Line]
     doubts: list[HeightDoubt]
     slope_ranges: list[SlopeRange]
+
+    @cached_property
+    def trough_depths(self) -> TroughDepths:
+        """Where its ground dips faintly, as far as that has been asked."""
+        return TroughDepths(self.dem)
 
 
 def slope_of(dem: Grid, settings: Settings) -> tuple[Grid, Grid]:

@@ -1,9 +1,8 @@
 """Evaluating a draft as the site folder that it would be saved as."""
 
-import tempfile
+import hashlib
 import tomllib
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import shapely
@@ -13,20 +12,22 @@ from siteanalysis.core.questions import Question, ask
 from siteanalysis.core.units import FT_PER_MILE
 from siteanalysis.errors import InputError
 from siteanalysis.io.files.toml_tables import validated
+from siteanalysis.io.formats.source import InMemory, columns_of
 from siteanalysis.io.site_file import SITE_FILE, in_its_study
 from siteanalysis.launching import command_line
 from siteanalysis.schema.draft import Draft, DrawingError, Shape
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.scene import Frame
+from siteanalysis.schema.study import HeldShapes
 from siteanalysis.workflows.counter.site_folder import (
     DRAWN_FILES,
     as_shapes,
     base_of,
     changes_to,
+    columns_saved,
     require_sound,
     site_text,
-    write_drawing,
 )
 from siteanalysis.workflows.counter.study import OpenStudy
 from siteanalysis.workflows.evaluation import Evaluation, evaluate
@@ -65,13 +66,8 @@ class DraftEvaluator:
         path, log = base or study.folder / "sites" / "new" / SITE_FILE, InputLog()
         if draft.source and (changed := changes_to(draft.source, base)):
             log.warn("site_changed_on_disk", changed)
-        with tempfile.TemporaryDirectory() as scratch:
-            write_drawing(draft, Path(scratch))
-            tables = tomllib.loads(site_text(draft, base))
-            file = in_its_study(
-                _drawn_in(validated(SiteFile, tables, path), Path(scratch)), path, log
-            )
-            site = self._memory.open(path, file, log)
+        stated = validated(SiteFile, tomllib.loads(site_text(draft, base)), path)
+        site = self._memory.open(path, in_its_study(_with_drawing(stated, draft), path, log), log)
         evaluation = evaluate(site.prepared, site.proposal)
         if not is_drawn:
             return None
@@ -108,11 +104,14 @@ class DraftEvaluator:
             )
 
 
-def _drawn_in(file: SiteFile, folder: Path) -> SiteFile:
-    """Point a site file at the drawing in another folder."""
-    moved: dict[str, Any] = {
-        kind: layer.model_copy(update={"path": folder / name})
-        for kind, name in DRAWN_FILES.items()
-        if (layer := getattr(file.proposal, kind))
-    }
-    return file.model_copy(update={"proposal": file.proposal.model_copy(update=moved)})
+def _with_drawing(file: SiteFile, draft: Draft) -> SiteFile:
+    """Give a site file the drawing in memory, in place of the files that it would be saved as."""
+    held: dict[str, Any] = {}
+    for kind, name in DRAWN_FILES.items():
+        if shapes := [shape for shape in draft.shapes if shape.kind == kind]:
+            columns = columns_of([*map(columns_saved, shapes)])
+            source = InMemory("GeoJSON", [shape.geometry for shape in shapes], columns, "EPSG:4326")
+            digest = hashlib.sha256("".join(s.model_dump_json() for s in shapes).encode())
+            layer = getattr(file.proposal, kind)
+            held[kind] = type(layer).model_validate(HeldShapes(name, source, digest.hexdigest()))
+    return file.model_copy(update={"proposal": file.proposal.model_copy(update=held)})

@@ -175,15 +175,18 @@ def require_sound(draft: Draft, study: OpenStudy) -> None:
             )
 
 
+def columns_saved(shape: Shape) -> dict[str, Any]:
+    """Return what is saved with a shape."""
+    return shape.model_dump(include={"width_ft", "depth_ft", IN_DOUBT}, exclude_defaults=True)
+
+
 def write_drawing(draft: Draft, folder: Path) -> None:
     """Write a draft's shapes, as `site_text` names them."""
     for kind, name in DRAWN_FILES.items():
         features = [
             {
                 "type": "Feature",
-                "properties": shape.model_dump(
-                    include={"width_ft", "depth_ft", IN_DOUBT}, exclude_defaults=True
-                ),
+                "properties": columns_saved(shape),
                 "geometry": shape.geometry.__geo_interface__,
             }
             for shape in draft.shapes
