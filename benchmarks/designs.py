@@ -3,6 +3,7 @@
 python3 run.py python benchmarks/designs.py [COUNT] [--first SEED] [--workers N] [--keep DIR]
 
 Both times are of the function alone, in one warm process. `site` is run on the finished design.
+With --keep, `designs_in_swmm.py DIR` then runs some of them in SWMM.
 """
 
 import argparse
@@ -61,7 +62,7 @@ def main() -> None:
             print(
                 f"{row['seed']:3} {layout.dem.parent.name[:11]:11} {layout.acres:4.1f} ac "
                 f"{layout.paved_pct:.0f}% {layout.group} slope {layout.slope_pct:4.1f}% "
-                f"{row['outcome']} {row.get('kinds', '')} {' '.join(row['why'][:1])[:300]}",
+                f"{row['outcome']} {row.get('kinds', '')} {' '.join(row['why'])[:900]}",
                 flush=True,
             )
             rows.append(row)

@@ -75,8 +75,10 @@ def design_site(
             f"{path}: a design needs the property. Add boundary or parcel_ids under [site]."
         )
     trials = Trials(site)
+    trial = trials(Plan())[1]
+    trials = trials.with_outlets_of(trial)
     land = Land(
-        trial=trials(Plan())[1],
+        trial=trials(Plan())[1] if trials.pinned else trial,
         surface=starting_surface(site),
         brief=read_brief(file, site.reader),
         defaults=read_defaults(file.design.defaults, log),

@@ -218,6 +218,16 @@ def test_a_stated_schedule_that_passes_and_a_users_words_are_kept(lot):
     assert written["proposal"]["cut_fill_cuyd"] > 1200
 
 
+def test_an_outlet_that_a_reach_names_keeps_its_name(tmp_path):
+    lot = Lot(tmp_path, lambda x, y: 900 - 0.04 * np.abs(x - 30) + 0.01 * y)
+    sizes = {"side_slope": 3, "depth_ft": 3, "length_ft": 99, "slope_pct": 1, "manning_n": 0.03}
+    lot.top["reach"] = [{"name": "Road", "kind": "ditch", "receives": "Outlet 2", **sizes}]
+    before = lot.run().to_geodataframe("outlets").set_index("name").geometry
+    after = lot.design().to_geodataframe("outlets").set_index("name").geometry
+    assert before.distance(after[before.index]).max() < 1
+    assert lot.layer("outlets").geom_type == "MultiPoint"
+
+
 def test_the_figures_are_replaceable(lot):
     (lot.folder / "own.toml").write_text("Freeboard-ft = 2\n", encoding="utf-8")
     lot.brief["defaults"] = "own.toml"

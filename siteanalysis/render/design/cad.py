@@ -28,6 +28,7 @@ _LAYERS = {
     "pads": ("C-GRAD-PADS", 2),
     "ramps": ("C-GRAD-RAMP", 2),
     "walls": ("C-WALL-RTWL", 7),
+    "outlets": ("C-STRM-OUTL", 6),
     "limits": ("C-LIMT", 1),
     "sediment_basins": ("C-EROS-BASN", 30),
     "sediment_traps": ("C-EROS-TRAP", 30),

@@ -45,6 +45,7 @@ def drawing_files(trials: Trials, plan: Plan, start: Grid) -> dict[str, bytes]:
     drawing, surface = drawing_of(trials.site.reader), plan.surface or start
     limits = trials.limits(plan)
     features = [*plan.features, Feature("limits", "", limits, "The limits of disturbance")]
+    features += [Feature("outlets", each.name, each.geometry) for each in trials.pinned]
     tin = tin_of(surface, limits)
     return {
         GRADING_FILE.name: grading_geotiff(surface, drawing),

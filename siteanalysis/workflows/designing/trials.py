@@ -1,7 +1,7 @@
 """Trying a plan on a site, by the same steps as `site`, with no file between."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import shapely
@@ -24,6 +24,7 @@ from siteanalysis.rules.black_earth.soil_loss import MeasuredFactors
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.input_log import InputLog
+from siteanalysis.schema.layers import Named
 from siteanalysis.schema.plan import GRADING_FILE, Plan, own_layer
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.soil_loss import SedimentPractice, SoilLossPlan
@@ -42,9 +43,19 @@ _DUG_LAYERS = ("pipes", "aprons", "stone_cribs")
 
 @dataclass(frozen=True)
 class Trials:
-    """An open site, on which any number of plans are tried."""
+    """An open site, on which any number of plans are tried. It keeps the `pinned` outlets."""
 
     site: OpenSite
+    pinned: list[Named] = field(default_factory=list)
+
+    def with_outlets_of(self, trial: Trial) -> "Trials":
+        """Pin the outlets if a pond or a reach names one, since a design may number them anew."""
+        file, outlets = trial.file, trial.standards.site.drainage.outlets
+        used = {name.casefold() for n in file.nodes for name in [*n.receives, n.to] if name}
+        is_named = any(outlet.name.casefold() in used for outlet in outlets)
+        if not is_named or len(outlets) == 1 or trial.layers.outlets or file.site.drainage_areas:
+            return self
+        return replace(self, pinned=[Named(o.name, o.point, "the design") for o in outlets])
 
     def __call__(self, plan: Plan) -> tuple[Plan, Trial]:
         """Return the plan without any part that no water reaches, and the site with that."""
@@ -78,6 +89,7 @@ class Trials:
         layers, work = prepared.layers, proposal.work
         layers = replace(
             layers,
+            outlets=self.pinned or layers.outlets,
             pond_outlines=layers.pond_outlines
             | {p.name: plan.shape_of(p.name) for p in plan.ponds},
             reach_lines=layers.reach_lines | {r.name: plan.shape_of(r.name) for r in plan.reaches},
@@ -103,6 +115,8 @@ class Trials:
             "practices": plan.practices,
             "soil_loss": plan.soil_loss,
         }
+        if self.pinned:
+            tables["site"] = file.site.model_copy(update={"outlets": own_layer("outlets")})
         if plan.oil_method and not file.project.oil_and_grease:
             tables["project"] = file.project.model_copy(update={"oil_and_grease": plan.oil_method})
         return file.model_copy(update={key: value for key, value in tables.items() if value})

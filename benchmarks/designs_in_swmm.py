@@ -1,0 +1,62 @@
+"""Run the first ten passing designs that `designs.py --keep DIR` left, in SWMM's dynamic wave.
+
+python3 run.py python benchmarks/designs_in_swmm.py DIR [COUNT]
+
+A design that lets out under 0.5 cfs is passed over, since 2% of that is under the rounding.
+"""
+
+import sys
+from itertools import islice
+from pathlib import Path
+
+from pyswmm import Nodes, Simulation
+
+import siteanalysis
+
+MOST_SHARE, MOST_FT, LEAST_CFS = 0.02, 0.05, 0.5
+
+
+def is_worth_running(folder: Path) -> bool:
+    """Tell whether a design passes, and has a basin that lets some water out."""
+    result = siteanalysis.SiteResult.model_validate_json((folder / "result.json").read_bytes())
+    if any(each.code == "design_falls_short" for each in result.warning_details):
+        return False
+    return any(pond.storms[-1].outflow_cfs >= LEAST_CFS for pond in result.runoff.ponds)
+
+
+def differences(folder: Path) -> tuple[float, float]:
+    """Return the worst share at a basin's outlet, and the worst stage, in the largest storm."""
+    out = folder.with_name("report")
+    runoff = siteanalysis.write_report(folder, out).runoff
+    ponds = {pond.name for pond in runoff.ponds}
+    served = {area.outlet for area in runoff.subareas if ponds & set(area.passes)}
+    with Simulation(str(out / "swmm.inp")) as simulation:
+        simulation.step_advance(3600)
+        for _ in simulation:
+            pass
+        nodes, shares, stages_ft = Nodes(simulation), [], []
+        for outlet in runoff.outlets:
+            ours_cfs = outlet.storms[-1].whole_post_cfs or outlet.storms[-1].post_detained_cfs
+            if outlet.name in served and ours_cfs >= LEAST_CFS:
+                theirs = nodes[outlet.name.replace(" ", "_") + "_outfall"].outfall_statistics
+                shares.append(ours_cfs / theirs["peak_flowrate"] - 1)
+        for pond in runoff.ponds:
+            node = nodes[pond.name.replace(" ", "_")]
+            theirs_ft = node.invert_elevation + node.statistics["max_depth"]
+            stages_ft.append(pond.storms[-1].peak_stage_ft - theirs_ft)
+    return max(shares, key=abs), max(stages_ft, key=abs)
+
+
+def main() -> None:
+    """Print a line for each. Exit with 1 if any is out."""
+    folders = sorted(Path(sys.argv[1]).glob("*/design"), key=lambda each: int(each.parent.name))
+    count, is_out = int(sys.argv[2]) if sys.argv[2:] else 10, False
+    for folder in islice(filter(is_worth_running, folders), count):
+        share, stage_ft = differences(folder)
+        print(f"{folder.parent.name}: peak {share:+.1%}, stage {stage_ft:+.3f} ft", flush=True)
+        is_out |= abs(share) > MOST_SHARE or abs(stage_ft) > MOST_FT
+    sys.exit(is_out)
+
+
+if __name__ == "__main__":
+    main()
