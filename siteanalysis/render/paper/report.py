@@ -125,6 +125,7 @@ def _after(name: str, package: Package, tables: list[Block]) -> list[Block]:
             for i, pond in enumerate(runoff.ponds)
             for block in (
                 *tables[i * per_pond : (i + 1) * per_pond],
+                doc.heading(f"{pond.name}: flow and stage", level=2),
                 *map(doc.figure, plots.pond_plots(flows, pond.name, pond.top_ft)),
             )
         ]
