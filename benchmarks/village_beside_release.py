@@ -1,27 +1,36 @@
 """Time `village` from a cold cache beside a checkout of the release, and check the map's size.
 
-The two take turns, and each figure is the least CPU time of a whole process.
+The two run at once on one core, so that a busy host slows both alike. Each figure is the CPU time
+of a whole process, from the turn in which the two took least.
 """
 
 import argparse
 import shutil
 import sys
+import tempfile
+from functools import partial
 from pathlib import Path
 
-from timing import ROOT, Run, run_command
+from timing import ROOT, Run, on_one_core, run_command
 from village_data import village
 
 MOST_RATIO, MOST_MAP_MB = 1.2, 10
 CASES = {"village": (3160, 1000), "town": (3160, 15_000), "dense": (6000, 50_000)}
 
 
-def _cold_run(tree: Path, study: Path) -> tuple[Run, float]:
-    """Return a run, and its map's size in MB."""
-    shutil.rmtree(study.parent / "data", ignore_errors=True)
-    out = study.parent / "out"
-    shutil.rmtree(out, ignore_errors=True)
-    run = run_command(tree, "village", study, "-o", out)
-    return run, (out / "map.html").stat().st_size / 1e6
+def _cold_run(tree: Path, study: Path, folder: Path) -> Run:
+    """Return a run on a copy of a study, which has no cache."""
+    shutil.copytree(study.parent, folder, ignore=shutil.ignore_patterns("data", "out*"))
+    return run_command(tree, "village", folder / study.name, "-o", folder / "out")
+
+
+def _pair(release: Path, study: Path) -> list[tuple[Run, float]]:
+    """Return this checkout's run and the release's, each with its map's size in MB."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {ROOT: Path(scratch, "now"), release: Path(scratch, "then")}
+        runs = on_one_core(*(partial(_cold_run, t, study, own) for t, own in folders.items()))
+        sizes_mb = [(own / "out" / "map.html").stat().st_size / 1e6 for own in folders.values()]
+    return list(zip(runs, sizes_mb, strict=True))
 
 
 def main() -> None:
@@ -31,15 +40,14 @@ def main() -> None:
     parser.add_argument("cases", nargs="*", default=[*CASES])
     parser.add_argument("--turns", type=int, default=3)
     arguments = parser.parse_args()
-    trees = ROOT, arguments.release.resolve()
-    for tree in trees:
-        _cold_run(tree, village(1000, 100))  # Compiles the kernels, if they are not yet.
+    release = arguments.release.resolve()
+    _pair(release, village(1000, 100))  # Compiles the kernels, if they are not yet.
     is_met = True
     for side, parcels in (CASES[name] for name in arguments.cases):
         study = village(side, parcels)
-        turns = [[_cold_run(tree, study) for tree in trees] for _ in range(arguments.turns)]
-        (now, now_mb), (then, then_mb) = (
-            min(runs, key=lambda each: each[0].cpu_seconds) for runs in zip(*turns, strict=True)
+        turns = [_pair(release, study) for _ in range(arguments.turns)]
+        (now, now_mb), (then, then_mb) = min(
+            turns, key=lambda pair: sum(run.cpu_seconds for run, _ in pair)
         )
         ratio = now.cpu_seconds / then.cpu_seconds
         print(

@@ -46,7 +46,7 @@ const verdict = ({ name, status, words, because, reasons, exemption }) => el(`se
     reasons.map(([section, title]) => el("button.link", { name: `why ${section}`, onclick: () => light(section) }, reasons.length > 1 ? title : "Show"))),
   exemption && el("p", {}, exemption));
 
-const othersLine = () => el("p.others", {}, el("b", {}, "State and county. "), judged.others_headline,
+const othersLine = () => el("p.others", {}, el("b", {}, "Other authorities. "), judged.others_headline,
   el("button.link", { name: "others", onclick: () => $("#others button").focus() }, "Whom to ask"));
 
 const noAnswer = () => el("section.fault", {}, el("h2", {}, el("strong", {}, "No answer yet")), el("p", {}, fault.refused),
