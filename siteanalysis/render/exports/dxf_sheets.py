@@ -91,7 +91,10 @@ def _add_paper(layout: Any, paper: Paper) -> None:
         rings = [ring for area in areas for ring in shapely.get_rings(area)]
         for line in (*parts(shape.geometry, 1), *rings):
             xy = shapely.get_coordinates(line).round(4).tolist()
-            layout.add_lwpolyline(xy, format="xy", dxfattribs=own)
+            if len(xy) == 2:
+                layout.add_line(*xy, dxfattribs=own)
+            else:
+                layout.add_lwpolyline(xy, format="xy", dxfattribs=own)
     for text in paper.texts:
         own = {"layer": _TEXT_LAYER, "style": _STYLES[text.weight][0]}
         own["insert"] = tuple(round(float(inches), 4) for inches in text.start)

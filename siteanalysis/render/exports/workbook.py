@@ -14,7 +14,7 @@ from siteanalysis.render.paper.document import Marked, Table
 from siteanalysis.render.paper.papers.estimate import estimate_table
 from siteanalysis.render.paper.report import CHECKLIST_COLUMNS, checklist_row
 from siteanalysis.render.paper.tables import Tables
-from siteanalysis.render.spreadsheet import csv_bytes
+from siteanalysis.render.spreadsheet import numbers_csv
 from siteanalysis.render.wording import marked_if_invented
 from siteanalysis.schema.checklist import ChecklistItem
 from siteanalysis.schema.package import Flows, Package
@@ -89,7 +89,4 @@ def hydrographs_csv(flows: Flows) -> bytes:
                 for kind, flow in zip(kinds, routed, strict=True)
             }
     hours = np.arange(len(next(iter(series.values())))) * flows.step_h
-    return csv_bytes(
-        {"hour": hours.round(5).tolist()}
-        | {k: (v.round(3) + 0).tolist() for k, v in series.items()}
-    )
+    return numbers_csv({"hour": hours.round(5)} | {k: v.round(3) + 0 for k, v in series.items()})

@@ -3,10 +3,10 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import shapely
@@ -33,7 +33,7 @@ def font_folder() -> Path:
 
 def legible(words: str) -> str:
     """Return text without the characters that no page or XML file can hold."""
-    return re.sub("[\ufffe\uffff]", " ", printable(words))
+    return words if words.isprintable() else re.sub("[\ufffe\uffff]", " ", printable(words))
 
 
 @cache
@@ -47,9 +47,14 @@ def _advance_em(letter: str, weight: str) -> float:
     return _font(weight).getlength(letter) / _UNITS_PER_EM
 
 
+@lru_cache(8192)
+def _width_em(words: str, weight: str) -> float:
+    return sum(_advance_em(letter, weight) for letter in words)
+
+
 def width_in(words: str, size_pt: float, weight: str = "normal") -> float:
     """Return how wide one line of text is."""
-    return sum(_advance_em(letter, weight) for letter in words) * size_pt / PT_PER_IN
+    return _width_em(words, weight) * size_pt / PT_PER_IN
 
 
 def wrapped(words: str, room_in: float, size_pt: float, weight: str = "normal") -> list[str]:
@@ -76,7 +81,8 @@ def rectangle(x: float, y: float, half_x: float, half_y: float, angle_deg: float
     """Return a rectangle that is turned about its middle."""
     cos, sin = math.cos(math.radians(angle_deg)), math.sin(math.radians(angle_deg))
     corners = [(-half_x, -half_y), (half_x, -half_y), (half_x, half_y), (-half_x, half_y)]
-    return shapely.Polygon([(x + u * cos - v * sin, y + u * sin + v * cos) for u, v in corners])
+    ring = [(x + u * cos - v * sin, y + u * sin + v * cos) for u, v in corners]
+    return cast(Geometry, shapely.polygons(ring))
 
 
 @dataclass(frozen=True)

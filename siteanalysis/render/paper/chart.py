@@ -57,9 +57,10 @@ class Chart:
         xs = ticks(self.x_span, 0.38 * size * self.per_in[0])
         ys = ticks(self.y_span, 0.2 * size * self.per_in[1])
         across, up = self.at(np.column_stack([xs, xs]))[:, 0], self.at(np.column_stack([ys, ys]))
-        lines = [[(x, bottom), (x, top)] for x in across]
-        lines += [[(left, y), (right, y)] for y in up[:, 1]]
-        paper.draw(shapely.MultiLineString(lines), **_GRID)
+        # Each way is one line that turns under the frame, since CAD is slow with many.
+        upright = [(x, y) for n, x in enumerate(across) for y in (bottom, top)[:: (-1) ** n]]
+        level = [(x, y) for n, y in enumerate(up[:, 1]) for x in (left, right)[:: (-1) ** n]]
+        paper.draw(shapely.MultiLineString([way for way in (upright, level) if way]), **_GRID)
         paper.draw(shapely.box(*self.box), linewidth=0.6)
         if x_name is not None:
             for value, x in zip(xs, across, strict=True):

@@ -78,7 +78,10 @@
     // However much there is to say, it stays on one page.
     page(flipped: part.wide, layout(room => {
       let at(share) = block(width: room.width / share, show-parts(part.parts))
-      let share = range(100, 30, step: -4).map(n => n / 100).find(n => measure(at(n)).height * n <= room.height)
+      // Narrower type is shorter too, so a page that is twice too long needs no more than 71%.
+      let over = measure(at(1)).height / room.height
+      let most = calc.min(100, 4 * calc.ceil(26 / calc.sqrt(calc.max(over, 0.1))))
+      let share = range(most, 30, step: -4).map(n => n / 100).find(n => measure(at(n)).height * n <= room.height)
       share = if share == none { 0.3 } else { share }
       place(top + left, scale(share * 100%, origin: top + left, reflow: true, at(share)))
     }))

@@ -70,7 +70,7 @@ class BaseMap:
         dem = self.package.scene.dem
         finest_ft = max(self.whole_site.envelope.length / 4 / _CELLS_ACROSS, 1)
         lines = relief.contours(dem, self.interval_ft, finest_ft=finest_ft)[1]
-        return {height: line.simplify(finest_ft / 8) for height, line in lines.items()}
+        return {height: line.simplify(finest_ft / 6, False) for height, line in lines.items()}
 
     @cached_property
     def proposed(self) -> Contours:
@@ -116,7 +116,7 @@ def _sharp_contours(grid: Grid, interval_ft: int) -> Contours:
         # A floor that is level at a whole foot would otherwise be traced through its rounding.
         traced = [np.asarray(line) for line in tracer.lines(height + 0.002) if len(line) > 8]
         whole = shapely.MultiLineString([grid.to_feet(line + 0.5) for line in traced])
-        lines[height] = whole.simplify(grid.cell_ft / 10)
+        lines[height] = whole.simplify(grid.cell_ft / 10, False)
     return lines
 
 
@@ -187,8 +187,9 @@ def label_contours(
 ) -> None:
     """Label the heavy lines first, and the others too where there are few."""
     lines, index_ft = base.proposed if proposed else base.existing, 5 * base.interval_ft
-    shown = {height: parts(plan.on_paper(line), 1) for height, line in lines.items()}
-    is_crowded = index_only or sum(map(bool, shown.values())) > 24
+    wanted = {ft: line for ft, line in lines.items() if not (index_only and ft % index_ft)}
+    shown = {height: parts(plan.on_paper(line), 1) for height, line in wanted.items()}
+    is_crowded = sum(map(bool, shown.values())) > 24
     color, style = ("black", "normal") if proposed else ("0.35", "italic")
     for height in sorted(shown, key=lambda height: height % index_ft > 0):
         for line in [] if is_crowded and height % index_ft else shown[height]:
