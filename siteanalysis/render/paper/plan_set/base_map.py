@@ -70,7 +70,10 @@ class BaseMap:
         dem = self.package.scene.dem
         finest_ft = max(self.whole_site.envelope.length / 4 / _CELLS_ACROSS, 1)
         lines = relief.contours(dem, self.interval_ft, finest_ft=finest_ft)[1]
-        return {height: line.simplify(finest_ft / 6, False) for height, line in lines.items()}
+        return {
+            height: line.simplify(finest_ft / 6, preserve_topology=False)
+            for height, line in lines.items()
+        }
 
     @cached_property
     def proposed(self) -> Contours:
@@ -116,7 +119,7 @@ def _sharp_contours(grid: Grid, interval_ft: int) -> Contours:
         # A floor that is level at a whole foot would otherwise be traced through its rounding.
         traced = [np.asarray(line) for line in tracer.lines(height + 0.002) if len(line) > 8]
         whole = shapely.MultiLineString([grid.to_feet(line + 0.5) for line in traced])
-        lines[height] = whole.simplify(grid.cell_ft / 10, False)
+        lines[height] = whole.simplify(grid.cell_ft / 10, preserve_topology=False)
     return lines
 
 
