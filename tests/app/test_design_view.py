@@ -12,7 +12,9 @@ from siteanalysis import analyze_site
 from siteanalysis.app.design.fields import FIELDS, as_stated, values_in
 from siteanalysis.app.questions import plainly
 from siteanalysis.schema.design_edits import Resize, SetKey
+from siteanalysis.schema.started import Pick
 from siteanalysis.workflows.workbench.bench import Workbench, whole_file
+from siteanalysis.workflows.workbench.roles import add_pick
 from siteanalysis.workflows.workbench.site_text import SiteText
 from tests.app.test_counter import dxf_bytes, geojson_bytes, zipped
 from tests.builders import line, rectangle
@@ -195,6 +197,36 @@ def test_a_change_that_no_file_could_hold_is_refused(site):
     assert "no saved site" in site.counter.get("design/site", folder="../sites/shop")["refused"]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+)
+def test_a_file_as_it_was_typed_takes_a_change(tmp_path, encoding, ending):
+    typed = [
+        'reach = [{name = "A", kind = "pipe", length_ft = 9, manning_n = 0.01, slope_pct = 1, '
+        "diameter_in = 12}]",
+        "[Proposal]  # café",
+        'Land-Use = "Commercial"',
+        'grading.path = "fg.xml"',
+        'grading.layer = "FG"',
+        "impervious = {Path = 'cad\\plan.dxf', layers = ['C-BLDG', 'C-PVMT']}",
+    ]
+    path = tmp_path / "site.toml"
+    path.write_bytes(ending.join(typed).encode(encoding))
+    text = SiteText(path)
+    text.put("proposal.land_use", "industrial")
+    text.put("proposal.grading", text.layers("proposal.grading")[0] | {"z_units": "m"})
+    add_pick(text, "proposal.impervious", Pick((tmp_path / "cad/plan.dxf").resolve(), ("C-WALK",)))
+    text.put_reach(text.get("reach")[0] | {"name": "B"})
+    text.put("project.seeding.mix", "Invented mix")
+    path.write_bytes(text.checked().encode())
+    file = whole_file(path)
+    assert (file.proposal.land_use, file.project.seeding.mix) == ("industrial", "Invented mix")
+    assert (file.proposal.grading.layer, file.proposal.grading.z_units) == (["FG"], "m")
+    assert file.proposal.impervious.layer == ["C-BLDG", "C-PVMT", "C-WALK"]
+    assert [reach.name for reach in file.reach] == ["A", "B"]
+    assert "# café" in path.read_text(encoding="utf-8")
+
+
 def test_a_change_made_elsewhere_is_not_overwritten(site):
     with (site.folder / "site.toml").open("a") as file:
         file.write("# typed meanwhile\n")
@@ -203,6 +235,9 @@ def test_a_change_made_elsewhere_is_not_overwritten(site):
     assert site.edit("set", key="project.owner", value='A "B"\n[x]') is None
     assert site.tables["project"] == {"owner": 'A "B"\n[x]'}
     assert "# typed meanwhile" in (site.folder / "site.toml").read_text()
+    (site.folder / "site.toml").write_text("[site")
+    assert "TOML" in site.read()["fault"]
+    assert "TOML" in site.edit("set", key="project.owner", value="Other")
 
 
 @pytest.mark.slow

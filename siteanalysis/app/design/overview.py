@@ -23,11 +23,11 @@ _TONES = {"yes": "exempt", "no": "required", "undetermined": "undetermined"}
 def _is_the_reviewers(finding: Finding) -> bool:
     """Tell whether a standard is open with nothing more for the engineer to give."""
     question = finding.question_detail
-    return finding.answer is None and not (question and question.keys)
+    return finding.answer is None and finding.applies == "yes" and not (question and question.keys)
 
 
 def _standard(finding: Finding) -> _Json:
-    is_judged = _is_the_reviewers(finding) and finding.applies == "yes"
+    is_judged = _is_the_reviewers(finding)
     return {
         "id": finding.section,
         "section": finding.section,
@@ -63,7 +63,7 @@ def _headline(checked: CheckedSite, standards: list[Finding]) -> _Json:
         tone, words = "required", "Falls short"
         sentences = [*sentences[:1], *design.shortfalls[:1]] if not unmet else sentences
     elif waiting or is_unsure or falls_short(checked):
-        tone, words = "undetermined", "Not yet shown"
+        tone, words = "undetermined", "Still open"
         sentences += ["Which permits are needed is still open."] if is_unsure else []
     elif any(each.answer for each in standards):
         tone, words = "exempt", "All that is computed is met"

@@ -11,6 +11,7 @@ from siteanalysis.io.files.text import toml_text
 from siteanalysis.io.files.toml_tables import validated
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.toml_table import as_choice
+from siteanalysis.workflows.counter.site_folder import stated_in
 
 Table = MutableMapping[str, Any]
 
@@ -36,6 +37,8 @@ class SiteText:
     """A site file's text. A key is given with its tables, as "project.seeding.mix"."""
 
     def __init__(self, path: Path) -> None:
+        # A file that is at fault is refused in the words that `site` uses.
+        stated_in(path)
         self.path, self._document = path, tomlkit.parse(toml_text(path, "the site file"))
 
     def get(self, key: str) -> Any:

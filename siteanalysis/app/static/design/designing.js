@@ -10,7 +10,6 @@ let isFollowing = false;
 function showRunning(isRunning) {
   $("#progress").hidden = !isRunning;
   $("#details").inert = $("#tools").inert = $("#bar nav").inert = isRunning;
-  document.body.dataset.designing = isRunning;
 }
 
 export const isDesigning = () => isFollowing;
