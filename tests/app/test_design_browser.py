@@ -137,7 +137,7 @@ def test_steering_a_design(new_tab, counter):
     designed = tab.peaks()
     assert designed == peaks_of(design)
 
-    page.locator("#structures button").first.click()
+    page.locator("#structures button", has_text="Wet Pond").first.click()
     expect(page.locator("#figures figure")).to_have_count(3)
     tab.give("Orifice Diameter", 18)
     expect(page.locator("#verdict")).to_contain_text("Not met")
@@ -148,7 +148,7 @@ def test_steering_a_design(new_tab, counter):
     tab.drawn()
     assert tab.peaks() == designed
 
-    place = shapely.Point(160, -90)
+    place = shapely.Point(ponds_in(design).bounds[2] + 6, -80)
     assert not ponds_in(design).contains(place)
     page.locator(".handle.move").first.hover()
     page.mouse.down()
@@ -161,13 +161,15 @@ def test_steering_a_design(new_tab, counter):
     tab.drawn()
     assert tab.peaks() == designed
 
+    # The lot has room for one pond only, so none is left.
     clear = ponds_in(design).centroid.buffer(12).envelope
     tab.button("Keep clear").click()
     for corner in clear.exterior.coords:
         page.mouse.click(*tab.pixel(*corner))
     tab.designed()
-    assert not ponds_in(design).intersects(clear.buffer(-1))
-    assert {pond.kind for pond in analyze_site(design).runoff.ponds} == {"wet"}
+    assert ponds_in(design).is_empty
+    expect(page.locator("#remarks")).to_contain_text("No basin fits")
+    expect(page.locator("#verdict")).to_contain_text("Not met: runoff rate")
 
 
 def test_the_same_proposal_in_both_views(new_tab):

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from siteanalysis.errors import InputError
 
-_POLL_SECONDS = 0.2
+_POLL_SECONDS, _AGAIN_SECONDS = 0.2, 3.0
 
 
 class DesignRun:
@@ -66,7 +66,10 @@ def _design(layout: str, out: str, wanted: str) -> None:
         # Unlike a kill, an interrupt lets the design clear away its own drafts.
         while Path(wanted).exists():
             time.sleep(_POLL_SECONDS)
-        _thread.interrupt_main()
+        # One that lands in a library's callback is lost.
+        while True:
+            _thread.interrupt_main()
+            time.sleep(_AGAIN_SECONDS)
 
     def tell(doing: str, done: int, steps: int, refusal: str = "") -> None:
         print(json.dumps([doing, done / steps, refusal]), flush=True)
