@@ -40,6 +40,11 @@ class TroughDepths:
         self.least_ft = _COARSE_DEPTH_FT if dem.cell_ft > FINE_CELL_FT else _FINE_DEPTH_FT
         self._known: dict[tuple[float, ...], FloatArray] = {}
 
+    def prepare(self, area: Geometry) -> None:
+        """Work them out ahead for an area, unless it is too large to keep."""
+        if area.area < _MOST_KEPT * _STEP_FT**2 / 2:
+            self.at(_lattice(area.buffer(_WIDTH_FT / 2)))
+
     def at(self, xy: FloatArray) -> FloatArray:
         """Return a row for each bearing, with a column for each point."""
         known, points = self._known, list(map(tuple, xy.tolist()))

@@ -70,6 +70,9 @@ class DraftEvaluator:
         site = self._memory.open(path, in_its_study(_with_drawing(stated, draft), path, log), log)
         evaluation = evaluate(site.prepared, site.proposal)
         if not is_drawn:
+            # What the first edit would otherwise wait for.
+            evaluation.ground_by_section()
+            site.prepared.ground.trough_depths.prepare(site.prepared.outline)
             return None
         questions = evaluation.questions
         if "proposal.exemption" not in draft.facts and evaluation.would_an_exemption_matter():
