@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -98,7 +99,7 @@ class Grid:
     origin: FloatArray
     axes: FloatArray
 
-    @property
+    @cached_property
     def cell_sqft(self) -> float:
         """The ground area of one cell."""
         return float(abs(np.linalg.det(self.axes)))

@@ -7,6 +7,7 @@ import contourpy
 import numpy as np
 import shapely
 from PIL import Image, ImageColor
+from PIL.WebPImagePlugin import WebPImageFile
 from rasterio.transform import Affine
 from rasterio.warp import Resampling, reproject
 from scipy import ndimage
@@ -64,7 +65,8 @@ def canvas_for(dem: Grid, frame: Frame, pixels: int) -> Canvas:
 
 def _webp(rgba: IntArray, **options: object) -> bytes:
     stream = io.BytesIO()
-    Image.fromarray(rgba).save(stream, "WEBP", method=1, **options)
+    # With its plugin already imported, Pillow does not load every other to look for it.
+    Image.fromarray(rgba).save(stream, WebPImageFile.format, method=1, **options)
     return stream.getvalue()
 
 
