@@ -216,7 +216,7 @@ def test_a_folder_written_by_hand_keeps_what_the_page_cannot_edit(demo, tmp_path
     shutil.copytree(demo[0], tmp_path / "study", ignore=shutil.ignore_patterns("outputs"))
     with running(tmp_path / "study/siteanalysis.toml") as counter:
         opened = counter.get("open", folder="shop")
-        assert opened["source"]["kept"] == ["proposal.grading", "soil_loss"]
+        assert opened["source"]["kept"] == ["design", "project", "proposal.grading", "soil_loss"]
         assert_same(counter.post("findings", opened), demo[1]["shop"])
         assert counter.post("save", opened | {"name": "Copy"})["source"]["folder"] == "copy"
     copy = tmp_path / "study/sites/copy/site.toml"
