@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import shapely
+
+from siteanalysis.core.grid import Geometry
 from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
+from siteanalysis.design.finishing import with_aprons, with_practices
 from siteanalysis.design.layout import Layout
 from siteanalysis.design.regrading.culverts import culvert_sizes, with_culverts
 from siteanalysis.design.sizing import Sizes, Works, sizes_of
 from siteanalysis.design.trial import Trial, fresh_names
-from siteanalysis.schema.plan import Plan
+from siteanalysis.schema.plan import DUG_AROUND_FT, Plan
 
 _NEAR_SHARE = 0.8
 # Aprons and cribs come later, and disturb a little more ground.
 _SPARE_PCT = 0.5
+# The load of a square foot of lawn, beside the mean of a site's.
+_LAWN_LOAD_SHARE = 0.6
 # Puts a plan on the site, and leaves out any part of it that no water reaches.
 TryPlan = Callable[[Plan], tuple[Plan, Trial]]
 
@@ -61,13 +67,31 @@ class Attempt:
 
 
 def attempt(start: Attempt, layout: Layout, try_plan: TryPlan) -> Attempt:
-    """Put a layout on the site, and size its parts."""
+    """Put a layout on the site, and size its parts.
+
+    Aprons and cribs follow from the sizes. Where the ground that they disturb would use up the
+    margin, it is all sized again with them.
+    """
     if not layout.basins:
         return replace(start, layout=layout)
+    tried = _sized(start, layout, try_plan, None)
+    if tried.faults or not required_removal_pct(tried.trial):
+        return tried
+    plan = with_practices(layout.land, with_aprons(tried.plan, tried.trial), tried.trial)
+    fittings = [each.geometry for each in plan.features if each not in tried.plan.features]
+    disturbed = tried.trial.disturbed
+    dug = shapely.union_all(fittings).buffer(DUG_AROUND_FT, 2)
+    if 100 * _LAWN_LOAD_SHARE * (dug - disturbed).area / disturbed.area <= _SPARE_PCT:
+        return tried
+    return _sized(start, layout, try_plan, dug)
+
+
+def _sized(start: Attempt, layout: Layout, try_plan: TryPlan, dug: Geometry | None) -> Attempt:
     works, passages = Works.named(layout), layout.regraded.passages if layout.regraded else []
     piped = filter(None, (each.culvert for each in passages))
     culverts = dict(zip(fresh_names("Culvert", start.trial), piped, strict=False))
-    plan, trial = try_plan(with_culverts(works.added_to(start.plan), culverts))
+    plan = with_culverts(works.added_to(start.plan), culverts)
+    plan, trial = try_plan(replace(plan, graded=shapely.union_all([plan.graded, dug])))
     sizes = Sizes()
     if culverts:
         sizes = culvert_sizes(culverts, trial, layout.land.defaults)

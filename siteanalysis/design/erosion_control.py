@@ -27,7 +27,7 @@ LAYERS: dict[PracticeKind, str] = {
 _STATION_FT = 4.0
 # A fence is on the contour if its ground falls no more than this along it.
 _FENCE_FALL_FT, _LEAST_FENCE_FT, _HOOK_FT = 1.5, 16.0, 5.0
-_LEAST_TRAPPED_ACRES = 0.05
+_LEAST_TRAPPED_ACRES, _LEAST_TRAP_SQFT = 0.05, 25.0
 _TRAP_SQFT_PER_ACRE = 625.0
 _MAT_FROM_PCT, _LEAST_MAT_SQFT = 20.0, 200.0
 _PAD_WIDTH_FT = 24.0
@@ -157,7 +157,8 @@ def _traps(land: Land, trial: Trial, ring: FloatArray, acres: FloatArray) -> lis
             width_ft = max(_TRAP_SQFT_PER_ACRE * drained / edge.length, 2 * _CHECK_RADIUS_FT)
             shape = polygonal(edge.buffer(width_ft, 2, cap_style="flat") & room)
             words = f"A trap behind a berm with a stone outlet, for {drained:.2f} acres"
-            traps += [Feature("sediment_traps", "", shape, words)] if shape else []
+            if shape.area >= _LEAST_TRAP_SQFT:
+                traps.append(Feature("sediment_traps", "", shape, words))
     return traps
 
 

@@ -11,6 +11,8 @@ from siteanalysis.schema.study import Layer
 
 SHAPES_FILE = Path("design.gpkg")
 GRADING_FILE = Path("grading.tif")
+# The room that is opened beside a pipe, an apron or a crib.
+DUG_AROUND_FT = 3.0
 
 
 def own_layer(name: str) -> Layer:

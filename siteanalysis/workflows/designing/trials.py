@@ -25,7 +25,7 @@ from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import Named
-from siteanalysis.schema.plan import GRADING_FILE, Plan, own_layer
+from siteanalysis.schema.plan import DUG_AROUND_FT, GRADING_FILE, Plan, own_layer
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.soil_loss import SedimentPractice, SoilLossPlan
 from siteanalysis.schema.study import GradingLayer
@@ -36,7 +36,6 @@ from siteanalysis.workflows.steps.erosion import measured_factors, placed_practi
 from siteanalysis.workflows.steps.site_memory import OpenSite
 
 _GRADING = GradingLayer(path=GRADING_FILE, z_units="ft", z_units_checked=True)
-_ROOM_FT = 3.0
 _LEAST_DRAINED_SQFT = 100
 _DUG_LAYERS = ("pipes", "aprons", "stone_cribs")
 
@@ -125,7 +124,7 @@ class Trials:
         """Return the limits of disturbance, with all that a plan digs."""
         drawn = self._drawn_limits
         dug = [each.geometry for layer in _DUG_LAYERS for each in plan.on_layer(layer)]
-        works = shapely.union_all([plan.graded, *(shape.buffer(_ROOM_FT, 2) for shape in dug)])
+        works = shapely.union_all([plan.graded, *(shape.buffer(DUG_AROUND_FT, 2) for shape in dug)])
         on_site = works.buffer(1.5, 2).simplify(0.5) & self.site.prepared.outline
         # Past the lot line, only the trench itself is opened.
         trenches = [shape if shape.area else strip(shape, TRENCH_WIDTHS_FT[0]) for shape in dug]
