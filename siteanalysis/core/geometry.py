@@ -158,3 +158,8 @@ def middle(area: Geometry) -> Point:
     """Return the roomiest place for a label."""
     largest = max(parts(area, 2), key=lambda part: part.area)
     return Point(shapely.maximum_inscribed_circle(largest).coords[0])
+
+
+def simplified(area: Geometry, tolerance_ft: float) -> Geometry:
+    """Return an area with fewer corners. GEOS alone can leave one part inside another."""
+    return polygonal(shapely.make_valid(area.simplify(tolerance_ft), method="structure"))

@@ -20,6 +20,7 @@ LEAST_SWALE_SLOPE = 0.005
 _LEAST_CUT_FT, _MOST_CUT_FT = 0.75, 3.0
 _SMOOTHED_STATIONS = 7
 _OVERLAP_STATIONS = 5
+_TRENCH_SIDES_FT = 4.0 * np.array([[1, 0], [-1, 0], [0, 1], [0, -1]])
 _LONGEST_DRY_FT = 100.0
 _CREST_FT = 0.5
 # The swale may be this far under a basin's highest water, if it is over the lowest outlet.
@@ -111,6 +112,10 @@ def _edges(land: Land, area: Geometry, loads: Loads) -> list[_Edge]:
     for ring in rings:
         own, start = slice(start, start + len(ring)), start + len(ring)
         ground_ft = land.surface.sample(ring).astype(float)
+        # A trench has no berm, so on a cross slope it is cut from its lower side.
+        is_trench = ~shapely.contains_xy(land.unpaved, ring)
+        beside_ft = land.surface.sample(ring[is_trench, None] + _TRENCH_SIDES_FT)
+        ground_ft[is_trench] = np.fmin(ground_ft[is_trench], beside_ft.min(axis=1))
         near_share = ndimage.uniform_filter1d(share[own], 2 * _OVERLAP_STATIONS + 1, mode="wrap")
         edges.append(
             _Edge(

@@ -29,7 +29,7 @@ def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
     """Return a plan with its notes, its questions and its shortfalls. `land` is as it was given."""
     trial = tried.trial
     notes = [PRELIMINARY, *_described(land, plan), *plan.notes, *_assumed(land, plan)]
-    shortfalls = [f"{name} is too small for its storm." for name in tried.sizes.too_small]
+    shortfalls = [_too_small(name, tried) for name in tried.sizes.too_small]
     if trial.unmet:
         shortfalls = [*tried.layout.shortfalls, *shortfalls]
     shortfalls += not_met(trial.findings)
@@ -44,6 +44,17 @@ def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
         ],
         shortfalls=[*shortfalls, *plan.shortfalls],
     )
+
+
+def _too_small(name: str, tried: Attempt) -> str:
+    """Say what the largest that was tried is. A basin's own figures are in the findings."""
+    kinds = {reach.name: reach.kind for reach in tried.plan.reaches}
+    if name not in kinds:
+        return f"{name} is too small for its storm."
+    remedy = "It needs more fall."
+    if kinds[name] == "culvert":
+        remedy = "Bridge the draw, or keep the work off it."
+    return f"{name} is too small for its storm, as {tried.sizes.words[name]}. {remedy}"
 
 
 def not_met(findings: list[Finding]) -> list[str]:

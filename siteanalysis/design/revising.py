@@ -19,7 +19,7 @@ from siteanalysis.design.trial import Trial
 _GROWTH, _MOST_GROWTH, _SPARE = 1.25, 1.8, 1.05
 # Of the load that may miss every basin, the part that is given up at first, and at last.
 _LOST_OF_MISSED, _USED_OF_MISSED = 0.35, 0.8
-_SHUNNED_FT = 50.0
+_SHUNNED_FT, _MORE_HEAD_FT = 50.0, 0.5
 _MOST_LOST_SHARE, _LEAST_SHARE = 0.5, 0.0005
 
 
@@ -68,10 +68,13 @@ def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) ->
         end = ends_of(basin.outfall)[1].buffer(_SHUNNED_FT)
         return replace(choices, shunned=choices.shunned | end)
     following, duties = choices, list(tried.sizes.duties.values())
+    outfalls = {pond.to for pond in tried.plan.ponds}
+    if lacks_head := bool(outfalls & set(tried.sizes.too_small)):
+        following = replace(following, least_live_ft=basin.section.live_ft + _MORE_HEAD_FT)
     if annexed:
         following = replace(following, annexed=choices.annexed | annexed)
     is_swamped = max(tried.sizes.growth.values(), default=1) > _MOST_GROWTH
-    has_remedy = bool(duties) or (bool(annexed) and not choices.annexed)
+    has_remedy = lacks_head or bool(duties) or (bool(annexed) and not choices.annexed)
     if tried.is_lacking or is_swamped or not has_remedy:
         admitted = choices.admitted / (4 if choices.is_closed else 1)
         following = replace(following, is_closed=True, admitted=admitted)

@@ -16,6 +16,8 @@ _COVERS = ("seeding", "straw_2_tons", "sod")
 _ESTABLISHED_DAYS = 60
 _WORKABLE_BARE_DAYS = 30
 _SPARE_SHARE = 0.96
+# Months and days, before and after the summer's storms, for work whose start is not stated.
+_MILDER_STARTS = ((4, 1), (9, 15))
 
 
 def with_sequence(
@@ -30,12 +32,16 @@ def with_sequence(
     if first.value is None or (stated.schedule and first.answer):
         return replace(plan, soil_loss=stated)
     options = list(_options(stated, start or land.defaults.start, land.defaults))
-    chosen = next((option for option in options if _passes(judge(option))), options[-1])
+    milder = []
+    if start is None and not stated.schedule:
+        days = (date(land.defaults.start.year, *day) for day in _MILDER_STARTS)
+        milder = [option for day in days for option in _options(stated, day, land.defaults)]
+    chosen = next((each for each in (*options, *milder) if _passes(judge(each))), options[-1])
     bare, covered = chosen.schedule[:2]
-    days, cover = (covered.start - bare.start).days, covered.cover.replace("_", " ")
+    bare_days, cover = (covered.start - bare.start).days, covered.cover.replace("_", " ")
     note = (
         "The sequence: the tracking pad, fence, traps and basins first; then grading, from "
-        f"{bare.start}; and within {days} days, {cover} on all that is not paved."
+        f"{bare.start}; and within {bare_days} days, {cover} on all that is not paved."
     )
     questions, shortfalls = [], []
     if stated.schedule:
@@ -51,8 +57,8 @@ def with_sequence(
         ]
     if not (last := judge(chosen)).answer:
         shortfalls = [
-            f"{last.section} is not met, even with {cover} within {days} days. {last.statement} "
-            "Grade it in phases, or outside the summer."
+            f"{last.section} is not met, even with {cover} within {bare_days} days. "
+            f"{last.statement} Grade it in phases, or outside the summer."
         ]
     return replace(
         plan,

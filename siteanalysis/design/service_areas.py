@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from siteanalysis.core.geometry import ends_of, parts, points_along, polygonal
+from siteanalysis.core.geometry import ends_of, parts, points_along, polygonal, simplified
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry
 from siteanalysis.design.basin_plan import Basin
 from siteanalysis.design.land import Land
@@ -88,7 +88,7 @@ def above_water(land: Land, area: Geometry, loads: Loads, basins: list[Basin]) -
     )
     low: Geometry = polygonal(shapely.make_valid(outline(surface.holding(is_low))))
     # A swale that followed each wiggle of the contour could not be built.
-    low = low.buffer(_CLOSES_GAPS_FT, 4).buffer(1 - _CLOSES_GAPS_FT, 4).simplify(2)
+    low = simplified(low.buffer(_CLOSES_GAPS_FT, 4).buffer(1 - _CLOSES_GAPS_FT, 4), 2)
     dug = shapely.union_all([basin.footprint for basin in basins if basin.pond.kind != "buried"])
     area = _without_holes(polygonal(area - low)) - dug.buffer(3)
     roofs = parts(land.brief.buildings or shapely.Polygon(), 2)

@@ -161,6 +161,6 @@ def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
         if outlet.name in served:
             cause = f"Besides its basin's outflow, {missed} drains straight to it."
         yield (
-            f"{outlet.name} gets {after_cfs - before_cfs:,.2f} cfs too much in the "
+            f"{outlet.name} gets {after_cfs - before_cfs:,.3g} cfs too much in the "
             f"{storm.years}-year storm. {cause}"
         )

@@ -25,7 +25,7 @@ from siteanalysis.schema.structures import BuriedStorage, Device, Pond, Reach
 from siteanalysis.stormwater.reaches import carried_cfs
 
 _AMPLE_IN = 120
-_STEEPEST_OUTFALL = 0.02
+_STEEPEST_OUTFALL, _STEEPEST_INFLOW = 0.02, 0.15
 _LEAST_SWALE_FT = 24.0
 _SPARE_SHARE, _SPARE_STAGE_FT = 1.12, 0.1
 _MOST_BARRELS = 4
@@ -259,7 +259,9 @@ def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty
     flow_cfs = _SPARE_SHARE * search.peak_outflow_cfs(devices, basin.spillway_ft or _OVERFLOW_FT)
     levels_ft = basin.high_ft, pond.top_ft
     barrel, has_head = barrel_for(flow_cfs, (invert_ft, end_ft), length_ft, levels_ft)
-    if not has_head:
+    over_top_ft = invert_ft + (barrel.diameter_in or 0) / IN_PER_FT - pond.top_ft
+    # A pad can be raised for a barrel that would stand out of the ground.
+    if not has_head or (works.layout.regraded and over_top_ft > land.defaults.cover_ft):
         sizes.too_small.append(outfall)
     outlets = [barrel, *(each.model_copy(update={"through": BARREL}) for each in devices)]
     sizes.keys[pond.name] = {"outlet": [*outlets, _overflow(basin)]}
@@ -315,7 +317,8 @@ def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, tria
     for diameter_in, count in options:
         under_ft = diameter_in / IN_PER_FT + cover_ft
         buried_ft = end_ft + np.nanmin((over_end_ft - under_ft) / to_go, initial=np.inf)
-        invert_ft = max(min(collector.bed_ft - under_ft, float(buried_ft)), level_ft)
+        steepest_ft = end_ft + _STEEPEST_INFLOW * reach.length_ft
+        invert_ft = max(min(collector.bed_ft - under_ft, float(buried_ft), steepest_ft), level_ft)
         invert_ft = round(min(invert_ft, rim_ft - 0.05), 2)
         keys: dict[str, object] = {
             "diameter_in": diameter_in,

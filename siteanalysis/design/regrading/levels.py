@@ -94,8 +94,15 @@ class PadLevels:
             left_sqft = nearby_sqft[
                 np.searchsorted(exits, before.exit_of[cells]).clip(0, exits.size - 1)
             ]
-            is_good = ~comes_back[cells] & ~shapely.contains_xy(taken, xy)
-            xy = xy[is_good & (left_sqft >= _LEFT_NEARBY_SHARE * area.area)]
+            least_sqft, is_free = _LEFT_NEARBY_SHARE * area.area, ~shapely.contains_xy(taken, xy)
+            is_good = is_free & ~comes_back[cells] & (left_sqft >= least_sqft)
+            if not is_good.any():
+                # On a flat, even the lot's edge drained across the pad to get to its exit.
+                main_xy = tree.data[nearby_sqft >= least_sqft]
+                is_good = is_free & shapely.dwithin(
+                    shapely.multipoints(main_xy), shapely.points(xy), _NEARBY_FT / 2
+                )
+            xy = xy[is_good]
             apart_ft = shapely.distance(self.outline, shapely.points(xy))
             levels_ft = land.ground_ft(xy) + LEAST_PIPE_SLOPE * apart_ft
             if np.isfinite(levels_ft).any():

@@ -64,13 +64,14 @@ class PadChoices:
     So next to nothing misses its basin.
     `duty` is what a trial has shown. `scale` enlarges the basin, and `admitted` the run-on that is
     let onto the pad. `annexed` is ground that is added to it. An outfall that ends on `shunned`
-    ground was found to leave by the wrong outlet.
+    ground was found to leave by the wrong outlet. `least_live_ft` gives an outfall more head.
     """
 
     is_closed: bool = False
     duty: Duty | None = None
     scale: float = 1
     admitted: float = 1
+    least_live_ft: float = 0
     annexed: Geometry = field(default_factory=shapely.Polygon)
     shunned: Geometry = field(default_factory=shapely.Polygon)
 
@@ -213,6 +214,7 @@ class _PadSite:
         is_chosen = land.trial.file.design.practice is not None
         for section, room in options(land):
             is_buried = section.kind == "buried"
+            least_ft = 0 if section.soaks_in_per_h else _LEAST_LIVE_FT
             if is_buried or is_chosen or not self.choices.is_closed:
                 yield Request(
                     section=section,
@@ -223,7 +225,7 @@ class _PadSite:
                     daylights_xy=area.daylights_xy,
                     drained=area.drained,
                     scale=self.choices.scale,
-                    live_range_ft=(_LEAST_LIVE_FT * (not section.soaks_in_per_h), np.inf),
+                    live_range_ft=(max(least_ft, self.choices.least_live_ft), np.inf),
                     laid=self._culverts,
                     pin=land.pin_near(area.inflow_xy, []),
                 )

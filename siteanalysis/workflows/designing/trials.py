@@ -6,7 +6,7 @@ from functools import cached_property
 
 import shapely
 
-from siteanalysis.core.geometry import grown, polygonal, strip
+from siteanalysis.core.geometry import grown, polygonal, simplified, strip
 from siteanalysis.core.grid import Geometry
 from siteanalysis.design.erosion_control import LAYERS
 from siteanalysis.design.trial import Trial
@@ -125,7 +125,7 @@ class Trials:
         drawn = self._drawn_limits
         dug = [each.geometry for layer in _DUG_LAYERS for each in plan.on_layer(layer)]
         works = shapely.union_all([plan.graded, *(shape.buffer(DUG_AROUND_FT, 2) for shape in dug)])
-        on_site = works.buffer(1.5, 2).simplify(0.5) & self.site.prepared.outline
+        on_site = simplified(works.buffer(1.5, 2), 0.5) & self.site.prepared.outline
         # Past the lot line, only the trench itself is opened.
         trenches = [shape if shape.area else strip(shape, TRENCH_WIDTHS_FT[0]) for shape in dug]
         return polygonal(shapely.union_all([drawn, on_site, *trenches]))
