@@ -8,6 +8,7 @@ from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper import small_maps
 from siteanalysis.render.paper.document import Block, Marked, Table
 from siteanalysis.render.paper.papers.decision import site_line, verdicts
+from siteanalysis.render.paper.plain_words import plain
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.package import Package
@@ -90,6 +91,8 @@ def site_memo(package: Package) -> bytes:
         for f in result.findings
         if f.kind == "standard"
     ]
+    # A design's own notes would fill the page. The report has them.
+    of_the_design = {plain(note, []) for note in package.facts.design.notes[1:]}
     parts = [
         doc.title(result.name, site_line(result)),
         verdicts(result),
@@ -106,7 +109,7 @@ def site_memo(package: Package) -> bytes:
         *_other_permits(result.other_permits),
         *doc.listed("Open questions", [each.words for each in result.question_details]),
         *doc.listed("Warnings", [each.words for each in result.warning_details]),
-        *_assumed(result.provenance.assumptions),
+        *_assumed([each for each in result.provenance.assumptions if each not in of_the_design]),
         _closing(result.notices, package.sections["review_letter"]),
     ]
     return doc.pdf(
