@@ -2,8 +2,8 @@
 
 import sys
 
-from siteanalysis.cli.main import main
+from siteanalysis.cli.main import program
 from siteanalysis.launching import started_as
 
 started_as(sys.orig_argv[0], "-m", "siteanalysis")
-main()
+program()

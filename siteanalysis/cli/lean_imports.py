@@ -1,6 +1,6 @@
 """Sparing a command the optional libraries that others import only because they are installed.
 
-These are for the command line, which has its process to itself. They change no result.
+This is only for a command that has its process to itself. It changes no result.
 """
 
 import sys
@@ -24,11 +24,13 @@ def _import_without(wanted: list[str], optional: list[str]) -> None:
             del modules[name]
 
 
-def skip_html_parsers() -> None:
-    """Load Beautiful Soup, which only decodes text here, without its selectors and parsers."""
+def spare_imports(arguments: list[str]) -> None:
+    """Load Beautiful Soup without its selectors and parsers and, for `site`, no pandas.
+
+    pyogrio can then read, but write no data frame, so `site` must write no GeoPackage.
+    """
+    if not arguments or {"--help", "--version"} & set(arguments):
+        return
     _import_without(["bs4"], ["soupsieve", "lxml", "html5lib"])
-
-
-def skip_data_frames() -> None:
-    """Load pyogrio and folium without pandas. pyogrio can then read, but write no data frame."""
-    _import_without(["pyogrio", "folium"], ["geopandas", "pandas", "pyarrow"])
+    if arguments[0] == "site":
+        _import_without(["pyogrio", "folium"], ["geopandas", "pandas", "pyarrow"])

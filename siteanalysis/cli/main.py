@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import siteanalysis
-from siteanalysis.cli.lean_imports import skip_data_frames, skip_html_parsers
+from siteanalysis.cli.lean_imports import spare_imports
 from siteanalysis.errors import InputError, in_words, printable
 
 app = typer.Typer(
@@ -45,7 +45,7 @@ def _common_options(
         bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    skip_html_parsers()
+    pass
 
 
 @app.command()
@@ -53,7 +53,6 @@ def site(site_file: SiteTable, out: Out) -> None:
     """Find the permits, check the runoff, and draw the map."""
     from siteanalysis.render.terminal import print_site
 
-    skip_data_frames()
     print_site(siteanalysis.analyze_site(site_file, out), out)
 
 
@@ -328,7 +327,12 @@ def init(
         print_init(siteanalysis.init_study(folder, crs=crs), folder)
 
 
-def main() -> None:
+def program() -> None:
+    """Run a command in a process that does nothing else."""
+    main(owns_the_process=True)
+
+
+def main(*, owns_the_process: bool = False) -> None:
     """Run a command. Exit 0 whatever the verdict, 2 for bad input, 1 for a failed download."""
     # Imports and parcels make many objects and no garbage; collecting as usual costs seconds.
     gc.set_threshold(1_000_000, 50)
@@ -337,6 +341,8 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # No plugin of pydantic's is used, and looking for them opens every installed package.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    if owns_the_process:
+        spare_imports(sys.argv[1:])
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

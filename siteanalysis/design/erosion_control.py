@@ -4,12 +4,12 @@ import numpy as np
 import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
-from shapely.ops import substring
 
 from siteanalysis.core.geometry import ends_of, parts, polygonal, stations_ft
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design.land import Land
+from siteanalysis.design.small_controls import entrance_pad
 from siteanalysis.design.trial import Trial
 from siteanalysis.measure.cells import burn, outline
 from siteanalysis.rules.black_earth.sediment_credits import CREDITS, longest_above_fence_ft
@@ -208,15 +208,8 @@ def _tracking_pad(land: Land, trial: Trial) -> list[Feature]:
     road = trial.layers.around.roads or land.site.boundary
     drives = [line.geometry for line in trial.layers.work.drives or []]
     length_ft = land.defaults.tracking_pad_ft
-    if drives:
-        drive = min((part for each in drives for part in parts(each, 1)), key=road.distance)
-        start, end = ends_of(drive)
-        way = drive.reverse() if road.distance(end) < road.distance(start) else drive
-    else:
-        target = polygonal(trial.new_paving - (land.brief.buildings or shapely.Polygon()))
-        target = target or polygonal(trial.disturbed)
-        gate = shapely.get_coordinates(shapely.shortest_line(target, road))[0]
-        way = shapely.LineString([gate, target.point_on_surface().coords[0]])
-    pad = substring(way, 0, length_ft).buffer(_PAD_WIDTH_FT / 2, cap_style="flat")
+    paving = polygonal(trial.new_paving - (land.brief.buildings or shapely.Polygon()))
+    target = paving or polygonal(trial.disturbed)
+    pad = entrance_pad(target, drives, road, length_ft, _PAD_WIDTH_FT)
     words = f"A stone tracking pad, {length_ft:g} ft long"
     return [Feature("tracking_pad", "Tracking pad", pad, words)] if pad else []

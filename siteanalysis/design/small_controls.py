@@ -34,7 +34,13 @@ def downhill_fences(disturbed: Geometry, ground: Grid, open_at: Geometry) -> lis
     return [line for line in parts(joined, 1) if line.length >= _LEAST_FENCE_FT]
 
 
-def entrance_pad(disturbed: Geometry, drives: list[Geometry], road: Geometry) -> Geometry:
+def entrance_pad(
+    disturbed: Geometry,
+    drives: list[Geometry],
+    road: Geometry,
+    length_ft: float = _PAD_FT,
+    width_ft: float = _PAD_WIDTH_FT,
+) -> Geometry:
     """Return a pad from the drive's end that is nearest the road, or else from the limits'."""
     lines = [line for drive in drives for line in parts(drive, 1)]
     if lines:
@@ -45,4 +51,4 @@ def entrance_pad(disturbed: Geometry, drives: list[Geometry], road: Geometry) ->
         inside = disturbed.point_on_surface()
         gate, _ = nearest_points(disturbed.boundary, nearest_points(road, inside)[0])
         way = shapely.LineString([gate, inside])
-    return substring(way, 0, _PAD_FT).buffer(_PAD_WIDTH_FT / 2, cap_style="flat")
+    return substring(way, 0, length_ft).buffer(width_ft / 2, cap_style="flat")

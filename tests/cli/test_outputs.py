@@ -152,8 +152,9 @@ def test_a_site_loads_pandas_only_for_a_file_that_needs_it(job, limits, loaded):
     geopandas.read_file(job.folder / "limits.gpkg").to_parquet(job.folder / "limits.parquet")
     job.proposal["disturbance"] = limits
     code = (
-        "import atexit, sys; from siteanalysis.cli.main import main; "
-        "atexit.register(lambda: print([*{'pandas', 'soupsieve'} & set(sys.modules)])); main()"
+        "import atexit, sys; from siteanalysis.cli.main import program; "
+        "atexit.register(lambda: print([*{'pandas', 'soupsieve'} & set(sys.modules)])); "
+        "program()"
     )
     command = [sys.executable, "-c", code, "site", job.write(), "-o", job.folder / "out"]
     run = subprocess.run(
@@ -164,6 +165,17 @@ def test_a_site_loads_pandas_only_for_a_file_that_needs_it(job, limits, loaded):
     assert (job.folder / "out" / "result.json").read_text("utf-8").strip() == (
         job.run().model_dump_json(indent=2)
     )
+
+
+def test_a_command_that_is_called_as_a_function_leaves_geopandas_working(job):
+    code = (
+        "import contextlib; from siteanalysis.cli.main import main\n"
+        "with contextlib.suppress(SystemExit): main()\n"
+        "import geopandas; geopandas.read_file('limits.gpkg').to_file('again.gpkg')"
+    )
+    command = [sys.executable, "-c", code, "site", job.write(), "-o", "out"]
+    subprocess.run(command, capture_output=True, check=True, cwd=job.folder)
+    assert len(geopandas.read_file(job.folder / "again.gpkg")) == 1
 
 
 def test_help_imports_nothing_heavy():
