@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+import shapely
 
 from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.grid import Geometry
@@ -54,21 +55,26 @@ def attempts_on_a_pad(
 
 
 def _is_alike(layout: Layout, other: Layout) -> bool:
-    """Tell whether two layouts have the same surface and basins, and so need only one trial."""
+    """Tell whether two layouts have the same surface and works, and so need only one trial."""
     heights_ft = layout.land.surface.values, other.land.surface.values
     basins = [[(b.pond, b.outfall) for b in each.basins] for each in (layout, other)]
-    return basins[0] == basins[1] and np.array_equal(*heights_ft, equal_nan=True)
+    pipes = [[collector.pipe for collector in each.collectors] for each in (layout, other)]
+    is_same = basins[0] == basins[1] and pipes[0] == pipes[1]
+    return is_same and np.array_equal(*heights_ft, equal_nan=True)
 
 
 def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) -> PadChoices:
     """Close the pad if too much misses or swamps its basin, and else size that to what it got."""
-    (basin,), (area,) = tried.layout.basins, tried.layout.served.values()
-    outlets = {s.outlet for s in tried.trial.run.runoff.subareas if basin.name in s.passes}
-    if basin.outfall and outlets - {area.outlet}:
+    (basin,) = tried.layout.basins
+    if basin.outfall and _leaves_elsewhere(tried):
         end = ends_of(basin.outfall)[1].buffer(_SHUNNED_FT)
         return replace(choices, shunned=choices.shunned | end)
     following, duties = choices, list(tried.sizes.duties.values())
     outfalls = {pond.to for pond in tried.plan.ponds}
+    sewers = tried.sizes.inverts_ft.keys() & set(tried.sizes.too_small)
+    is_joined = any(each.host for each in tried.layout.collectors)
+    if is_joined and len(sewers) == tried.faults:
+        return replace(choices, joins_inlets=False)
     if lacks_head := bool(outfalls & set(tried.sizes.too_small)):
         following = replace(following, least_live_ft=basin.section.live_ft + _MORE_HEAD_FT)
     if annexed:
@@ -81,6 +87,15 @@ def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) ->
     if duties and following.is_closed == choices.is_closed:
         following = replace(following, duty=duties[0], scale=choices.scale * _SPARE**2)
     return following
+
+
+def _leaves_elsewhere(tried: Attempt) -> bool:
+    """Tell whether a basin misses the outlet that it was meant for. Their numbers may change."""
+    (basin,), (area,) = tried.layout.basins, tried.layout.served.values()
+    outlets = {each.outlet for each in tried.trial.run.runoff.subareas if basin.name in each.passes}
+    before = tried.trial.standards.site.drainage.pre
+    drained = shapely.union_all([each.geometry for each in before if each.to in outlets])
+    return bool((drained & area.drained).area < area.drained.area / 2)
 
 
 def _growth(times: float) -> float:

@@ -19,6 +19,7 @@ from siteanalysis.measure.cells import outline
 from siteanalysis.schema.plan import Plan
 
 _WANTED_FALL_FT = 2.0
+_TURNED_TIMES = 1.2
 NO_DAYLIGHT = (
     "No outfall can end where the water left before. Leave open ground at the lowest outlet."
 )
@@ -158,6 +159,13 @@ def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
         direct = shapely.union_all([each.geometry for each in catchments if each.to == outlet.name])
         missed = f"{(direct & trial.disturbed).area:,.0f} sq ft of disturbed ground"
         cause = f"It has no basin, and {missed} drains to it. Keep the work off that ground."
+        own = [area for area in runoff.subareas if area.outlet == outlet.name]
+        acres = {c: sum(a.acres for a in own if a.condition == c) for c in ("pre", "post")}
+        if outlet.name not in served and acres["post"] > _TURNED_TIMES * acres["pre"]:
+            cause = (
+                f"The grading turns {acres['post'] - acres['pre']:,.2f} more acres toward it. "
+                "Leave that water a way to its old outlet."
+            )
         if outlet.name in served:
             cause = f"Besides its basin's outflow, {missed} drains straight to it."
         yield (

@@ -68,6 +68,7 @@ class PadChoices:
     """
 
     is_closed: bool = False
+    joins_inlets: bool = True
     duty: Duty | None = None
     scale: float = 1
     admitted: float = 1
@@ -253,7 +254,8 @@ class _PadSite:
             return Layout(land=self.land, shortfalls=[shortfalls.NO_INLET])
         surface = with_ramps(surface, pad)
         land = land.with_works(basin.footprint, surface)
-        inlets = joined(land, inlets, laid)
+        if self.choices.joins_inlets:
+            inlets = joined(land, inlets, laid)
         slopes = with_slopes(surface, self.outline, self._room(basin), basin.section.side_slope)
         missed_sqft = (slopes.footprint.buffer(1.5, 2) - self.loads.developed).area
         beside: Geometry = shapely.Polygon()
