@@ -25,25 +25,21 @@ def is_worth_running(folder: Path) -> bool:
 
 
 def differences(folder: Path) -> tuple[float, float]:
-    """Return the worst share at a basin's outlet, and the worst stage, in the largest storm."""
+    """Return the worst share of a basin's peak outflow, and the worst stage, in the largest storm."""
     out = folder.with_name("report")
     runoff = siteanalysis.write_report(folder, out).runoff
-    ponds = {pond.name for pond in runoff.ponds}
-    served = {area.outlet for area in runoff.subareas if ponds & set(area.passes)}
     with Simulation(str(out / "swmm.inp")) as simulation:
         simulation.step_advance(3600)
         for _ in simulation:
             pass
         nodes, shares, stages_ft = Nodes(simulation), [], []
-        for outlet in runoff.outlets:
-            ours_cfs = outlet.storms[-1].whole_post_cfs or outlet.storms[-1].post_detained_cfs
-            if outlet.name in served and ours_cfs >= LEAST_CFS:
-                theirs = nodes[outlet.name.replace(" ", "_") + "_outfall"].outfall_statistics
-                shares.append(ours_cfs / theirs["peak_flowrate"] - 1)
         for pond in runoff.ponds:
             node = nodes[pond.name.replace(" ", "_")]
             theirs_ft = node.invert_elevation + node.statistics["max_depth"]
             stages_ft.append(pond.storms[-1].peak_stage_ft - theirs_ft)
+            if (ours_cfs := pond.storms[-1].outflow_cfs) >= LEAST_CFS:
+                below = nodes[pond.to.replace(" ", "_")]
+                shares.append(ours_cfs / below.statistics["peak_total_inflow"] - 1)
     return max(shares, key=abs), max(stages_ft, key=abs)
 
 

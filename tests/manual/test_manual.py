@@ -42,7 +42,8 @@ def serve_once(arguments):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             address = next(filter(None, (re.search(r"http://\S+", x) for x in server.stdout)))[0]
-            assert "permit" in httpx.get(address, trust_env=False).text
+            page = httpx.get(address, trust_env=False, follow_redirects=True)
+            assert ("Design it" if "--design" in arguments else "permit") in page.text
         finally:
             server.terminate()
 
