@@ -25,7 +25,7 @@ def is_worth_running(folder: Path) -> bool:
 
 
 def differences(folder: Path) -> tuple[float, float]:
-    """Return the worst share of a basin's peak outflow, and the worst stage, in the largest storm."""
+    """Return the worst difference in peak outflow and in stage, in the largest storm."""
     out = folder.with_name("report")
     runoff = siteanalysis.write_report(folder, out).runoff
     with Simulation(str(out / "swmm.inp")) as simulation:
