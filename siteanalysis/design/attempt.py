@@ -51,7 +51,7 @@ class Attempt:
     def is_leaking(self) -> bool:
         """Whether a peak rises at an outlet where no larger basin would hold it."""
         runoff = self.trial.run.runoff
-        growing = {a.outlet for a in runoff.subareas if self.sizes.growth.keys() & set(a.passes)}
+        growing = self.trial.outlets_below(self.sizes.growth)
         rising = {o.name for o in runoff.outlets if any(storm.rises for storm in o.storms)}
         return holds_peaks(self.trial) and bool(rising - growing)
 

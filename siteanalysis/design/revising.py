@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-import shapely
 
 from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.grid import Geometry
@@ -92,9 +91,7 @@ def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) ->
 def _leaves_elsewhere(tried: Attempt) -> bool:
     """Tell whether a basin misses the outlet that it was meant for. Their numbers may change."""
     (basin,), (area,) = tried.layout.basins, tried.layout.served.values()
-    outlets = {each.outlet for each in tried.trial.run.runoff.subareas if basin.name in each.passes}
-    before = tried.trial.standards.site.drainage.pre
-    drained = shapely.union_all([each.geometry for each in before if each.to in outlets])
+    drained = tried.trial.drained_before(*tried.trial.outlets_below([basin.name]))
     return bool((drained & area.drained).area < area.drained.area / 2)
 
 

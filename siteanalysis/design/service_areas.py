@@ -120,7 +120,7 @@ def service_areas(
     xy = surface.centers(np.where(exits >= 0, exits, loads.origin))
 
     def area_of(is_own: BoolArray, outlet: str) -> ServiceArea:
-        drained = shapely.union_all([each.geometry for each in catchments if each.to == outlet])
+        drained = land.trial.drained_before(outlet)
         shares = loads.share[is_own]
         return ServiceArea(
             outlet=outlet,

@@ -147,16 +147,15 @@ def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
             f"{1 - share:.0%} of the developed runoff misses the basins, and at most "
             f"{1 - required_pct / MOST_SETTLED_PCT:.0%} may. {remedy}"
         )
-    runoff, catchments = trial.run.runoff, trial.standards.site.drainage.post
-    ponds = {pond.name for pond in runoff.ponds}
-    served = {area.outlet for area in runoff.subareas if ponds & set(area.passes)}
+    runoff = trial.run.runoff
+    served = trial.outlets_below(pond.name for pond in runoff.ponds)
     for outlet in runoff.outlets if holds_peaks(trial) else []:
         rising = [storm for storm in outlet.storms if storm.rises]
         if not rising:
             continue
         storm = max(rising, key=lambda each: each.governing_cfs[1] - each.governing_cfs[0])
         before_cfs, after_cfs = storm.governing_cfs
-        direct = shapely.union_all([each.geometry for each in catchments if each.to == outlet.name])
+        direct = trial.drained_after(outlet.name)
         missed = f"{(direct & trial.disturbed).area:,.0f} sq ft of disturbed ground"
         cause = f"It has no basin, and {missed} drains to it. Keep the work off that ground."
         own = [area for area in runoff.subareas if area.outlet == outlet.name]

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import shapely
+
 from siteanalysis.core.grid import Geometry
 from siteanalysis.measure.drainage.delineation import FinishedFlow
 from siteanalysis.measure.drainage.site_flow import SiteFlow
@@ -44,6 +46,21 @@ class Trial:
     def before(self) -> SiteFlow:
         """The flow before the work."""
         return self.grid.before
+
+    def outlets_below(self, ponds: Iterable[str]) -> set[str]:
+        """Return the outlets that get the water of some ponds."""
+        names = set(ponds)
+        return {area.outlet for area in self.run.runoff.subareas if names & set(area.passes)}
+
+    def drained_before(self, *outlets: str) -> Geometry:
+        """Return the ground that drained straight to some outlets before the work."""
+        catchments = self.standards.site.drainage.pre
+        return shapely.union_all([each.geometry for each in catchments if each.to in outlets])
+
+    def drained_after(self, outlet: str) -> Geometry:
+        """Return the ground that drains straight to an outlet after it."""
+        catchments = self.standards.site.drainage.post
+        return shapely.union_all([each.geometry for each in catchments if each.to == outlet])
 
     def greatest_flows_cfs(self, rain_in: float) -> dict[str, float]:
         """Return each reach's peak in one storm, in the reading of the site that gives the most."""

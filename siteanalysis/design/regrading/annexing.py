@@ -14,15 +14,13 @@ _WIDTHS_FT = (15, 25, 40, 60, 90, 130, 180, 250, 400)
 def ground_to_annex(land: Land, trial: Trial, pad: Geometry) -> Geometry:
     """Return enough ground beside a pad to hold the peak at each outlet that has no basin."""
     runoff, annexed = trial.run.runoff, []
-    ponds = {pond.name for pond in runoff.ponds}
-    served = {area.outlet for area in runoff.subareas if ponds & set(area.passes)}
+    served = trial.outlets_below(pond.name for pond in runoff.ponds)
     room = (land.site.buffer(-land.defaults.setback_ft) & land.buildable) - land.steep.buffer(10, 2)
     for outlet in runoff.outlets:
         peaks_cfs = [storm.governing_cfs for storm in outlet.storms if storm.rises]
         if outlet.name in served or not peaks_cfs:
             continue
-        catchments = trial.standards.site.drainage.post
-        area = shapely.union_all([each.geometry for each in catchments if each.to == outlet.name])
+        area = trial.drained_after(outlet.name)
         share = _TIMES_THE_RISE * max(1 - before / after for before, after in peaks_cfs)
         near = area.buffer(_WIDTHS_FT[0], 2) & room
         for width_ft in _WIDTHS_FT:

@@ -86,8 +86,7 @@ class PadLevels:
         foot_xy = np.vstack([points_along(part.exterior, 4) for part in feet])
         closed = land.paved | (land.barred - land.draws)
         for outlet in land.trial.run.runoff.outlets:
-            catchments = land.trial.standards.site.drainage.pre
-            area = shapely.union_all([c.geometry for c in catchments if c.to == outlet.name])
+            area = land.trial.drained_before(outlet.name)
             is_own = shapely.contains_xy(area, foot_xy) & ~shapely.contains_xy(closed, foot_xy)
             xy = np.vstack([daylights_xy(land, area), foot_xy[is_own]])
             cells = surface.cells_at(xy)
