@@ -9,7 +9,7 @@ import shapely
 
 from siteanalysis.core.doubts import Doubt, doubts_on
 from siteanalysis.core.grid import box_of
-from siteanalysis.design.site_basins import site_basins
+from siteanalysis.design.preliminary.site_basins import site_basins
 from siteanalysis.io.site import SiteReader
 from siteanalysis.measure.site.cover import off_site_patches, overlay_of
 from siteanalysis.measure.site.impervious import placed_sqft
@@ -35,6 +35,7 @@ from siteanalysis.workflows.evaluation import Evaluation
 from siteanalysis.workflows.steps.design_inputs import read_storms, scenario_storms
 from siteanalysis.workflows.steps.drainage import SiteDrainage
 from siteanalysis.workflows.steps.erosion import check_erosion
+from siteanalysis.workflows.steps.site_memory import OpenSite
 
 
 @dataclass(frozen=True)
@@ -61,16 +62,17 @@ class ComplianceResult:
 
 
 def check_design(
+    opened: OpenSite,
     evaluation: Evaluation,
     drainage: SiteDrainage,
-    reader: SiteReader,
-    path: Path,
     log: InputLog,
-    eroding: ErosionCheck | None = None,
     *,
+    eroding: ErosionCheck | None = None,
     proposes_basins: bool = True,
 ) -> ComplianceResult:
     """Check every standard that the permits bring. `eroding` is an earlier check that holds."""
+    reader, path = opened.reader, opened.path
+    log.extend([*evaluation.cautions, *drainage.diagnostics])
     standards = site_standards(evaluation, drainage.areas, reader, log)
     site, storms, ordinance = standards.site, standards.storms, evaluation.site.ordinance
     simulation = None

@@ -105,14 +105,20 @@ class Evaluation:
         facts, site = self.proposal.facts, self.site
         needs = [is_needed(status) for _, status in self.decision.permits]
         limits = thresholds(site.ordinance)
-        if self.decision.permits.erosion_control == "required":
-            # Only a channel that is sure keeps it so. Past its limit, none unseen is searched for.
-            limits = limits.model_copy(update={"channel_ft": -1.0})
+        # Only a channel that is sure could keep a permit required, so none unseen need be sought.
+        is_required = self.decision.permits.erosion_control == "required"
         for exemption in within_reach(self.measured, facts.proposal, site.ordinance):
             proposal = facts.proposal.model_copy(update={"exemption": exemption})
             claimed = facts.model_copy(update={"proposal": proposal})
             work = replace(self.work, drawing=replace(self.work.drawing, proposal=proposal))
-            other = measure_other_work(work, site.ground, self.layers, claimed, limits)
+            other = measure_other_work(
+                work,
+                site.ground,
+                self.layers,
+                claimed,
+                limits,
+                seeks_unseen_channel=not is_required,
+            )
             decision = decide(replace(self.measured, other_work=other), claimed, site.ordinance)
             if [is_needed(status) for _, status in decision.permits] != needs:
                 return True

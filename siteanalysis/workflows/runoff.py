@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from siteanalysis.core.questions import texts_of
-from siteanalysis.design.basins import SizingCriteria, by_subareas, propose_basins
+from siteanalysis.design.preliminary.basins import SizingCriteria, by_subareas, propose_basins
 from siteanalysis.io.model_file import read_model
 from siteanalysis.io.ordinance_file import read_ordinance
 from siteanalysis.rules.black_earth.model_check import (

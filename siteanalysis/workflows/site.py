@@ -22,7 +22,7 @@ from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.map_layers import keep_layers
 from siteanalysis.schema.result import SiteResult
 from siteanalysis.schema.scene import Frame, Scene
-from siteanalysis.workflows.compliance import ComplianceResult, ErosionCheck, check_design
+from siteanalysis.workflows.compliance import ComplianceResult, check_design
 from siteanalysis.workflows.evaluation import Evaluation, evaluate
 from siteanalysis.workflows.steps.drainage import SiteDrainage, site_drainage
 from siteanalysis.workflows.steps.outputs import provenance, write_outputs
@@ -85,23 +85,20 @@ def analyze(path: Path, log: InputLog) -> Analysis:
 def analyze_open(site: OpenSite, log: InputLog) -> Analysis:
     """Evaluate a proposal, divide its site into subcatchments, and analyze that."""
     evaluation = evaluate(site.prepared, site.proposal)
-    return analyze_drained(site, evaluation, site_drainage(evaluation, site.reader), log)
+    drainage = site_drainage(evaluation, site.reader)
+    return analysis_of(
+        site, evaluation, drainage, check_design(site, evaluation, drainage, log), log
+    )
 
 
-def analyze_drained(
+def analysis_of(
     site: OpenSite,
     evaluation: Evaluation,
     drainage: SiteDrainage,
+    compliance: ComplianceResult,
     log: InputLog,
-    eroding: ErosionCheck | None = None,
-    *,
-    proposes_basins: bool = True,
 ) -> Analysis:
-    """Check an evaluated site's design against the standards, and put the result together."""
-    log.extend([*evaluation.cautions, *drainage.diagnostics])
-    compliance = check_design(
-        evaluation, drainage, site.reader, site.path, log, eroding, proposes_basins=proposes_basins
-    )
+    """Put a checked site's result and scene together."""
     log.extend([slope_method(site.prepared.ground.dem.cell_ft, site.proposal.facts.settings)])
     log.extend(site.proposal.facts.design.remarks())
     result = _result(site, evaluation, drainage, compliance, log)

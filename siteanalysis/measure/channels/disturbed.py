@@ -75,11 +75,14 @@ def disturbed_channel(
 
 @dataclass(frozen=True)
 class ChannelSearch:
-    """The ground and the layers in which to look for channels, and what kind of work it is."""
+    """The ground and the layers in which to look for channels, and what kind of work it is.
+
+    Unseen channel is sought only where it could pass `limit_ft`, so with None it never is.
+    """
 
     ground: PreparedTerrain
     around: ContextLayers
-    limit_ft: float
+    limit_ft: float | None
     is_street: bool
     drive_ft: float = 0.0
     trench_ft: float = 0.0
@@ -100,7 +103,7 @@ class ChannelSearch:
         for doubt in self.ground.doubts:
             if (doubt.error_ft or doubt.scale < 1) and doubt.reaches(footprint):
                 length = length.widened(doubt, less=length.low - mapped_ft)
-        if self._is_over(length.low):
+        if self.limit_ft is None or _is_over(length.low, self.limit_ft):
             return length
         drawn = self._with_unseen(length, footprint) if footprint.area else length
         widest = drawn
@@ -112,15 +115,12 @@ class ChannelSearch:
                 most_ft = self._with_unseen(Bounds.exactly(shown_ft, ""), both).high
                 more_ft = min(more_ft, most_ft - drawn.high if most_ft > drawn.high else 0)
             widest = widest.widened(more.doubt, more=more_ft)
-        return widest if self._is_over(widest.high) else length
+        return widest if _is_over(widest.high, self.limit_ft) else length
 
     @property
     def _too_coarse(self) -> Doubt:
         reason = f"A DEM of {self.ground.dem.cell_ft:.0f} ft cells is too coarse to show a ditch."
         return Doubt(reason, ASK_CHANNEL)
-
-    def _is_over(self, length_ft: float) -> bool:
-        return round(length_ft, 1) > self.limit_ft
 
     def _with_unseen(self, length: Bounds, area: Geometry) -> Bounds:
         """Allow for the channel under an area that the DEM and the mapped lines do not show."""
@@ -206,6 +206,10 @@ class ChannelSearch:
         if self.ground.dem.cell_ft > _DITCHLESS_CELL_FT:
             return self._too_coarse
         return next(iter(doubts_on("channels", self.around.doubts)), None)
+
+
+def _is_over(length_ft: float, limit_ft: float) -> bool:
+    return round(length_ft, 1) > limit_ft
 
 
 def _touched_ft(lines: list[Line], area: Geometry) -> float:

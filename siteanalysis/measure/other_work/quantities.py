@@ -39,6 +39,8 @@ def measure_other_work(
     layers: SiteLayers,
     file: SiteFile,
     limits: Thresholds,
+    *,
+    seeks_unseen_channel: bool = True,
 ) -> WorkMeasurements | None:
     """Measure what lies off an exempt home's lot, or is no part of the crops or the building."""
     proposal, exemption = file.proposal, file.proposal.exemption
@@ -65,12 +67,12 @@ def measure_other_work(
     )
     if part.drawing.work.drawn.is_empty and not part.possible and not any(stated):
         return None
-    job = whole.figures
+    job, limit_ft = whole.figures, limits.channel_ft if seeks_unseen_channel else None
     return WorkMeasurements(
         disturbed_sqft=_as_stated(_area(part), job.disturbed_sqft, proposal.other_work_sqft),
         steep=_steepness(part, whole, ground, file, limits),
         channel_ft=_as_stated(
-            _channel_length(part, whole, ground, layers, limits),
+            _channel_length(part, whole, ground, layers, limit_ft),
             job.channel_ft,
             proposal.other_work_channel_ft,
         ),
@@ -172,13 +174,13 @@ def _channel_length(
     whole: MeasuredWork,
     ground: PreparedTerrain,
     layers: SiteLayers,
-    limits: Thresholds,
+    limit_ft: float | None,
 ) -> Bounds:
     """Return the part's channel. Any that is stated, and not seen, may be under it."""
     disturbed, possible = part.drawing.footprint.disturbed, _with_ground(part.possible)
     seen = disturbed_channel(disturbed, ground, layers.around)
     length = channel_length(
-        part.drawing, seen, possible, ground=ground, layers=layers, limits=limits
+        part.drawing, seen, possible, ground=ground, layers=layers, limit_ft=limit_ft
     )
     stated_ft = whole.drawing.proposal.channel_disturbed_ft
     if stated_ft is None:

@@ -90,7 +90,7 @@ def measure_work(
         disturbed_sqft=disturbed_area(drawing.footprint, file.proposal, new_sqft.low, possible),
         steep=steepness(disturbed, possible, ground, file, limits),
         channel_ft=channel_length(
-            drawing, channel, possible, ground=ground, layers=layers, limits=limits
+            drawing, channel, possible, ground=ground, layers=layers, limit_ft=limits.channel_ft
         ),
         cut_fill_cuyd=cut_and_fill(work, drawing.grading, file.proposal, heights, possible),
         drive_ft=drawing.drive_ft,
@@ -118,7 +118,7 @@ def channel_length(
     possible: list[PossibleWork],
     ground: PreparedTerrain,
     layers: SiteLayers,
-    limits: Thresholds,
+    limit_ft: float | None,
 ) -> Bounds:
     """Return the length of channel that some work disturbs. A figure from a site visit wins."""
     stated_ft = drawing.proposal.channel_disturbed_ft
@@ -130,7 +130,7 @@ def channel_length(
     search = ChannelSearch(
         ground,
         layers.around,
-        limits.channel_ft,
+        limit_ft,
         is_street=drawing.proposal.street_reconstruction,
         drive_ft=drawing.drive_ft.low,
         trench_ft=sum(trench.geometry.length for trench in drawing.work.trenches),

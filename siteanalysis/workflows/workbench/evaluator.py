@@ -11,8 +11,9 @@ from siteanalysis.measure.drainage.structures import with_other_outlets
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.structures import Reach
+from siteanalysis.workflows.compliance import check_design
 from siteanalysis.workflows.evaluation import evaluate
-from siteanalysis.workflows.site import Analysis, analyze_drained
+from siteanalysis.workflows.site import Analysis, analysis_of
 from siteanalysis.workflows.steps.drainage import SiteDrainage, site_drainage
 from siteanalysis.workflows.steps.site_memory import OpenSite, SiteMemory, file_stamp
 
@@ -71,7 +72,8 @@ class SiteEvaluator:
         log.take(read)
         evaluation = evaluate(site.prepared, site.proposal)
         drainage = site_drainage(evaluation, site.reader)
-        analysis = analyze_drained(site, evaluation, drainage, log, proposes_basins=False)
+        compliance = check_design(site, evaluation, drainage, log, proposes_basins=False)
+        analysis = analysis_of(site, evaluation, drainage, compliance, log)
         files = {Path(name) for role, name in log.inputs if role != "site"}
         stamps = {each: file_stamp(each) for each in files}
         return CheckedSite(
@@ -89,7 +91,10 @@ def _resized(earlier: CheckedSite, file: SiteFile, log: InputLog) -> CheckedSite
     if drainage is None:
         drainage, map_id = site_drainage(evaluation, site.reader), uuid.uuid4().hex
     erosion = before.compliance.erosion_check
-    analysis = analyze_drained(site, evaluation, drainage, log, erosion, proposes_basins=False)
+    compliance = check_design(
+        site, evaluation, drainage, log, eroding=erosion, proposes_basins=False
+    )
+    analysis = analysis_of(site, evaluation, drainage, compliance, log)
     return replace(earlier, analysis=analysis, map_id=map_id, site=site)
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from siteanalysis.core.series import Series
-from siteanalysis.design.basin_shape import LEAST_WET_WIDTH_FT, BasinShape
+from siteanalysis.design.preliminary.shape import LEAST_WET_WIDTH_FT, BasinShape
 from siteanalysis.hydraulics.outlet_devices import rating_cfs
 from siteanalysis.hydrology.settling import pool_needed_sqft
 from siteanalysis.schema.structures import Device, Pond

@@ -2,7 +2,7 @@
 
 import json
 
-from siteanalysis.design.basin_shape import SIDE_SLOPE, BasinShape
+from siteanalysis.design.preliminary.shape import SIDE_SLOPE, BasinShape
 from siteanalysis.schema.runoff_result import PondRunoff
 from siteanalysis.schema.structures import Device, Pond
 from siteanalysis.stormwater.cautions import SLOWEST_DRAWDOWN_H

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from siteanalysis.core.diagnostics import Diagnostic
-from siteanalysis.design.basins import SizingCriteria, propose_basins
+from siteanalysis.design.preliminary.basins import SizingCriteria, propose_basins
 from siteanalysis.rules.black_earth.site_runoff import RunoffCheck, SiteRun
 from siteanalysis.rules.black_earth.standards import Scope
 from siteanalysis.schema.runoff_result import Runoff, SubareaRunoff

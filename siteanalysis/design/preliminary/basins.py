@@ -8,8 +8,8 @@ import numpy as np
 
 from siteanalysis.core.diagnostics import Diagnostic, warning
 from siteanalysis.core.units import SQFT_PER_ACRE
-from siteanalysis.design.basin_search import Demand, candidate_basins
-from siteanalysis.design.basin_text import as_toml, description
+from siteanalysis.design.preliminary.search import Demand, candidate_basins
+from siteanalysis.design.preliminary.text import as_toml, description
 from siteanalysis.rules.black_earth.rate_control import overtopped
 from siteanalysis.schema.runoff_result import (
     PondRunoff,
