@@ -1,5 +1,6 @@
 """A sequence of work that keeps the soil loss within its limit."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
@@ -38,22 +39,25 @@ def with_sequence(
         milder = [option for day in days for option in _options(stated, day, land.defaults)]
     chosen = next((each for each in (*options, *milder) if _passes(judge(each))), options[-1])
     bare, covered = chosen.schedule[:2]
-    bare_days, cover = (covered.start - bare.start).days, covered.cover.replace("_", " ")
+    bare_days, cover = (covered.start - bare.start).days, _words(covered.cover)
     note = (
-        "The sequence: the tracking pad, fence, traps and basins first; then grading, from "
-        f"{bare.start}; and within {bare_days} days, {cover} on all that is not paved."
+        "The sequence: the tracking pad, fence, traps and basins first; then grading; and within "
+        f"{bare_days} days, {cover} on all that is not paved."
     )
     questions, shortfalls = [], []
     if stated.schedule:
-        was = ", ".join(f"{stage.cover} from {stage.start}" for stage in stated.schedule)
+        was = ", ".join(f"{_words(each.cover)} from {_day(each.start)}" for each in stated.schedule)
+        why = "it cannot be shown to pass"
+        if first.answer is False:
+            why = f"it does not pass, at {first.value:g} tons an acre"
         questions = [
-            f"Can the ground be in {cover} by {covered.start}? The stated schedule ({was}) was "
-            f"replaced, since with the same controls it does not pass, at "
-            f"{first.value:g} tons an acre."
+            f"Can the ground be in {cover} by {_day(covered.start)}? The stated schedule ({was}) "
+            f"was replaced, since with the same controls {why}."
         ]
     elif start is None:
         questions = [
-            f"When does the work start? It was taken as {bare.start}. Give start under [design]."
+            f"When does the work start? For the soil loss it was taken as {_day(bare.start)}. "
+            "Give start under [project]."
         ]
     if not (last := judge(chosen)).answer:
         shortfalls = [
@@ -67,6 +71,14 @@ def with_sequence(
         questions=[*plan.questions, *questions],
         shortfalls=[*plan.shortfalls, *shortfalls],
     )
+
+
+def _words(cover: str) -> str:
+    return re.sub(r"^straw (\S+ tons?)$", r"straw at \1 an acre", cover.replace("_", " "))
+
+
+def _day(day: date) -> str:
+    return f"{day:%B} {day.day}, {day.year}"
 
 
 def _passes(finding: Finding) -> bool:

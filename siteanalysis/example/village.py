@@ -36,6 +36,7 @@ _CRS = "EPSG:7599"
 _ORIGIN_FT = (760_000, 470_000)
 _STREET_NAMES = ("Sample Street", "Example Avenue", "Invented Road", "Pretend Highway")
 _CROSS_STREET_NAMES = tuple(f"{n} Street" for n in ("First", "Second", "Third", "Fourth", "Fifth"))
+_WET_SOIL_CM = 30.0
 _LANE_NAME = "Fable Ridge Road"
 # The creek is Class I for this far from the east edge, which is above the waterway's mouth.
 _CLASS_I_FT = 1150
@@ -159,6 +160,8 @@ def write_village(folder: Path, seed: int) -> None:
         hydgrp=groups,
         kwfact=erodibility,
         hydricrating=["Yes" if "/" in group else "No" for group in groups],
+        brockdepmin=[np.nan] * len(groups),
+        wtdepannmin=[_WET_SOIL_CM if "/" in group else np.nan for group in groups],
     )
     _write_water(raw, land, upland)
     road_names = [_STREET_NAMES[-1], *_STREET_NAMES[:-1], *_CROSS_STREET_NAMES, _LANE_NAME]

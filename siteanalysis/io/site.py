@@ -3,6 +3,7 @@
 import copy
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from siteanalysis.errors import InputError
 from siteanalysis.hydrology.covers import LAWN, covers
 from siteanalysis.io.layers.cover import read_cover, read_cover_grid
 from siteanalysis.io.layers.cover_names import cover_name
+from siteanalysis.io.layers.line_names import STREAM_FIELDS, STREET_FIELDS, read_named_lines
 from siteanalysis.io.layers.named_areas import read_drainage_areas, read_pond_outline
 from siteanalysis.io.layers.parcels import find_parcels, parcels_within
 from siteanalysis.io.layers.pipes import read_inlets, read_reach_line
@@ -33,6 +35,7 @@ from siteanalysis.io.spatial.tiles import holds_grids, open_tiles
 from siteanalysis.io.spatial.unsorted import doubts_about
 from siteanalysis.io.spatial.vectors import VectorFile
 from siteanalysis.io.study import CONTEXT_FT, StudyReader
+from siteanalysis.schema.cold_water import NamedLine
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import (
     UNKNOWN,
@@ -220,6 +223,26 @@ class SiteReader(StudyReader):
         name, words = file.field(None, ["name"]), file.field(None, ["description"])
         features = file.features(self.frame, [name, words])
         return [(each.geometry, each.values[name], each.values[words]) for each in features]
+
+    def line_names(self, box: Box) -> list[NamedLine]:
+        """Read the roads and the streams in a box that have a name."""
+        lines, layers = [], self._file.layers
+        for key in ("roads", "streams", "cold_water"):
+            if layer := getattr(layers, key):
+                file = self.redrawn(self._file, InputLog())._open(layer, f"layers.{key}")
+                fields = STREET_FIELDS if key == "roads" else STREAM_FIELDS
+                lines += read_named_lines(file, self.frame, fields, box)
+        return [line for line in lines if line.name]
+
+    def notes_in(self, layer: Layer, role: str) -> list[tuple[shapely.Point, str]]:
+        """Read all the text of a layer's drawing, with where it stands. Other files have none."""
+        file = self._open(layer, role)
+        if not file.is_drawing:
+            return []
+        from siteanalysis.io.formats.dxf_labels import read_labels
+
+        convert = partial((file.system or self.frame).convert, target=self.frame)
+        return [(shapely.transform(each.at, convert), each.text) for each in read_labels(file.path)]
 
     def off_site_ground(self, box: Box) -> tuple[list[SoilUnit], CoverMap | None]:
         """Read the study's soils and land cover under some run-on. They tell nothing new."""

@@ -32,6 +32,11 @@ _FITTINGS = (
     *("pads", "ramps", "tracking_pad", "mat"),
 )
 _LOT_LAYER = re.compile(r"([CV]-)?(PROP-)?LOTS?([-_ ]?LINES?)?", re.I)
+_FLOOR = re.compile(
+    r"\b(?:F\.?F\.?E?|fin(?:ished)?\.? floor)\.?(?: el(?:ev)?\.?)?[\s=:]*"
+    r"((?:\d,)?\d{2,4}(?:\.\d+)?)(?![.,]?\d|\s*(?:sf|sq))",
+    re.I,
+)
 _LEAST_SQFT, _SNAP_FT = 1.0, 0.01
 
 
@@ -79,6 +84,14 @@ def read_fittings(file: SiteFile, reader: SiteReader) -> dict[str, list[Feature]
             areas = parts(reader.area(layer, f"proposal.{key}"), 2)
             fittings[name] = [Feature(name, "", area) for area in areas]
     return {name: features for name, features in fittings.items() if features}
+
+
+def read_floors(file: SiteFile, reader: SiteReader) -> list[tuple[shapely.Point, str]]:
+    """Return the finished-floor heights in the buildings' drawing, as in "FFE = 851.5"."""
+    role = "design.buildings" if file.design.buildings else "proposal.impervious"
+    layer = file.design.buildings or file.proposal.impervious
+    notes = reader.notes_in(layer, role) if layer else []
+    return [(at, found[1]) for at, words in notes if (found := _FLOOR.search(words))]
 
 
 def read_lots(file: SiteFile, reader: SiteReader, site: Geometry) -> list[Geometry]:

@@ -60,7 +60,7 @@ def reach_remarks(reach: ReachRunoff) -> list[str]:
     if apron := reach.apron:
         remarks.append(
             f"A riprap apron for it has a D50 of {apron.d50_in:g} in, and is "
-            f"{apron.length_ft:.0f} ft long, {apron.end_width_ft:.0f} ft wide at its end and "
+            f"{apron.length_ft:.1f} ft long, {apron.end_width_ft:.1f} ft wide at its end and "
             f"{apron.depth_ft:.1f} ft deep."
         )
     return remarks

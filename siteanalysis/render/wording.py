@@ -89,6 +89,8 @@ def titled(finding: Finding) -> str:
 
 def cover_words(cover: str) -> str:
     """Write a TR-55 cover's name as words."""
+    if cover == "impervious_paved_roof":
+        return "Paving and roofs"
     fractions = re.sub(r"(\d)_(\d)", r"\1/\2", cover.replace("/", ", "))
     return fractions.replace("_", " ").capitalize()
 

@@ -106,7 +106,11 @@ class ParcelRow:
 
 @dataclass(frozen=True)
 class SoilUnit:
-    """Ground in one soil map unit. Its group is unknown if blank, or if it `is_unreadable`."""
+    """Ground in one soil map unit. Its group is unknown if blank, or if it `is_unreadable`.
+
+    `surveyed_depths` has "bedrock" and "water_table" if the survey has a column for them. A depth
+    of None is then one that the survey did not meet.
+    """
 
     geometry: Geometry
     key: str = ""
@@ -120,6 +124,7 @@ class SoilUnit:
     water_table_ft: float | None = None
     hydric_pct: float | None = None
     is_unreadable: bool = False
+    surveyed_depths: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

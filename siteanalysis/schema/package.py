@@ -12,6 +12,7 @@ from pyproj import CRS
 from siteanalysis.core.geometry import polygonal
 from siteanalysis.core.grid import Coordinates, FloatArray, Geometry, Grid
 from siteanalysis.schema.checklist import ChecklistItem
+from siteanalysis.schema.cold_water import NamedLine
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.plan import Feature
 from siteanalysis.schema.proposal import Permit, SiteFile
@@ -92,7 +93,8 @@ class Works:
 
     `surfaces` share out the proposed impervious area, with no overlap. `controls` are the erosion
     controls, and those that are `suggested` were drawn by nobody and have earned no credit.
-    `fittings` are aprons, cribs, inlets and the like, by their layer in a design.
+    `fittings` are aprons, cribs, inlets and the like, by their layer in a design. `floors` are the
+    finished-floor heights that the drawing's text gives, as written and where they stand.
     """
 
     surfaces: dict[str, Geometry]
@@ -101,6 +103,7 @@ class Works:
     controls: dict[str, list[Geometry]]
     suggested: set[str]
     fittings: dict[str, list[Feature]]
+    floors: list[tuple[shapely.Point, str]]
 
     def shapes_of(self, layer: str) -> list[Geometry]:
         """Return where the fittings of one kind are."""
@@ -155,7 +158,8 @@ class Package:
     """A site, ready to be put on paper. Arrows are rows of (x, y, east, north).
 
     `ground` is the existing surface on the cells of `graded`. `assumptions` are the result's, in
-    their plain words. A job that `is_small` gets one sheet and one page.
+    their plain words. `line_names` are the roads and streams nearby that have a name.
+    A job that `is_small` gets one sheet and one page.
     """
 
     result: SiteResult
@@ -169,6 +173,7 @@ class Package:
     woodland: Geometry | None
     covers: list[str]
     lots: list[Geometry]
+    line_names: list[NamedLine]
     ponds: dict[str, Geometry]
     works: Works
     arrows: dict[str, FloatArray]
@@ -235,6 +240,11 @@ class Package:
         """The existing impervious area that stays."""
         paved = self.scene.existing_impervious or shapely.Polygon()
         return polygonal(paved - (self.works.removed or shapely.Polygon()))
+
+    def is_surveyed_for(self, depth: str) -> bool:
+        """Tell whether the soil survey looked for "bedrock" or the "water_table" in every unit."""
+        units = self.scene.soils
+        return bool(units) and all(depth in unit.surveyed_depths for unit in units)
 
     def needs(self, permit: Permit) -> bool:
         """Tell whether a permit is required, or still may be."""

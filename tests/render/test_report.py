@@ -79,10 +79,13 @@ def test_the_reports_numbers_are_the_results(plat):
             assert f"{outlet[f'{when}_cn']:.1f} {outlet[f'{when}_tc_min']:.1f} {peaks}" in whole
     for area in result["drainage_areas"]:
         label = f"{area['onsite_acres']:.2f} ac CN {area['cn']:.1f}, Tc {area['tc_min']:.1f} min"
-        title = {"pre": "Existing", "post": "Proposed"}[area["condition"]] + " drainage areas"
+        title = {"pre": "Existing", "post": "Developed"}[area["condition"]] + " drainage areas"
         assert any(label in sheet for sheet in sheets[1:] if title in sheet)
     for area in result["runoff"]["subareas"]:
-        assert f"total area {area['cn']:.2f}" in whole
+        acres = sum(part["acres"] for part in area["covers"])
+        product = sum(part["acres"] * part["cn"] for part in area["covers"])
+        depths = " ".join(f"{storm['runoff_in']:.2f}" for storm in area["storms"])
+        assert f"{area['cn']:.1f} {acres:.3f} {product:,.2f} {depths}" in whole
         for part in area["covers"]:
             assert (
                 f"{part['cn']:.1f} {part['acres']:.3f} {part['cn'] * part['acres']:,.2f}" in whole

@@ -20,6 +20,10 @@ from siteanalysis.render.exports.layers import site_layers
 from siteanalysis.render.paper.places import placed
 from siteanalysis.render.paper.plain_words import plain
 from siteanalysis.render.paper.plan_set.base_map import BaseMap
+from siteanalysis.render.paper.plan_set.sheets import _tiles
+from siteanalysis.render.paper.plan_set.site_plan import bearing
+from siteanalysis.render.paper.plan_set.subject import Subject
+from siteanalysis.render.paper.plan_set.title_block import STOCKS
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.workflows.report import checklist_of
 from siteanalysis.workflows.site import analyze
@@ -95,14 +99,14 @@ def test_each_supplied_item_is_on_its_page(store):
         "10A(14)": ["Soil PnB"],
         "11A(1)": ["The proposed use is commercial", "South pond finished by November 5, 2027"],
         "11A(2)": ["Invented Upkeep"],
-        "11A(3)": ["E1", "P1"],
+        "11A(3)": ["E1", "D1"],
         "11A(4)(a)": [peaks("pre_cfs")],
         "11A(4)(b)": [peaks("post_cfs")],
         "11A(4)(c)": [peaks("post_detained_cfs")],
         "11A(4)(d)": [f"Existing {outlet.pre_cn:.1f}", "Weighted CN"],
-        "11A(4)(e)": [f"{outlet.pre_cn:.1f} {outlet.pre_tc_min:.1f}", "Sheet flow"],
-        "11A(5)(a)": ["300.0'"],
-        "11A(5)(b)": ["B1 Proposed 100.0 60.0 6,000 60.0", "80.0'", "120.0'", "180.0'"],
+        "11A(4)(e)": [f"{outlet.pre_cn:.1f} {outlet.pre_tc_min:.1f}", "Tt, min"],
+        "11A(5)(a)": ["N 90\N{DEGREE SIGN}00' E 300.0'", "N 00\N{DEGREE SIGN}00' E 300.0'"],
+        "11A(5)(b)": ["B1 Proposed 100.0\N{MULTIPLICATION SIGN}60.0 6,000 60.0 120.0 180.0 80.0"],
         "11A(5)(c)": ["Invented asphalt", "an invented loop"],
         "11A(5)(d)": ["An invented visit found no water"],
         "11A(5)(e)": ["dry to 12 ft"],
@@ -111,7 +115,7 @@ def test_each_supplied_item_is_on_its_page(store):
         "11A(5)(h)": ["Proposed contour, 1 ft", "Existing contour, 1 ft", "901"],
         "11A(5)(i)": ["Site section A\N{EN DASH}A", "Upper inv. 895.60"],
         "11A(5)(j)": ["Silt fence", peaks("post_cfs")],
-        "11A(5)(k)": ["Clearing and grading start May 3, 2027"],
+        "11A(5)(k)": ["Clearing and grading start May 3, 2027*", "* Assumed for the soil loss"],
         "11A(5)(m)": ["Existing conditions"],
         "11A(5)(n)": ["South pond"],
         "11A(5)(o)": ["East swale", "Yard pipe"],
@@ -281,6 +285,14 @@ def test_a_long_site_tiles_with_match_lines(job):
     assert [words for sheet in sheets for words in misplaced_words(sheet)] == []
 
 
+def test_no_tile_holds_only_an_outfall():
+    body, outfall = shapely.box(0, 0, 540, 1080), shapely.LineString([(0, 1000), (-90, 1000)])
+    subject = Subject(title="", focus=body | outfall, draw=print, panels=[], most_scale_ft=60)
+    cells = [tile.cell for tile in _tiles(subject, STOCKS["11x17"])]
+    assert shapely.union_all(cells).covers(subject.focus)
+    assert min((cell & body).area for cell in cells) > body.area / len(cells) / 3
+
+
 def test_a_fact_that_is_not_given_is_a_blank(tmp_path):
     def unstated(job):
         package_cases.store(job)
@@ -290,7 +302,7 @@ def test_a_fact_that_is_not_given_is_a_blank(tmp_path):
     lacking = {item.section[4:]: item for item in result.checklist if item.status == "needs_input"}
     assert lacking.keys() == {
         *("9B(4)", "9B(5)", "9B(7)", "9B(8)", "10A(10)", "11A(1)", "11A(2)", "11A(5)", "11A(7)"),
-        *(f"11A(5)({letter})" for letter in "cdefk"),
+        *(f"11A(5)({letter})" for letter in "efk"),
     }
     for item in lacking.values():
         assert BLANK in text_at(item, texts)
@@ -298,9 +310,17 @@ def test_a_fact_that_is_not_given_is_a_blank(tmp_path):
     report = " ".join(texts["report.pdf"])
     assert "Silt fence 240 ft 3.00 720.00" in report
     assert f"Total {BLANK}" in report
-    assert set(re.findall(r"[A-Z][a-z]+ \d+, 2027", " ".join(texts["sheets.pdf"]))) == {
-        *("March 1, 2027", "May 3, 2027", "June 21, 2027")
-    }
+    sheets = " ".join(texts["sheets.pdf"])
+    assumed = "assumes bare soil from May 3, 2027 and straw at 2 tons an acre from June 21, 2027"
+    assert all(assumed in text for text in (report, sheets))
+    assert f"Clearing and grading start {BLANK}" in report
+    assert set(re.findall(r"\w+ \d+, 2027", sheets.replace(assumed, ""))) == {"March 1, 2027"}
+    items = {item.section[4:]: item for item in result.checklist}
+    assert (items["11A(5)(c)"].status, items["11A(5)(d)"].status) == ("supplied", "applicant")
+    paving = text_at(items["11A(5)(c)"], texts)
+    assert paving.count("(default)") == 2
+    assert "No paving is drawn up to the lot line." in paving
+    assert f"delineations: {BLANK}" in text_at(items["11A(5)(d)"], texts)
 
 
 @pytest.mark.parametrize(
@@ -321,6 +341,66 @@ def test_a_part_that_is_lacking_or_at_odds_needs_input(job, table, keys, section
     package_cases.store(job)
     (job.proposal if table == "proposal" else job.top[table]).update(keys)
     assert statuses(job)[section].status == "needs_input"
+
+
+@pytest.mark.parametrize(
+    ("columns", "rock", "water"),
+    [
+        ({}, "needs_input", "needs_input"),
+        ({"brockdepmin": [np.nan]}, "supplied", "needs_input"),
+        ({"brockdepmin": ["see log"], "wtdepannmin": [90]}, "needs_input", "supplied"),
+    ],
+)
+def test_a_survey_that_met_no_rock_differs_from_one_that_does_not_say(job, columns, rock, water):
+    package_cases.store(job)
+    job.layers["soils"] = job.shapes("soils", rectangle(900, 900), hydgrp=["B"], **columns)
+    del job.top["project"]["borings"]
+    items = statuses(job)
+    assert [items[f"140-11A(5)({letter})"].status for letter in "ef"] == [rock, water]
+
+
+@pytest.mark.parametrize(
+    ("east", "north", "words"),
+    [
+        (3, 4, "N 36 52' E"),
+        (-3, -4, "N 36 52' E"),
+        (1, -1, "N 45 00' W"),
+        (-1e-6, 1, "N 00 00' E"),
+        (-1, 1e-6, "N 90 00' E"),
+        (1, 1.0001, "N 45 00' E"),
+    ],
+)
+def test_a_bearing(east, north, words):
+    assert bearing((10, 20), (10 + east, 20 + north)).replace("\N{DEGREE SIGN}", " ") == words
+
+
+def test_the_sheets_give_the_names_and_floors_that_the_data_hold(job):
+    package_cases.store(job)
+    drawing = ezdxf.new(units=ezdxf.units.FT)
+    space = drawing.modelspace()
+    notes = {-70: ["FFE = 901.25"], -20: ["FF 901", "FF 903"], 30: ["STAFF 120", "FF 1,200 SF"]}
+    for x, texts in notes.items():
+        ring = np.add(shapely.get_coordinates(rectangle(30, 30, x, 60))[:4], ORIGIN)
+        space.add_lwpolyline(ring, close=True, dxfattribs={"layer": "C-BLDG"})
+        for words in texts:
+            space.add_text(words).set_placement(tuple(np.add((x, 60), ORIGIN)))
+    space.add_lwpolyline(
+        np.add(shapely.get_coordinates(rectangle(24, 180, 70, 60))[:4], ORIGIN),
+        close=True,
+        dxfattribs={"layer": "C-PVMT-GRVL"},
+    )
+    drawing.saveas(job.folder / "plan.dxf")
+    layers = ["C-BLDG", "C-PVMT-GRVL"]
+    job.proposal["impervious"] = {"path": "plan.dxf", "layer": layers, "crs": "EPSG:7599"}
+    job.top |= {"design": {}, "project": {}}
+    job.layers["roads"] = job.shapes("roads", line((-900, 170), (900, 170)), name=["Made-up Road"])
+    words = {s.title: [t.words for t in s.whole.texts] for s in sheets_of(package_for(job.write()))}
+    floors = sorted(each for each in words["Grading and storm sewer"] if each.startswith("FFE "))
+    assert floors[:3] == ["FFE 901.25", "FFE ____", "FFE ____"]
+    assert "Made-up Road" in words["Cover and location map"]
+    plan = " ".join(words["Site plan"])
+    assert "Surfacing: gravel, by the names in the drawing" in plan
+    assert "Paving meets the lot line for 24 ft on the north." in plan
 
 
 def test_lot_lines_divide_the_site(job):
@@ -349,6 +429,23 @@ def test_a_drive_gets_two_pages_and_the_simplified_checklist(tmp_path):
     assert min(map(south.distance, fences)) < 0.1 < 3 < min(map(north.distance, fences))
     assert sum(fence.length for fence in fences) < 44
     assert misplaced_words(*sheets_of(package)) == []
+
+
+def test_a_drive_whose_paving_is_still_asked_about_gets_two_pages(tmp_path):
+    def wide_limits(job):
+        package_cases.level_drive(job)
+        job.boundary(rectangle(200, 220))
+        job.footprint(rectangle(150, 200))
+        job.proposal["impervious"] = None
+
+    _, result, texts = reported(tmp_path, wide_limits)
+    [_], [notes] = texts["sheets.pdf"], texts["report.pdf"]
+    assert "Stormwater permit: undetermined" in notes
+    assert "This is no stormwater plan." in notes
+    waiting = [item for item in result.checklist if item.section.startswith("140-11A(4)")]
+    assert {(item.status, item.where, *item.keys) for item in waiting} == {
+        ("needs_input", "", "proposal.new_impervious_sqft")
+    }
 
 
 def test_a_steep_lot_has_no_simplified_checklist(tmp_path):
@@ -424,7 +521,8 @@ def _laid_out(name, shared, folder):
     if name == "driveway":
         # Until its paving is stated, it may need a stormwater plan. It is 497 by 14 ft.
         text = text.replace("[proposal]", "[proposal]\nnew_impervious_sqft = 6958")
-    project = package_cases.PROJECT | {"end": "2027-12-01"}
+    keys = ("owner", "preparer", "start", "maintained_by")
+    project = {key: package_cases.PROJECT[key] for key in keys} | {"number": 1, "end": "2027-12-01"}
     (folder / "site.toml").write_text(f"{text}\n{tomlkit.dumps({'project': project})}")
     return folder
 
@@ -437,6 +535,10 @@ def test_a_design_supplies_every_item(name, shared, tmp_path):
     texts = pdfs(tmp_path / "out")
     plans = [item for item in result.checklist if not item.section.startswith("140-9B")]
     left = {i.section: i.note for i in plans if i.status not in ("supplied", "not_applicable")}
-    assert left.keys() <= APPLICANTS, left
+    # The shared jobs have no boring, no depths in their soils, and no map of any water.
+    unknown = set() if name == "shop" else {f"140-11A(5)({letter})" for letter in "def"}
+    assert left.keys() <= APPLICANTS | unknown, left
+    if name == "driveway":
+        assert [len(texts[file]) for file in ("sheets.pdf", "report.pdf")] == [1, 1]
     assert all(text_at(item, texts) for item in plans if item.status == "supplied")
     assert program_syntax(texts) == set()

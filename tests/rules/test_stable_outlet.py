@@ -49,12 +49,14 @@ def test_shear_rates_a_ditch_and_not_a_pipe():
     assert judged(*SERVED, far(kind="pipe", **rated)).outcome == "undetermined"
 
 
-@pytest.mark.parametrize(("count", "ending"), [(6, "Lot 5, Lot 6?"), (7, "Lot 5, Lot 6 and more?")])
-def test_the_first_six_outlets_that_are_missing_are_named(count, ending):
-    lots = [subarea("Near", name=f"Lot {number}") for number in range(1, count + 1)]
+@pytest.mark.parametrize(
+    ("outlets", "named"),
+    [("AA", "Lot 1, Lot 2"), ("BAB", "A, B"), ("ABCDEFG", "A, B, C, D, E, F and more")],
+)
+def test_many_areas_with_no_outlet_are_named_by_where_they_leave(outlets, named):
+    lots = [subarea("Near", name=f"Lot {n}", outlet=to) for n, to in enumerate(outlets, 1)]
     question = judged(*lots, SERVED[1]).question_detail
-    assert question.words.startswith("Can you describe the ultimate outlet below Lot 1, Lot 2, ")
-    assert question.words.endswith(ending)
+    assert question.words == f"Can you describe the ultimate outlet below {named}?"
     assert asks(question) == ("outlet_reaches", "[[reach]], with role and lining")
 
 

@@ -59,7 +59,8 @@ def read_pond_outline(file: VectorFile, frame: CoordinateSystem, name: str) -> G
         whole = [shapely.Polygon(shapely.get_exterior_ring(area.geometry)) for area in areas]
         names = names_for(file, frame, whole, [name])
     own = [a for a, label in zip(areas, names, strict=True) if label.casefold() == name.casefold()]
-    if own and len(own) < len(areas):
+    # A drawing's label is matched by its place, which is a guess. A column of names is not.
+    if file.is_drawing and own and len(own) < len(areas):
         file.log.assume(
             "pond_chosen_by_label",
             f"Of the areas in {file.path.name}, {name} is the one with that name.",

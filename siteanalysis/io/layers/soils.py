@@ -32,6 +32,7 @@ _UNIT_FIELDS = (
     "hydclprs",
     "hydricrating",
 )
+_DEPTH_FIELDS = {"brockdepmin": "bedrock", "wtdepannmin": "water_table"}
 _BY_RUNOFF = ("A", "B", "C", "A/D", "B/D", "C/D", "D", UNKNOWN)
 _ERODIBLE_K = 0.40
 _HYDRIC_PCT = {"yes": 100.0, "no": 0.0}
@@ -120,6 +121,8 @@ def read_soils(
             f"{file.path.name} has no soil-group column (hydgrp or hydgrpdcd). "
             'Name one with group_field, or add components = "component.csv".',
         )
+    summary = tables["muaggatt"][1] if "muaggatt" in tables else []
+    summaries = {_map_unit_key(row.get("mukey", "")): row for row in summary}
     units = []
     for feature, key in zip(features, keys, strict=True):
         known = described.get(key, {})
@@ -139,7 +142,13 @@ def read_soils(
                 f"Soil {name} is group {overrides[name]} as stated, not {group}.",
             )
             group = overrides[name]
-        units.append(_in_group(_unit(feature.geometry, key, facts), group))
+        unit = _in_group(_unit(feature.geometry, key, facts), group)
+        surveyed = (
+            depth
+            for name, depth in _DEPTH_FIELDS.items()
+            if (columns[name] or name in summaries.get(key, ())) and _is_depth_or_none(facts[name])
+        )
+        units.append(replace(unit, surveyed_depths=tuple(surveyed)))
     for report in faults.reports():
         file.log.warn("unreadable_soil", report, file.role)
     for name in sorted(overrides.keys() - {n for unit in units for n in (unit.key, unit.symbol)}):
@@ -150,6 +159,10 @@ def read_soils(
     return units
 
 
+def _is_depth_or_none(text: str) -> bool:
+    return not text or as_number(text) is not None
+
+
 def _in_group(unit: SoilUnit, group: str) -> SoilUnit:
     is_unreadable = group == UNREADABLE
     return replace(unit, group=UNKNOWN if is_unreadable else group, is_unreadable=is_unreadable)
@@ -157,7 +170,7 @@ def _in_group(unit: SoilUnit, group: str) -> SoilUnit:
 
 def _unit(shape: Geometry, key: str, facts: dict[str, str]) -> SoilUnit:
     k = as_number(facts["kwfact"] or facts["kffact"])
-    depths_cm = [as_number(facts[name]) for name in ("brockdepmin", "wtdepannmin")]
+    depths_cm = [as_number(facts[name]) for name in _DEPTH_FIELDS]
     bedrock_ft, water_table_ft = (cm and round(cm / 100 * FT_PER_M, 1) for cm in depths_cm)
     hydric_pct = as_number(facts["hydclprs"])
     return SoilUnit(

@@ -51,7 +51,7 @@ class SewerNetwork:
         )
         told = [warning("sewers_turned", words, key)] if self.turned else []
         if self.gaps:
-            words = f"Storm sewers were joined across a gap at {self.gaps:,} place(s)."
+            words = f"Storm sewers were joined across gaps in their lines: {self.gaps:,}."
             told.append(assumption("sewers_joined", words, key))
         return told
 

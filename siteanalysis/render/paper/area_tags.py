@@ -11,7 +11,7 @@ def tagged_areas(package: Package, condition: Condition) -> tuple[Tagged, Tagged
     """Return the site's own areas and those off it, by their tags."""
     drainage, runoff = package.scene.drainage, package.result.runoff
     own, off = (each(drainage, runoff, condition) for each in (site_areas, run_on_areas))
-    letter = "E" if condition == "pre" else "P"
+    letter = "E" if condition == "pre" else "D"
     numbers = {piece.name: number for number, piece in enumerate(drainage.run_on, 1)}
     return (
         {f"{letter}{number}": area for number, area in enumerate(own, 1)},

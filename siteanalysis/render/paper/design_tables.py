@@ -6,6 +6,7 @@ import numpy as np
 
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.render.paper.document import Marked, Table
+from siteanalysis.render.paper.papers.project_data import by_number
 from siteanalysis.render.paper.structure_words import (
     device_figures,
     device_words,
@@ -49,15 +50,20 @@ def pond_tables(pond: PondRunoff, flows: Flows) -> list[Table]:
         ]
         for s in pond.storms
     ]
-    note = f"Each storm starts with the water at {pond.start_ft:g} ft, and storage is above that."
+    note = f"Each storm starts with the water at {pond.start_ft:.2f} ft, and storage is above that."
     if design.infiltration_in_per_h:
         note += f" It soaks away {design.infiltration_in_per_h:g} in/h."
     if pond.buried_acft:
-        note += f" Up to {pond.buried_acft:g} ac-ft of that is buried."
+        note += f" Up to {pond.buried_acft:.3f} ac-ft of the storage is buried."
     if pond.feels_tailwater:
         note += (
             " Tailwater stands against its outlets, so it can let out less than its table shows."
         )
+    remarks = ["Storage is from the floor."]
+    if design.storage:
+        remarks.append("The area of buried storage is that of its voids.")
+    if design.infiltration_in_per_h:
+        remarks.append("The outflow leaves out what soaks away.")
     devices += [["Buried storage", each.invert_ft, storage_words(each)] for each in design.storage]
     return [
         Table(
@@ -70,6 +76,7 @@ def pond_tables(pond: PondRunoff, flows: Flows) -> list[Table]:
             f"{pond.name}: stage, storage and discharge",
             [("Stage, ft", 2), ("Area, sq ft", 0), ("Storage, ac-ft", 3), ("Outflow, cfs", 2)],
             table.tolist(),
+            " ".join(remarks),
             widths=[1] * 4,
         ),
         Table(
@@ -92,7 +99,7 @@ def pond_tables(pond: PondRunoff, flows: Flows) -> list[Table]:
 def reach_tables(runoff: Runoff, flows: Flows, with_aprons: Container[str]) -> list[Table]:
     """Return the flow in each ditch, pipe and culvert."""
     tables = []
-    for reach in runoff.reaches:
+    for reach in sorted(runoff.reaches, key=lambda reach: by_number(reach.name)):
         design = flows.nodes[reach.name]
         assert isinstance(design, Reach)
         figures = reach_figures(reach)
@@ -117,7 +124,7 @@ def sediment_table(ponds: list[PondRunoff]) -> Table:
             p.pool_sqft,
             p.one_year_outflow_cfs,
             p.one_year_outflow_cfs / p.pool_sqft if p.pool_sqft else None,
-            p.settles_microns,
+            p.settles_microns if p.pool_sqft else None,
         ]
         for p in ponds
     ]
@@ -125,7 +132,7 @@ def sediment_table(ponds: list[PondRunoff]) -> Table:
         ("Pond", None),
         ("Pool A, sq ft", 0),
         ("1-yr outflow Q, cfs", 3),
-        ("Q/A, ft/s", 7),
+        ("Q/A, fps", 7),
         ("Retains, microns", 1),
     ]
     note = (

@@ -12,7 +12,7 @@ from siteanalysis.render.paper.typesetting import compiler_of
 
 Block = dict[str, Any]
 # A table that is shorter than this is kept on one page.
-_UNBROKEN_ROWS, _UNBROKEN_LETTERS = 28, 4000
+_UNBROKEN_ROWS, _UNBROKEN_LETTERS = 20, 2500
 BLANK = "_" * 14
 INVENTED = "Invented data, for demonstration only"
 
@@ -125,10 +125,10 @@ def text(words: str, *, small: bool = False, leads: bool = False) -> Block:
     return {"kind": "text", "text": words, "small": small, "leads": leads}
 
 
-def listed(name: str, items: Sequence[str], most: int | None = None) -> list[Block]:
-    """Return a heading and its items, or nothing if there are none."""
+def listed(name: str, items: Sequence[str], most: int | None = None, rest: str = "") -> list[Block]:
+    """Return a heading and its items, if there are any. `rest` is where those past `most` are."""
     shown = list(items[:most])
-    more = [f"And {len(items) - len(shown)} more."] if len(items) > len(shown) else []
+    more = [f"And {len(items) - len(shown)} more, {rest}."] if len(items) > len(shown) else []
     return [heading(name, level=2), {"kind": "list", "items": shown + more}] if items else []
 
 

@@ -16,6 +16,7 @@ from siteanalysis.schema.scene import VillageScene
 from siteanalysis.schema.village import ParcelResult
 
 _KIND = "Screening memo"
+_FEW_SCREENS = 3
 
 
 def _closing(notices: list[str], section: str) -> Block:
@@ -49,8 +50,10 @@ def _finding_rows(findings: list[Finding]) -> list[list[str | Marked]]:
 
 
 def _other_permits(screens: list[OtherPermit]) -> list[Block]:
-    """Give in full each screen that is not a plain no, and name the rest."""
+    """Give in full each screen that is not a plain no, unless many are open. Name the rest."""
     clear = [screen for screen in screens if screen.outcome == "no" and not screen.unconfirmed]
+    unknown = [screen for screen in screens if screen.outcome == "undetermined"]
+    unknown = unknown if len(unknown) > _FEW_SCREENS else []
     rows = [
         [
             screen.section,
@@ -58,8 +61,13 @@ def _other_permits(screens: list[OtherPermit]) -> list[Block]:
             Marked(screen.outcome, bold=screen.outcome != "no"),
         ]
         for screen in wording.by_urgency(screens)
-        if screen not in clear
+        if screen not in clear + unknown
     ]
+    if unknown:
+        titles = "; ".join(f"{screen.title.lower()} ({screen.section})" for screen in unknown)
+        asked = " ".join(dict.fromkeys(map(wording.screen_remarks, unknown)))
+        cell = Marked(f"Not ruled out: {titles}.", note=asked)
+        rows.append(["", cell, Marked("undetermined", bold=True)])
     parts = [doc.heading(wording.OTHER_PERMITS, level=2)]
     if rows:
         columns = [("Rule", None), ("Screen", None), ("", None)]
@@ -91,7 +99,10 @@ def site_memo(package: Package) -> bytes:
         for f in result.findings
         if f.kind == "standard"
     ]
-    # A design's own notes would fill the page. The report has them.
+    # A design's own notes and questions would fill the page. The report has them.
+    warnings = [each.words for each in result.warning_details if each.code != "design_question"]
+    if count := len(result.warning_details) - len(warnings):
+        warnings.append(f"Questions that the design raises: {count}, in the report.")
     of_the_design = {plain(note, []) for note in package.facts.design.notes[1:]}
     parts = [
         doc.title(result.name, site_line(result)),
@@ -108,7 +119,7 @@ def site_memo(package: Package) -> bytes:
         ),
         *_other_permits(result.other_permits),
         *doc.listed("Open questions", [each.words for each in result.question_details]),
-        *doc.listed("Warnings", [each.words for each in result.warning_details]),
+        *doc.listed("Warnings", warnings),
         *_assumed([each for each in result.provenance.assumptions if each not in of_the_design]),
         _closing(result.notices, package.sections["review_letter"]),
     ]

@@ -34,7 +34,6 @@ _REWRITES: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
         rf"(?<![\w./-]){_KEY}\b(?!\.\w)",
         lambda key: re.sub(rf"^{_TABLE}\.", "", key[0]).replace("_", " "),
     ),
-    (r"^the ", "The "),
 ]
 
 
@@ -44,8 +43,11 @@ def plain(words: str, names: list[str]) -> str:
     # Each name stands aside as a character of a plane that is for private use.
     for number, name in enumerate(held):
         words = words.replace(name, chr(0xF0000 + number))
+    opens_with_file = words.startswith((SHAPES_FILE.name, GRADING_FILE.stem))
     for pattern, replacement in _REWRITES:
         words = re.sub(pattern, replacement, words)
+    if opens_with_file:
+        words = words[:1].upper() + words[1:]
     return words.translate({0xF0000 + number: name for number, name in enumerate(held)})
 
 

@@ -185,9 +185,11 @@ class Plan:
             )
             yield at, math.degrees(math.atan2(*(after - before)[::-1]))
 
-    def beside(self, line: shapely.LineString, offset_in: float) -> Iterator[Spot]:
+    def beside(
+        self, line: shapely.LineString, offset_in: float, shares: Iterable[float] = SHARES
+    ) -> Iterator[Spot]:
         """Yield places and angles to the left and the right of a line that is on the paper."""
-        for at, deg in self.along(line, SHARES):
+        for at, deg in self.along(line, shares):
             left = np.array([-math.sin(math.radians(deg)), math.cos(math.radians(deg))])
             yield at + offset_in * self.size * left, deg
             yield at - offset_in * self.size * left, deg

@@ -75,13 +75,13 @@ def outlet_plot(flows: Flows, outlet: str) -> Paper:
     )
 
 
-def pond_plots(flows: Flows, pond: str, top_ft: float) -> list[Paper]:
+def pond_plot(flows: Flows, pond: str, top_ft: float) -> Paper:
     """Return a pond's flows, and its stage, in each storm."""
     routed = {f"{years}-year": storm.ponds[pond] for years, storm in flows.storms.items()}
     passing = {name: {"Inflow": flow[0], "Outflow": flow[1]} for name, flow in routed.items()}
     stages = {name: {"Water level": flow[2]} for name, flow in routed.items()}
     span_h = _span_h(flows, [*[*passing.values()][-1].values()], 2.5)
-    return [
-        _panels(flows.step_h, passing, "cfs", span_h),
-        _panels(flows.step_h, stages, "Stage, ft", (0, 48), top_ft),
-    ]
+    paper = Paper(_WIDTH_IN, 2 * _HEIGHT_IN + _GAP_IN / 2)
+    paper.paste(_panels(flows.step_h, passing, "cfs", span_h), 0, _HEIGHT_IN + _GAP_IN / 2)
+    paper.paste(_panels(flows.step_h, stages, "Stage, ft", (0, 48), top_ft), 0, 0)
+    return paper

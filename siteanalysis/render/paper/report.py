@@ -5,7 +5,7 @@ from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper import plots
 from siteanalysis.render.paper.document import Block, Marked, Table
 from siteanalysis.render.paper.papers import maintenance, narrative
-from siteanalysis.render.paper.papers.decision import decision_page
+from siteanalysis.render.paper.papers.decision import cautions, decision_page, open_points
 from siteanalysis.render.paper.papers.estimate import estimate_table
 from siteanalysis.render.paper.papers.small_job import (
     closing_notes,
@@ -14,6 +14,7 @@ from siteanalysis.render.paper.papers.small_job import (
 )
 from siteanalysis.render.paper.papers.sources import sources_table
 from siteanalysis.render.paper.places import placed, sheet_words
+from siteanalysis.render.paper.plain_words import plain
 from siteanalysis.render.paper.routing_diagram import routing_diagrams
 from siteanalysis.render.paper.tables import Tables
 from siteanalysis.schema.checklist import ChecklistItem
@@ -31,12 +32,13 @@ _HOW = {"smooth": "smoothly", "linear": "linearly"}
 _METHODS = {
     "Curve numbers": (
         "TR-55 worksheet 2. Q = (P - 0.2 S)\N{SUPERSCRIPT TWO} / (P + 0.8 S), where S "
-        "= 1000 / CN - 10."
+        "= 1000 / CN - 10. Each Q is the runoff in inches. Ground that the work compacts is a "
+        "soil group lower than the survey's."
     ),
     "Travel times": (
-        "TR-55 worksheet 3. Sheet flow: Tt = 0.007 (nL)^0.8 / (P2^0.5 s^0.4). Shallow flow: "
-        "V = 16.1345 s^0.5 unpaved and 20.3282 s^0.5 paved. Channels and pipes: "
-        "V = 1.49 r^(2/3) s^0.5 / n."
+        "TR-55 worksheet 3. Sheet flow, in hours: Tt = 0.007 (nL)^0.8 / (P2^0.5 s^0.4). "
+        "Shallow flow: V = 16.1345 s^0.5 unpaved and 20.3282 s^0.5 paved. Channels and pipes: "
+        "V = 1.49 r^(2/3) s^0.5 / n. Tc is taken as no less than 6 minutes."
     ),
     "Ponds": (
         "Level-pool routing by storage indication. A pond that the water below stands against is "
@@ -106,11 +108,19 @@ def _calculations(package: Package, tables: Tables) -> list[Block]:
 
 def _basis(package: Package) -> list[Block]:
     result = package.result
+    designed = [plain(note, []) for note in package.facts.design.notes]
+    assumed = [words for words in result.provenance.assumptions if words not in designed]
+    # The tables have each pipe, ditch and apron as it is now, which an engineer may have changed.
+    tabled = tuple(f"{of}{r.name}: " for r in result.runoff.reaches for of in ("", "Apron of "))
     return [
         doc.heading("Basis"),
-        *doc.listed("Open questions", result.questions),
-        *doc.listed("Warnings", result.warnings),
-        *doc.listed("Assumptions", result.provenance.assumptions),
+        *doc.listed("Open questions", open_points(result)),
+        *doc.listed("Warnings", cautions(result)),
+        *doc.listed("Assumptions", assumed),
+        *doc.listed(
+            "Notes on the design as it was first made",
+            [note for note in designed if not note.startswith(tabled)],
+        ),
         doc.table(sources_table(result.provenance)),
     ]
 
@@ -126,7 +136,7 @@ def _after(name: str, package: Package, tables: list[Block]) -> list[Block]:
             for block in (
                 *tables[i * per_pond : (i + 1) * per_pond],
                 doc.heading(f"{pond.name}: flow and stage", level=2),
-                *map(doc.figure, plots.pond_plots(flows, pond.name, pond.top_ft)),
+                doc.figure(plots.pond_plot(flows, pond.name, pond.top_ft)),
             )
         ]
     if name == "Routing":

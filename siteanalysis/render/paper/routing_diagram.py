@@ -15,7 +15,7 @@ _MOST_LETTERS = 112
 _SYMBOL_IN = 0.065
 # Each symbol's corners, the angle of the first, and its fill.
 _SYMBOLS = {
-    "Subcatchment": (6, 90, "0.8"),
+    "Subarea": (6, 90, "0.8"),
     "Run-on": (6, 90, "white"),
     "Pipe, culvert or ditch": (4, 45, "white"),
     "Pond": (3, 30, "#A9CDE9"),
@@ -43,7 +43,7 @@ def _items(runoff: Runoff) -> list[_Item]:
     items = [
         _Item(
             area.name,
-            "Run-on" if area.kind == "run_on" else "Subcatchment",
+            "Run-on" if area.kind == "run_on" else "Subarea",
             f"{area.acres:,.2f} ac, CN {area.cn:.1f}, Tc {area.tc_min:.1f} min, "
             f"{area.storms[-1].peak_cfs:,.2f} cfs",
             area.to,
@@ -76,7 +76,7 @@ def _rows(items: list[_Item]) -> list[_Row]:
         feeders[item.to].append(item)
 
     def above(item: _Item) -> list[_Item]:
-        return [] if item.symbol in ("Subcatchment", "Run-on") else feeders[item.name]
+        return [] if item.symbol in ("Subarea", "Run-on") else feeders[item.name]
 
     order = list(feeders[None])
     for item in order:

@@ -65,7 +65,7 @@ def watershed_map(scene: WatershedScene) -> Paper:
     )
     interval_ft, contours = relief.contours(scene.dem)
     key.draw("Contour", [*contours.values()], f"Contour, {interval_ft} ft")
-    key.draw("Mapped stream", scene.flow_lines, "Flow line", linewidth=0.6)
+    key.draw("Flow line", scene.flow_lines)
     key.draw("Lot line", [watershed.subarea.boundary for watershed in watersheds], "Watershed")
     paths = [reach.geometry for watershed in watersheds for reach in watershed.flow_path.reaches]
     key.draw("Tc path", paths, "Longest flow path")

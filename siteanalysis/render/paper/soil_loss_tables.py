@@ -4,6 +4,7 @@ from typing import Any
 
 from siteanalysis.render.paper.document import Marked, Table, long_date
 from siteanalysis.render.paper.papers.construction import cover_name
+from siteanalysis.render.paper.papers.project_data import joined
 from siteanalysis.schema.soil_loss import SoilLoss, SoilLossRun
 
 _TIMES = " \N{MULTIPLICATION SIGN} "
@@ -97,7 +98,7 @@ def _practices(loss: SoilLoss) -> Table:
     note = "Ground earns only the best credit of the practices that serve it."
     if kinds := dict.fromkeys(p.words for p in loss.practices if p.recalled):
         note += (
-            f" The program's credit and limits for {' and '.join(kinds)} are recalled, and not "
+            f" The program's credit and limits for {joined(list(kinds))} are recalled, and not "
             "confirmed."
         )
     return Table("Sediment practices", columns, rows, note, [1] * len(columns))
@@ -112,8 +113,8 @@ def _schedule(loss: SoilLoss) -> Table:
         ("LS", 3),
         ("C", 2),
         ("Credit, %", 1),
-        ("Share of R, %", 1),
-        ("Loss, t/ac", 2),
+        ("R, %", 1),
+        ("t/ac", 2),
     ]
     rows: list[list[Any]] = [
         [
@@ -134,4 +135,10 @@ def _schedule(loss: SoilLoss) -> Table:
         total = Marked(loss.worst_year_tons_per_acre, bold=True)
         rows.append([name, long_date(loss.worst_year_start), *[""] * (len(columns) - 3), total])
     terms = _TIMES.join(["R", "its share", "K", "LS", "C", "(1 \N{MINUS SIGN} credit)"])
-    return Table("Schedule", columns, rows, f"Loss = {terms}.", [4, 4, 4, 2.4, 1.8, 1.5, 2, 2, 2])
+    return Table(
+        "Schedule",
+        columns,
+        rows,
+        f"Loss = {terms}. These dates are assumed for the computation.",
+        [1, *[0] * 8],
+    )

@@ -11,6 +11,7 @@ from siteanalysis.render.paper.plan import Plan
 from siteanalysis.schema.scene import Scene
 
 _WATER, _RUST = "#004C8C", "#9C3A00"
+_DASH_DOTS = (0, (8, 2, 1, 2, 1, 2, 1, 2))
 STYLES: dict[str, dict[str, Any]] = {
     "Site boundary": {"linewidth": 1.8, "linestyle": (0, (9, 1.5, 1.5, 1.5, 1.5, 1.5))},
     "Lot line": {"linewidth": 0.9},
@@ -39,13 +40,10 @@ STYLES: dict[str, dict[str, Any]] = {
     "Woodland": {"edgecolor": "#5E8F6A", "linewidth": 0.5, "hatch": "o"},
     "Wetland": {"edgecolor": "#3C7F88", "linewidth": 0.7, "hatch": "xxx"},
     "Floodplain": {"edgecolor": "#6C9CC4", "linewidth": 0.9, "hatch": "--"},
-    "Channel found in the DEM": {
-        "edgecolor": _WATER,
-        "linewidth": 0.7,
-        "linestyle": (0, (8, 2, 1, 2, 1, 2)),
-    },
-    "Mapped stream": {"edgecolor": _WATER, "linewidth": 1.3},
-    "Cold water": {"edgecolor": _WATER, "linewidth": 3},
+    "Channel found in the DEM": {"edgecolor": _WATER, "linewidth": 0.6, "linestyle": _DASH_DOTS},
+    "Mapped stream": {"edgecolor": _WATER, "linewidth": 1.1, "linestyle": _DASH_DOTS},
+    "Flow line": {"edgecolor": _WATER, "linewidth": 0.6},
+    "Cold water": {"edgecolor": _WATER, "linewidth": 1.8},
     "Culvert or storm sewer": {"edgecolor": "0.3", "linewidth": 3, "capstyle": "butt"},
     "Slope not shown": {"facecolor": "0.92", "linewidth": 0},
     "Ditch": {"edgecolor": "#1E5B2E", "linewidth": 2, "linestyle": (0, (6, 1, 1, 1))},
@@ -93,13 +91,20 @@ STYLES: dict[str, dict[str, Any]] = {
     "Ditch check": {"facecolor": "black", "linewidth": 1.2},
     "Inlet protection": {"facecolor": "white", "linewidth": 1.8},
     "Sediment trap": {"facecolor": "0.9", "linewidth": 0.9, "hatch": "xxxx"},
-    "Sediment basin": {"edgecolor": _WATER, "linewidth": 1.1, "hatch": "..."},
+    "Sediment basin": {"edgecolor": _WATER, "linewidth": 2.6, "linestyle": (0, (1.5, 1))},
     "Erosion mat": {"edgecolor": "#4F7F5A", "linewidth": 0.4, "hatch": "\\\\\\\\"},
     "Tracking pad": {"facecolor": "white", "linewidth": 1.1, "hatch": "ooo"},
     "The site": {"facecolor": "0.7", "linewidth": 1.6},
 }
 # A fence is its ticks and a line through them, and some things are too small to have a shape.
 _THROUGH = {"Silt fence": {"linewidth": 1.3}}
+# Water runs on a pale band, which tells it from a contour or a pipe in black and white too.
+_BAND: dict[str, Any] = {"edgecolor": "#B4D0E8"}
+_BANDS = {
+    "Channel found in the DEM": _BAND | {"linewidth": 2.6},
+    "Mapped stream": _BAND | {"linewidth": 6},
+    "Cold water": _BAND | {"linewidth": 9},
+}
 _SPOTS: dict[str, Literal["round", "square"]] = {
     "Storm inlet": "square",
     "Ditch check": "round",
@@ -116,6 +121,7 @@ class Key:
         self.plan = plan
         self.shown: dict[str, tuple[dict[str, Any], bool]] = {}
         self.names: set[str] = set()
+        self._bands: dict[str, dict[str, Any]] = {}
 
     def draw(
         self,
@@ -131,6 +137,9 @@ class Key:
             else shapes
         )
         style = STYLES[name]
+        if name in _BANDS:
+            self._bands[words or name] = _BANDS[name]
+            self.plan.draw(shape, **_BANDS[name])
         if self.plan.draw(shape, **style | more):
             self.names.add(name)
             if name in _THROUGH:
@@ -144,6 +153,8 @@ class Key:
         line = shapely.LineString([(x, y), (x + 0.42 * size, y)])
         if words in _SPOTS:
             box = box.centroid.buffer(0.05 * size, cap_style=_SPOTS[words])
+        if words in self._bands:
+            paper.draw(line, **self._bands[words])
         paper.draw(box if is_area else line, **style)
         if words in _THROUGH:
             paper.draw(line, **_THROUGH[words])
@@ -161,7 +172,7 @@ def draw_context(key: Key, scene: Scene, *, proposed: bool) -> None:
     )
     key.draw("Other lot line", lines - scene.site.boundary.buffer(0.5))
     key.draw("Road centerline", around.roads)
-    key.draw("Channel found in the DEM", [line.geometry for line in scene.channels])
+    key.draw("Channel found in the DEM", [c.geometry for c in scene.channels], "Channel or ditch")
     key.draw("Mapped stream", [line.geometry for line in around.streams or []])
     key.draw("Cold water", around.cold_water)
     drains = scene.drains if proposed else around.drains

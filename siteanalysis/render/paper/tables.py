@@ -10,11 +10,11 @@ from siteanalysis.render.paper.design_tables import (
     sediment_table,
 )
 from siteanalysis.render.paper.document import Marked, Table
-from siteanalysis.render.paper.papers.decision import figure_of
+from siteanalysis.render.paper.papers.decision import figure_of, left_to_reviewer
 from siteanalysis.render.paper.papers.project_data import soils_table
 from siteanalysis.render.paper.soil_loss_tables import soil_loss_tables
 from siteanalysis.render.paper.worksheets import (
-    curve_number,
+    curve_numbers,
     peaks,
     subareas,
     travel_times,
@@ -37,14 +37,15 @@ def all_tables(package: Package) -> Tables:
         for area in runoff.subareas
         if area.kind == "own" or (area.kind, area.condition) == ("run_on", "post")
     ]
+    tags = subarea_tags(package) if runoff.outlets else {}
     return {
         "Findings": [_findings(*group) for group in wording.sections(result.findings)],
         "Other permits": [_other_permits(result.other_permits)] if result.other_permits else [],
         "Peak flows": [peaks(runoff), *_scenario(runoff)] if runoff.outlets else [],
-        "Routing": [subareas(runoff, subarea_tags(package))] if runoff.outlets else [],
+        "Routing": [subareas(runoff, tags)] if runoff.outlets else [],
         "Typed figures": [typed_figures(runoff)] if runoff.typed_figures else [],
-        "Curve numbers": [curve_number(area, runoff) for area in worked if area.covers],
-        "Travel times": [t for area in worked if flows for t in travel_times(area, flows)],
+        "Curve numbers": curve_numbers(worked, runoff, tags),
+        "Travel times": travel_times(worked, flows, tags) if flows else [],
         "Ponds": [t for pond in runoff.ponds if flows for t in pond_tables(pond, flows)],
         "Ditches and pipes": reach_tables(runoff, flows, package.aprons)
         if runoff.reaches and flows
@@ -78,7 +79,7 @@ def _findings(name: str, findings: list[Finding]) -> Table:
         word = wording.outcome_word(finding)
         if finding.close_call:
             word += ", close call"
-        notes = [*finding.notes, *(f"For the reviewer: {item}" for item in finding.for_reviewer)]
+        notes = [*finding.notes, *left_to_reviewer(finding)]
         if finding.value is not None:
             notes.append(f"Source: {finding.source}.")
         words = Marked(wording.titled(finding), note=" ".join(notes))
@@ -88,7 +89,7 @@ def _findings(name: str, findings: list[Finding]) -> Table:
                 finding.section,
                 words,
                 *figures,
-                finding.unit or "",
+                (finding.unit or "").removesuffix(" impervious"),
                 Marked(word, bold=_is_notable(finding)),
             ]
         )

@@ -8,25 +8,8 @@ from siteanalysis.schema.package import Flows
 from siteanalysis.schema.runoff_result import Condition, Runoff, SubareaRunoff, TravelTime
 
 CONDITIONS = {"pre": "existing", "post": "developed"}
-# TR-55 worksheet 3's lines for each kind of flow: its number, its name, and what to show.
-_TRAVEL_LINES = {
-    "Sheet flow": ("sheet", [(2, "n"), (3, "L"), (4, "P2"), (5, "s"), (6, "Tt")]),
-    "Shallow concentrated flow": ("shallow", [(8, "L"), (9, "s"), (10, "V"), (11, "Tt")]),
-    "Channel flow": (
-        "channel",
-        [(14, "r"), (15, "s"), (16, "n"), (17, "V"), (18, "L"), (19, "Tt")],
-    ),
-    "Pipe flow": ("pipe", [(14, "r"), (15, "s"), (16, "n"), (17, "V"), (18, "L"), (19, "Tt")]),
-}
-_TRAVEL_VALUES = {
-    "n": ("Manning's roughness, n", 3),
-    "L": ("Flow length, L (ft)", 0),
-    "P2": ("Two-year 24-hour rainfall, P2 (in)", 2),
-    "s": ("Slope, s (ft/ft)", 4),
-    "r": ("Hydraulic radius, r (ft)", 2),
-    "V": ("Velocity, V (ft/s)", 2),
-    "Tt": ("Travel time, Tt (h)", 3),
-}
+_Tags = dict[tuple[str, Condition], str]
+_GROUPS = {"pre": "Existing areas", "post": "Developed areas", "run_on": "Run-on, before and after"}
 
 
 def peaks(runoff: Runoff) -> Table:
@@ -70,7 +53,7 @@ def typed_figures(runoff: Runoff) -> Table:
     return Table("Typed figures", columns, rows, note, [1, 0, 0, 0])
 
 
-def subareas(runoff: Runoff, tags: dict[tuple[str, Condition], str]) -> Table:
+def subareas(runoff: Runoff, tags: _Tags) -> Table:
     """Return each subarea as it was routed, with its tag on the sheets."""
     storms = runoff.subareas[0].storms
     columns = [
@@ -84,7 +67,7 @@ def subareas(runoff: Runoff, tags: dict[tuple[str, Condition], str]) -> Table:
     columns += [(f"{storm.years}-yr cfs", 2) for storm in storms]
     rows = [
         [
-            f"{tags.get((a.name, a.condition), '')} {a.name}".strip(),
+            _tagged(a, tags),
             CONDITIONS[a.condition],
             a.to,
             a.acres,
@@ -94,94 +77,89 @@ def subareas(runoff: Runoff, tags: dict[tuple[str, Condition], str]) -> Table:
         ]
         for a in runoff.subareas
     ]
-    note = "E, P and R are the tags on the drainage sheets: existing, proposed and run-on."
+    note = "E, D and R are the tags on the drainage sheets: existing, developed and run-on."
     return Table("Subareas as routed", columns, rows, note, [1.7, 0, 1, *[0] * (len(columns) - 3)])
 
 
-def curve_number(area: SubareaRunoff, runoff: Runoff) -> Table:
-    """Return TR-55 worksheet 2."""
+def _tagged(area: SubareaRunoff, tags: _Tags) -> str:
+    return f"{tags.get((area.name, area.condition), '')} {area.name}".strip()
+
+
+def _grouped(areas: list[SubareaRunoff]) -> dict[str, list[SubareaRunoff]]:
+    """Return the areas under the title of each table that has any."""
+    groups = {
+        title: [a for a in areas if key == ("run_on" if a.kind == "run_on" else a.condition)]
+        for key, title in _GROUPS.items()
+    }
+    return {title: own for title, own in groups.items() if own}
+
+
+def _cover_rows(area: SubareaRunoff, name: str) -> list[list[Any]]:
     rows: list[list[Any]] = [
-        [
-            part.soil_group,
-            wording.cover_words(part.cover),
-            part.cn,
-            part.acres,
-            part.cn * part.acres,
-        ]
-        for part in area.covers
+        ["", wording.cover_words(p.cover), p.soil_group, p.cn, p.acres, p.cn * p.acres]
+        for p in area.covers
     ]
-    acres, product = (sum(row[column] for row in rows) for column in (3, 4))
-    rows.append(["", Marked("Totals", bold=True), "", acres, product])
-    rows.append(
-        [
-            "",
-            Marked("Weighted CN = total product / total area", bold=True),
-            Marked(area.cn, bold=True, digits=2),
-            "",
-            "",
-        ]
-    )
-    depths = [
-        f"{storm.years}-year P = {storm.rain_in:g} in, Q = {own.runoff_in:.2f} in"
-        for storm, own in zip(runoff.outlets[0].storms, area.storms, strict=True)
-    ]
-    columns = [
-        ("Soil group", None),
-        ("Cover, treatment and condition", None),
-        ("CN", 1),
-        ("Acres", 3),
-        ("CN \N{MULTIPLICATION SIGN} acres", 2),
-    ]
-    note = f"Runoff: {'; '.join(depths)}."
-    if area.connected_acres:
-        note += f" The {area.connected_acres:.3f} acres of directly connected paving run off alone."
-    if any(part.cn == 100 for part in area.covers) and area.developed_acres:
-        note += " So does a permanent pool."
-    return Table(f"{area.name}, {CONDITIONS[area.condition]}", columns, rows, note, [0, 1, 0, 0, 0])
+    if rows[1:]:
+        totals = [sum(row[column] for row in rows) for column in (4, 5)]
+        rows.append(["", Marked("Weighted CN", bold=True), "", area.cn, *totals])
+    rows[0][0], rows[-1][3] = Marked(name, bold=True), Marked(area.cn, bold=True)
+    depths_in = [storm.runoff_in for storm in area.storms]
+    return [*([*row, *[""] * len(depths_in)] for row in rows[:-1]), [*rows[-1], *depths_in]]
 
 
-def travel_times(area: SubareaRunoff, flows: Flows) -> list[Table]:
-    """Return TR-55 worksheet 3 for a subarea, and for any connected paving in it."""
-    title = f"{area.name}, {CONDITIONS[area.condition]}"
-    tables = [_travel_time(title, area.travel, area.tc_min, flows)] if area.travel else []
-    if area.connected_tc_min:
-        title += ": connected paving"
-        tables.append(_travel_time(title, area.connected_travel, area.connected_tc_min, flows))
+def curve_numbers(areas: list[SubareaRunoff], runoff: Runoff, tags: _Tags) -> list[Table]:
+    """Return TR-55 worksheet 2 for each area, in a table for each condition."""
+    tables = []
+    for title, own in _grouped([area for area in areas if area.covers]).items():
+        columns = [("Subarea", None), ("Cover", None), ("Soil", None), ("CN", 1), ("Acres", 3)]
+        columns += [("CN \N{MULTIPLICATION SIGN} ac", 2)]
+        columns += [(f"Q{storm.years}", 2) for storm in runoff.outlets[0].storms]
+        rows = [row for area in own for row in _cover_rows(area, _tagged(area, tags))]
+        note = ""
+        if connected := [
+            f"{area.connected_acres:.3f} in {tags.get((area.name, area.condition), area.name)}"
+            for area in own
+            if area.connected_acres
+        ]:
+            note = f"Directly connected paving runs off alone. Its acres: {', '.join(connected)}. "
+        if any(part.cn == 100 and area.developed_acres for area in own for part in area.covers):
+            note += "A permanent pool runs off alone."
+        tables.append(Table(title, columns, rows, note, [1, 1.3, *[0] * (len(columns) - 2)]))
     return tables
 
 
-def _travel_time(title: str, travel: list[TravelTime], tc_min: float, flows: Flows) -> Table:
-    """Return a worksheet, with a column for each segment of a kind."""
+def _travel_rows(name: str, travel: list[TravelTime], tc_min: float) -> list[list[Any]]:
+    rows: list[list[Any]] = [
+        [
+            "",
+            each.kind,
+            each.length_ft,
+            each.slope_pct / 100,
+            each.manning_n or "",
+            each.hydraulic_radius_ft or "",
+            each.length_ft / each.minutes / 60 if each.minutes and each.kind != "sheet" else "",
+            each.minutes,
+            "",
+        ]
+        for each in travel
+    ]
+    if rows:
+        rows[0][0], rows[-1][-1] = Marked(name, bold=True), Marked(tc_min, bold=True)
+    return rows
 
-    def values(segment: TravelTime) -> dict[str, float | None]:
-        return {
-            "n": segment.manning_n,
-            "L": segment.length_ft,
-            "P2": flows.two_year_in,
-            "s": segment.slope_pct / 100,
-            "r": segment.hydraulic_radius_ft,
-            "Tt": segment.minutes / 60,
-            "V": segment.length_ft / segment.minutes / 60 if segment.minutes else None,
-        }
 
-    by_kind = {
-        name: [s for s in travel if s.kind == kind] for name, (kind, _) in _TRAVEL_LINES.items()
-    }
-    width = max(1, *map(len, by_kind.values()))
-    rows: list[list[Any]] = []
-    for name, segments in ((name, segments) for name, segments in by_kind.items() if segments):
-        rows.append([Marked(name, bold=True), *[""] * width])
-        for number, key in _TRAVEL_LINES[name][1]:
-            words, digits = _TRAVEL_VALUES[key]
-            cells = [Marked(values(segment)[key], digits=digits) for segment in segments]
-            rows.append([f"{number}. {words}", *cells, *[""] * (width - len(cells))])
-    total_min = sum(segment.minutes for segment in travel)
-    rows.append(["20. Sum of the travel times (min)", *[""] * (width - 1), total_min])
-    rows.append(
-        [Marked("Tc used (min)", bold=True), *[""] * (width - 1), Marked(tc_min, bold=True)]
-    )
-    note = ""
-    if abs(total_min - tc_min) > 0.15:
-        note = "Tc is taken as no less than 6 minutes."
-    columns = [("Line", None), *((f"Segment {n + 1}", 1) for n in range(width))]
-    return Table(title, columns, rows, note)
+def travel_times(areas: list[SubareaRunoff], flows: Flows, tags: _Tags) -> list[Table]:
+    """Return TR-55 worksheet 3 for each area and its connected paving, a row for each segment."""
+    columns = [("Subarea", None), ("Flow", None), ("L, ft", 0), ("s, ft/ft", 4), ("n", 3)]
+    columns += [("r, ft", 2), ("V, fps", 2), ("Tt, min", 2), ("Tc, min", 1)]
+    tables = []
+    for title, own in _grouped(areas).items():
+        rows = []
+        for area in own:
+            name = _tagged(area, tags)
+            rows += _travel_rows(name, area.travel, area.tc_min)
+            if area.connected_tc_min:
+                paved = f"{tags.get((area.name, area.condition), area.name)}, connected paving"
+                rows += _travel_rows(paved, area.connected_travel, area.connected_tc_min)
+        tables.append(Table(title, columns, rows, f"P2 is {flows.two_year_in:g} in."))
+    return [table for table in tables if table.rows]

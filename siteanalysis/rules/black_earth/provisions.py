@@ -61,10 +61,9 @@ def _of_the_site(package: Package) -> dict[str, Provision]:
         )
     if surfaces.keys() <= {BUILDING}:
         parts["paving"] = _none("No road, drive or parking is proposed.")
-    elif facts.proposal.land_use == "one_two_family" and not facts.proposal.subdivision_plat:
-        parts["paving"] = _stated(facts.project, "surfacing")
-    else:
-        parts["paving"] = _stated(facts.project, "surfacing", "traffic")
+    elif unstated := [key for key in ("surfacing", "traffic") if not getattr(facts.project, key)]:
+        note = f"By default, for the designer to confirm: the {' and the '.join(unstated)}."
+        parts["paving"] = Provision(note=note, keys=tuple(f"project.{key}" for key in unstated))
     stated_sqft, drawn_sqft = facts.proposal.new_impervious_sqft, package.scene.impervious.area
     if stated_sqft == drawn_sqft == 0:
         parts["impervious"] = _none("No impervious surface is proposed.")
@@ -86,7 +85,11 @@ def _of_the_ground(package: Package) -> dict[str, Provision]:
     for part, words in (("bedrock", "bedrock"), ("water_table", "the water table")):
         key = f"depth_to_{part}_ft"
         depths_ft = [getattr(facts.practices, key), *(getattr(u, f"{part}_ft") for u in units)]
-        if facts.project.borings is None and set(depths_ft) == {None}:
+        if facts.project.borings or set(depths_ft) != {None}:
+            continue
+        if package.is_surveyed_for(part):
+            parts[part] = Provision(note="The soil survey met none. No boring is given.")
+        else:
             parts[part] = _needs(
                 f"Neither a boring nor the soil survey gives the depth to {words}.",
                 "project.borings",
@@ -100,18 +103,26 @@ def _of_the_ground(package: Package) -> dict[str, Provision]:
 
 
 def _water(package: Package) -> Provision:
+    """Return the waters. What no map settles is a determination at the applicant's expense."""
     around = package.scene.around
     if package.facts.project.waters:
         return _SUPPLIED
+    shown = "The channels and ponds that are known are drawn."
     maps = {"streams": around.streams, "wetlands": around.wetlands, "floodplain": around.floodplain}
     if lacking := [name for name, layer in maps.items() if layer is None]:
-        note = f"No map of {' or '.join(lacking)} is given, and no statement that there are none."
-        return _needs(note, "project.waters", *(f"layers.{name}" for name in lacking))
+        note = (
+            f"{shown} No map of {' or '.join(lacking)} is given. Any high-water mark, flood "
+            "determination or wetland delineation is still to come."
+        )
+        return Provision("applicant", note, ("project.waters", *(f"layers.{n}" for n in lacking)))
     streams = [line.geometry for line in around.streams or []]
     waters = [around.wetlands, around.floodplain, around.cold_water, *streams]
     if shapely.intersects(package.scene.site, waters).any():
-        note = "Mapped water is on the site. Its high-water mark, flood level or delineation is "
-        return _needs(note + "not given.", "project.waters")
+        note = (
+            f"{shown} Mapped water is on the site, and its high-water mark, flood level or "
+            "delineation is still to come."
+        )
+        return Provision("applicant", note, ("project.waters",))
     return _SUPPLIED
 
 

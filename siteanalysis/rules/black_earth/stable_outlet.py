@@ -5,9 +5,10 @@ from siteanalysis.rules.black_earth.ordinance import Ordinance
 from siteanalysis.rules.black_earth.performance import standard
 from siteanalysis.rules.black_earth.rate_control import overtopped
 from siteanalysis.schema.findings import Finding
-from siteanalysis.schema.runoff_result import ReachRunoff, Runoff
+from siteanalysis.schema.runoff_result import ReachRunoff, Runoff, SubareaRunoff
 
 _ROLES = {"site_outlet": "the site outlet", "ultimate_outlet": "the ultimate outlet"}
+_FEW_AREAS, _MOST_NAMES = 2, 6
 
 
 def _fault(reach: ReachRunoff) -> str | None:
@@ -37,6 +38,14 @@ def _is_rated(reach: ReachRunoff) -> bool:
     return bool(reach.permissible_fps or (reach.permissible_psf and reach.kind == "ditch"))
 
 
+def _places(areas: list[SubareaRunoff]) -> str:
+    """Name a few areas themselves, and more by where their water leaves the site."""
+    names = [area.name for area in areas]
+    if len(names) > _FEW_AREAS:
+        names = sorted({area.outlet for area in areas})
+    return ", ".join(names[:_MOST_NAMES]) + (" and more" if names[_MOST_NAMES:] else "")
+
+
 def _lacking(runoff: Runoff) -> tuple[list[str], float]:
     """Return the outlets that developed ground has none of, and the acres that need no site outlet.
 
@@ -45,7 +54,7 @@ def _lacking(runoff: Runoff) -> tuple[list[str], float]:
     rated = {reach.name: reach.role for reach in runoff.reaches if reach.role and _is_rated(reach)}
     calm = {o.name for o in runoff.outlets if not any(storm.rises for storm in o.storms)}
     developed = [a for a in runoff.subareas if a.condition == "post" and a.developed_acres]
-    areas_without: dict[str, list[str]] = {role: [] for role in _ROLES}
+    areas_without: dict[str, list[SubareaRunoff]] = {role: [] for role in _ROLES}
     spread_acres = 0.0
     for area in developed:
         roles = {rated.get(name) for name in area.passes}
@@ -54,11 +63,9 @@ def _lacking(runoff: Runoff) -> tuple[list[str], float]:
             spread_acres += area.developed_acres
         else:
             for role in _ROLES.keys() - roles:
-                areas_without[role].append(area.name)
+                areas_without[role].append(area)
     lacking = [
-        f"{_ROLES[role]} below {', '.join(names[:6])}{' and more' if names[6:] else ''}"
-        for role, names in areas_without.items()
-        if names
+        f"{_ROLES[role]} below {_places(areas)}" for role, areas in areas_without.items() if areas
     ]
     return lacking if developed else ["the outlets"], spread_acres
 

@@ -3,15 +3,17 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from siteanalysis.core.questions import Question
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.rules.black_earth.decision import is_needed
 from siteanalysis.rules.black_earth.ordinance import Ordinance, Submittal
 from siteanalysis.rules.logic import any_of
 from siteanalysis.schema.checklist import ChecklistItem, ItemStatus
-from siteanalysis.schema.findings import Permits
+from siteanalysis.schema.findings import Finding, Permits
 from siteanalysis.schema.package import Item
 
 _MOST_SMALL_REACHES = 2
+_AWAITED = "As drawn, no stormwater plan is needed, but that is not settled."
 _NOT_NEEDED = {
     "either": "No permit is needed.",
     "erosion_control": "No erosion control permit is needed.",
@@ -29,9 +31,23 @@ class Provision:
     keys: tuple[str, ...] = ()
 
 
-def is_small_job(permits: Permits, disturbed_sqft: float, ponds: int, reaches: int) -> bool:
-    """Tell a drive or a garage: under an acre, with no stormwater plan and little to model."""
-    if is_needed(permits.stormwater) is not False or ponds:
+def question_of_paving(findings: Sequence[Finding], ordinance: Ordinance) -> Question | None:
+    """Return the question, if only paving that is not drawn could call for a stormwater permit."""
+    triggers = (f for f in findings if (f.kind, f.permit) == ("trigger", "stormwater"))
+    match [finding for finding in triggers if finding.answer is not False]:
+        case [only] if only.section == ordinance.impervious_sqft.section and only.answer is None:
+            return only.question_detail if only.value else None
+    return None
+
+
+def is_small_job(
+    permits: Permits, disturbed_sqft: float, ponds: int, reaches: int, asked: Question | None = None
+) -> bool:
+    """Tell a drive or a garage: under an acre, with little to model and no stormwater plan.
+
+    One that needs none as it is drawn is small too, while `question_of_paving` is still `asked`.
+    """
+    if ponds or (is_needed(permits.stormwater) is not False and asked is None):
         return False
     return disturbed_sqft < SQFT_PER_ACRE and reaches <= _MOST_SMALL_REACHES
 
@@ -41,8 +57,12 @@ def submittal_items(
     standards: Sequence[str],
     provisions: Mapping[str, Provision],
     ordinance: Ordinance,
+    asked: Question | None = None,
 ) -> list[Item]:
-    """Return every item. Those of a permit that is undetermined are taken to apply."""
+    """Return every item. Those of a permit that is undetermined are taken to apply.
+
+    A small job has no stormwater plan, so those items wait on any question that is still `asked`.
+    """
     erosion, stormwater = is_needed(permits.erosion_control), is_needed(permits.stormwater)
     applies = {
         "either": any_of(erosion, stormwater),
@@ -53,7 +73,9 @@ def submittal_items(
     items = []
     for item in ordinance.submittal:
         whole, shown = Provision("not_applicable", _NOT_NEEDED[item.when]), list[str]()
-        if applies[item.when] is not False:
+        if asked and item.when in ("stormwater", "thermal") and applies[item.when] is not False:
+            whole = Provision("needs_input", f"{_AWAITED} {asked.words}", tuple(asked.keys))
+        elif applies[item.when] is not False:
             whole = _combined(item, provisions)
             known = (part for part in item.shown if part in provisions)
             shown = [part for part in known if provisions[part].status != "not_applicable"]

@@ -6,15 +6,26 @@ from dataclasses import replace
 import shapely
 
 from siteanalysis.core.geometry import parts, polygonal, wider_than
-from siteanalysis.core.grid import Geometry
+from siteanalysis.core.grid import Geometry, padded
 from siteanalysis.design.small_controls import downhill_fences, entrance_pad
 from siteanalysis.io.site import SiteReader
-from siteanalysis.io.works import read_controls, read_fittings, read_lots, read_surfaces
+from siteanalysis.io.study import CONTEXT_FT
+from siteanalysis.io.works import (
+    read_controls,
+    read_fittings,
+    read_floors,
+    read_lots,
+    read_surfaces,
+)
 from siteanalysis.measure.cells import outline
 from siteanalysis.measure.drainage.flow_paths import flow_arrows
 from siteanalysis.measure.takeoff import takeoff
 from siteanalysis.rules.black_earth.provisions import provisions_of
-from siteanalysis.rules.black_earth.submittal import is_small_job, submittal_items
+from siteanalysis.rules.black_earth.submittal import (
+    is_small_job,
+    question_of_paving,
+    submittal_items,
+)
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import UNKNOWN
 from siteanalysis.schema.package import Package, SheetSize, Works
@@ -47,8 +58,10 @@ def package_of(analysis: Analysis, log: InputLog, day: datetime.date, size: Shee
         missing.append("land cover map")
     if not layers.work.grading:
         missing.append("proposed surface")
+    is_unsettled = result.permits.stormwater == "undetermined"
     reaches = max(len(facts.reach), len(result.runoff.reaches))
-    is_small = is_small_job(result.permits, scene.disturbed.area, len(facts.pond), reaches)
+    asked = question_of_paving(result.findings, ordinance) if is_unsettled else None
+    is_small = is_small_job(result.permits, scene.disturbed.area, len(facts.pond), reaches, asked)
     words = {told.text: told.words for told in log}
     reader = reader.redrawn(facts, log)
     lots = read_lots(facts, reader, scene.site) or [parcel.geometry for parcel in layers.parcels]
@@ -64,6 +77,7 @@ def package_of(analysis: Analysis, log: InputLog, day: datetime.date, size: Shee
         woodland=shapely.union_all(woods) if woods else None,
         covers=[name for name, area in covers.items() if (area & scene.site).area > 1],
         lots=lots or [scene.site],
+        line_names=reader.line_names(padded(scene.site.bounds, CONTEXT_FT)),
         ponds=layers.pond_outlines,
         works=_works(analysis, reader, is_small=is_small),
         arrows={
@@ -90,7 +104,8 @@ def package_of(analysis: Analysis, log: InputLog, day: datetime.date, size: Shee
         drawing=drawing_of(reader),
     )
     package = replace(package, quantities=takeoff(package))
-    items = submittal_items(result.permits, result.standards, provisions_of(package), ordinance)
+    provisions, asked = provisions_of(package), asked if is_small else None
+    items = submittal_items(result.permits, result.standards, provisions, ordinance, asked)
     return replace(package, items=items)
 
 
@@ -144,4 +159,5 @@ def _works(analysis: Analysis, reader: SiteReader, *, is_small: bool) -> Works:
         controls={kind: shapes for kind, shapes in controls.items() if shapes},
         suggested=suggested,
         fittings=fittings,
+        floors=read_floors(facts, reader),
     )

@@ -67,12 +67,24 @@ def _controls(package: Package, kinds: tuple[str, ...]) -> str:
 
 
 def _first_cover(package: Package) -> tuple[str, date | None]:
-    """Return what the bare ground is first covered with, and by when."""
+    """Return what the bare ground is first covered with, and the soil loss's date for that."""
     stages = package.facts.soil_loss.schedule
     covered = next((stage for stage in stages if stage.cover != "bare"), None)
-    if covered is None:
-        return COVERS["seeding"], package.facts.project.end
-    return cover_name(covered.cover), covered.start
+    return (cover_name(covered.cover), covered.start) if covered else (COVERS["seeding"], None)
+
+
+def _grading_start(package: Package) -> date | None:
+    """Return the day from which the soil loss takes the ground to be bare."""
+    stages = package.facts.soil_loss.schedule
+    return stages[0].start if stages and stages[0].cover == "bare" else None
+
+
+def _time_to_cover(package: Package) -> str:
+    """Say how soon the ground is covered. The soil loss's own dates are only the timetable's."""
+    bare_on, covered_on = _grading_start(package), _first_cover(package)[1]
+    if bare_on and covered_on:
+        return f"within {(covered_on - bare_on).days} days of the start of grading"
+    return "by the date in the timetable"
 
 
 def _conveyances(package: Package) -> str:
@@ -117,7 +129,7 @@ def sequence(package: Package) -> list[str]:
     open_ponds = [pond.name for pond in ponds if pond.stage_area and not pond.infiltration_in_per_h]
     soaking = [pond.name for pond in ponds if pond.infiltration_in_per_h]
     sealed = [pond.name for pond in ponds if pond.name not in open_ponds + soaking]
-    cover, by = _first_cover(package)
+    cover, _ = _first_cover(package)
     steps = ["Stake the limits of disturbance."]
     if perimeter := _controls(package, _PERIMETER):
         steps[0] += f" Put in the {perimeter} before any soil is bared."
@@ -138,7 +150,7 @@ def sequence(package: Package) -> list[str]:
     mat = " Lay erosion mat where the plan shows it." if "mat" in controls else ""
     steps.append(
         "Stabilize each ditch and slope as soon as it is at grade. Cover all ground that is not "
-        f"to be built on with {cover} by {stated(by)}.{mat}"
+        f"to be built on with {cover} {_time_to_cover(package)}.{mat}"
     )
     if built := _built(package):
         steps.append(f"Finish the {built}. Seed or sod what that work has bared.")
@@ -150,29 +162,39 @@ def sequence(package: Package) -> list[str]:
 
 
 def timetable(package: Package) -> Table:
-    """Return the dates. Each is the project's, or one that the soil loss was worked out for."""
+    """Return the project's dates, and those that the soil loss assumes, which are marked.
+
+    With no start stated those may be a design's own, so they are only in the note.
+    """
     project, stages = package.facts.project, package.facts.soil_loss.schedule
-    (cover, covered_on), grading_on = _first_cover(package), project.start
-    if stages and stages[0].cover == "bare":
-        grading_on = stages[0].start
+    (cover, covered_on), bare_on = _first_cover(package), _grading_start(package)
+
+    def when(assumed: date | None, otherwise: date | None = None) -> str:
+        if assumed is None or assumed in (project.start, project.end):
+            return stated(assumed or otherwise)
+        return f"{stated(assumed)}*" if project.start else BLANK
+
+    graded, covered = when(bare_on, project.start), when(covered_on, project.end)
     rows = [["Work starts, with the erosion controls", stated(project.start)]]
     if holding := _controls(package, _HOLDING):
-        rows.append([f"{holding.capitalize()} in place by", stated(grading_on)])
-    rows.append(["Clearing and grading start", stated(grading_on)])
+        rows.append([f"{holding.capitalize()} in place by", graded])
+    rows.append(["Clearing and grading start", graded])
     if carrying := _conveyances(package):
-        rows.append([f"{carrying.capitalize()} built by", stated(covered_on)])
-    rows.append([f"Ditches, slopes and open ground in {cover} by", stated(covered_on)])
+        rows.append([f"{carrying.capitalize()} built by", covered])
+    rows.append([f"Ditches, slopes and open ground in {cover} by", covered])
     later = [stage for stage in stages if covered_on and stage.start > covered_on]
-    during = [stage for stage in later if not project.end or stage.start <= project.end]
-    rows += [[f"Open ground in {cover_name(s.cover)} from", stated(s.start)] for s in during]
+    later_rows = [[f"Open ground in {cover_name(s.cover)} from", when(s.start)] for s in later]
+    during = sum(not project.end or stage.start <= project.end for stage in later)
+    rows += later_rows[:during]
     if ponds := [pond.name for pond, _ in package.routed_ponds]:
         rows.append([f"{joined(ponds)} finished by", stated(project.end)])
-    rows.append(["All construction finished by", stated(project.end)])
-    rows += [
-        [f"Open ground in {cover_name(s.cover)} from", stated(s.start)]
-        for s in later[len(during) :]
-    ]
+    rows += [["All construction finished by", stated(project.end)], *later_rows[during:]]
     note = "The soil loss holds only for these dates of grading and cover." if stages else ""
+    if any(day.endswith("*") for _, day in rows):
+        note = f"* Assumed for the soil loss, and for the applicant to confirm. {note}"
+    elif stages and not project.start:
+        assumed = joined([f"{cover_name(s.cover)} from {stated(s.start)}" for s in stages])
+        note = f"No start is given. The soil loss assumes {assumed}, and holds only for those."
     return Table("Timetable", [("Step", None), ("Date", None)], rows, note, [1, 0])
 
 

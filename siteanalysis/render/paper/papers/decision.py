@@ -6,7 +6,7 @@ from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper.document import Block, Marked, Table
-from siteanalysis.render.paper.papers.project_data import stated
+from siteanalysis.render.paper.papers.project_data import design_caveat, stated
 from siteanalysis.schema.findings import DIGITS, Finding
 from siteanalysis.schema.package import Package
 from siteanalysis.schema.result import SiteResult
@@ -46,11 +46,22 @@ def figure_of(value: float | None, unit: str | None) -> Marked:
     return Marked("" if value is None else value, digits=digits)
 
 
+def left_to_reviewer(finding: Finding) -> list[str]:
+    """Return one sentence of all that a finding leaves to judgment, if it leaves anything."""
+    points = [words[:1].lower() + words[1:].removesuffix(".") for words in finding.for_reviewer]
+    return [f"For the reviewer: {'; '.join(points)}."] if points else []
+
+
 def open_points(result: SiteResult) -> list[str]:
     """Return where a design falls short, the open questions, and what the design had to assume."""
     told = result.warning_details
     short = [each.words for each in told if each.code == "design_falls_short"]
     return [*short, *result.questions, *(w.words for w in told if w.code == "design_question")]
+
+
+def cautions(result: SiteResult) -> list[str]:
+    """Return the warnings that are not among the open points."""
+    return [words for words in result.warnings if words not in open_points(result)]
 
 
 def _standards(findings: list[Finding]) -> Table:
@@ -108,7 +119,7 @@ def _completeness(package: Package) -> list[str]:
         lines.append(f"Incomplete: {', '.join(lacking)}.")
     if package.missing:
         lines.append(f"Not given, so not shown or checked: {', '.join(package.missing)}.")
-    if count := len(package.result.warnings):
+    if count := len(cautions(package.result)):
         lines.append(f"Warnings: {count}, under Basis.")
     return [" ".join(lines)] if lines else []
 
@@ -125,9 +136,9 @@ def decision_page(package: Package) -> Block:
         *([doc.table(_standards(standards))] if standards else []),
         *([doc.table(_peaks(result.runoff))] if result.runoff.outlets else []),
         *map(doc.text, _overflows(result.runoff)),
-        *doc.listed("Open questions", open_points(result), _MOST_POINTS),
+        *doc.listed("Open questions", open_points(result), _MOST_POINTS, "under Basis"),
         doc.heading("Completeness", level=2),
         *map(doc.text, _completeness(package)),
-        doc.text(" ".join(result.notices), small=True),
+        doc.text(" ".join([*design_caveat(package), *result.notices]), small=True),
     ]
     return doc.one_page(parts)

@@ -1,8 +1,10 @@
 """The maintenance plan for the practices that a site has, and the draft agreement."""
 
+from collections import defaultdict
+
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper.document import BLANK, Block, Table
-from siteanalysis.render.paper.papers.project_data import stated
+from siteanalysis.render.paper.papers.project_data import by_number, stated
 from siteanalysis.schema.package import Package
 
 _SPRING_AND_FALL = "Spring and fall, and after 2 in of rain"
@@ -62,13 +64,13 @@ _FITTINGS = {
 def _practices(package: Package) -> list[tuple[str, str]]:
     """Return the name of each permanent practice, or group of them, and the key of its tasks."""
     works, stated_practices = package.works, package.facts.practices
-    practices: list[tuple[str, str]] = [
-        (routed.name, routed.kind or ("wet" if routed.pool_sqft else "dry"))
-        for _, routed in package.routed_ponds
-    ]
+    ponds = defaultdict(list)
+    for _, routed in package.routed_ponds:
+        ponds[routed.kind or ("wet" if routed.pool_sqft else "dry")].append(routed.name)
+    practices: list[tuple[str, str]] = [(", ".join(own), kind) for kind, own in ponds.items()]
     for kind in ("ditch", "pipe"):
         own = [r.name for r, _ in package.built_reaches if (r.kind == "ditch") == (kind == "ditch")]
-        practices += [(", ".join(own), kind)] if own else []
+        practices += [(", ".join(sorted(own, key=by_number)), kind)] if own else []
     practices += [(words, layer) for layer, words in _FITTINGS.items() if layer in works.fittings]
     practices += [("Riprap aprons", "aprons")] if package.aprons else []
     practices += (
@@ -76,7 +78,7 @@ def _practices(package: Package) -> list[tuple[str, str]]:
     )
     # A design's cribs and beds are listed already.
     if "stone_cribs" not in works.fittings:
-        listed = tuple(name for name, _ in practices)
+        listed = tuple(each.name for each, _ in (*package.routed_ponds, *package.built_reaches))
         cooling = stated_practices.thermal or []
         practices += [(name, "thermal") for name in cooling if not name.startswith(listed)]
     return practices

@@ -1,12 +1,16 @@
 """The stormwater plan in words: the project, its drainage, oil and grease, and temperature."""
 
+from collections import defaultdict
+
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper.document import BLANK, Block
 from siteanalysis.render.paper.papers import construction
+from siteanalysis.render.paper.papers.decision import left_to_reviewer
 from siteanalysis.render.paper.papers.project_data import (
     LAND_USES,
+    by_number,
     depth_notes,
     joined,
     project_table,
@@ -88,8 +92,11 @@ def _drainage(package: Package) -> list[str]:
             f"{storm.outflow_cfs:,.2f} goes out. The water reaches {storm.peak_stage_ft:.2f} ft, "
             f"and the top is at {routed.top_ft:.2f}."
         )
-    if carried := [f"{reach.name} leads to {reach.to}" for reach in runoff.reaches]:
-        paragraphs.append(f"{'; '.join(carried)}.")
+    above = defaultdict(list)
+    for reach in sorted(runoff.reaches, key=lambda reach: by_number(reach.name)):
+        above[reach.to].append(reach.name)
+    if carried := [f"{to} takes {joined(names)}." for to, names in above.items()]:
+        paragraphs.append(" ".join(carried))
     if not paragraphs:
         paragraphs.append("No pond, ditch or pipe is proposed. Runoff leaves over the ground.")
     return [*paragraphs, " ".join(wording.headlines(package.result)[:2])]
@@ -112,8 +119,7 @@ def construction_plan(package: Package) -> list[Block]:
 
 
 def _standard(finding: Finding) -> list[Block]:
-    left = [f"For the reviewer: {words}" for words in finding.for_reviewer]
-    return [doc.text(" ".join([finding.statement, *finding.notes, *left]))]
+    return [doc.text(" ".join([finding.statement, *finding.notes, *left_to_reviewer(finding)]))]
 
 
 def oil_and_grease(package: Package) -> list[Block]:

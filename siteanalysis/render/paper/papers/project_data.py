@@ -1,5 +1,6 @@
 """The facts of a project and its ground, for the sheets and the papers alike."""
 
+import re
 from datetime import date
 
 import shapely
@@ -34,6 +35,16 @@ def joined(names: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def by_number(name: str) -> list[str | int]:
+    """Return a key that sorts "Pipe 2" before "Pipe 10"."""
+    return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d{1,9})", name))]
+
+
+def design_caveat(package: Package) -> list[str]:
+    """Return what a program's design says of itself first: that it is preliminary."""
+    return package.facts.design.notes[:1]
+
+
 def fact_rows(project: Project, *keys: str) -> list[list[str]]:
     """Return some facts, each after its label."""
     return [[str(Project.model_fields[key].title), stated(getattr(project, key))] for key in keys]
@@ -58,6 +69,7 @@ def general_notes(package: Package) -> list[str]:
     """Return the permit's conditions, and what anyone who builds from the plan has to know."""
     law = [f"The work is subject to {package.result.provenance.ordinance}.", *package.plan_notes]
     return [
+        *design_caveat(package),
         *(law if package.needs("erosion_control") or package.needs("stormwater") else []),
         "Have underground utilities marked before digging. This plan does not show them.",
         "A blank line is a fact that was not given. A figure marked as typical or as a default is "
@@ -122,6 +134,8 @@ def depth_notes(package: Package) -> list[str]:
         depths = [f"{typed_ft:.1f} ft down, as stated"] if typed_ft is not None else []
         if mapped_ft:
             depths.append(f"as shallow as {min(mapped_ft):.1f} ft, by the soil survey")
+        elif package.is_surveyed_for(part):
+            depths.append("none within the depth of the soil survey")
         unknown = "see the borings" if facts.project.borings else BLANK
         notes.append(f"{words}: {'; '.join(depths) or unknown}.")
     return [*notes, f"Borings: {stated(facts.project.borings)}"]
@@ -141,4 +155,6 @@ def water_notes(package: Package) -> list[str]:
             words = "mapped on the site" if shape.intersects(site) else "none is mapped on the site"
         notes.append(f"{name}: {words}.")
     waters = stated(package.facts.project.waters)
+    if shapely.intersects(site, [line.geometry for line in package.scene.channels]).any():
+        notes.append("The ground data show channels or ditches on the site, which are drawn.")
     return [*notes, f"High-water marks, flood elevations and delineations: {waters}"]

@@ -4,12 +4,14 @@ from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper.document import Block, Marked, Table
 from siteanalysis.render.paper.papers import construction
-from siteanalysis.render.paper.papers.decision import open_points, site_line
+from siteanalysis.render.paper.papers.decision import cautions, open_points, site_line
 from siteanalysis.render.paper.papers.estimate import estimate_table
 from siteanalysis.render.paper.papers.project_data import fact_rows, general_notes
 from siteanalysis.schema.package import Package
 
 _TABLE_PT, _MOST_CAUTIONS = 9, 6
+_EROSION_STANDARD = "standard", "erosion_control"
+_STORMWATER_STANDARD = "standard", "stormwater"
 
 
 def _permits(package: Package) -> list[str]:
@@ -19,13 +21,27 @@ def _permits(package: Package) -> list[str]:
         why = "; ".join(f"{finding.title.lower()}, {finding.section}" for finding in reasons)
         verdict = f"{wording.PERMIT_NAMES[permit]}: {status.replace('_', ' ')}"
         sentences.append(f"{verdict} ({why})." if why else f"{verdict}.")
+    if package.needs("stormwater"):
+        sentences.append(
+            "This is no stormwater plan. The work that is drawn needs none, but other paving "
+            "could call for one: see the open questions."
+        )
     return sentences + wording.other_permits_headline(result.other_permits)
 
 
 def _standards(package: Package) -> list[Block]:
-    findings = [finding for finding in package.result.findings if finding.kind == "standard"]
+    findings = [f for f in package.result.findings if (f.kind, f.permit) == _EROSION_STANDARD]
     lines = [f"{f.title}, {f.section}: {wording.outcome_word(f)}. {f.statement}" for f in findings]
     return doc.listed("Standards", lines)
+
+
+def _open_points(package: Package) -> list[str]:
+    """Leave out what only a stormwater plan's standards ask."""
+    findings = package.result.findings
+    asked = [(f.question_detail.words, (f.kind, f.permit)) for f in findings if f.question_detail]
+    needless = {words for words, by in asked if by == _STORMWATER_STANDARD}
+    needless -= {words for words, by in asked if by != _STORMWATER_STANDARD}
+    return [words for words in open_points(package.result) if words not in needless]
 
 
 def simplified_checklist(package: Package) -> list[Block]:
@@ -56,7 +72,9 @@ def simplified_checklist(package: Package) -> list[Block]:
 
 def _still_to_bring(package: Package) -> list[Block]:
     records = [item.record for item in package.items]
-    lacking = [f"{r.what}, {r.section}. {r.note}" for r in records if r.status == "needs_input"]
+    # Items that lack the same thing are named by the first, as the stormwater plan's are.
+    by_note = {r.note: r for r in reversed(records) if r.status == "needs_input"}
+    lacking = [f"{r.what}, {r.section}. {r.note}" for r in records if r in by_note.values()]
     own = "; ".join(r.what[:1].lower() + r.what[1:] for r in records if r.status == "applicant")
     return doc.listed(
         "Still to be supplied", lacking + ([f"By the applicant: {own}."] if own else [])
@@ -73,7 +91,6 @@ def small_job_parts(package: Package) -> tuple[list[Block], list[Block], list[Bl
     """Return the page's head, and its left and right columns."""
     result, project = package.result, package.facts.project
     facts = fact_rows(project, "owner", "address", "preparer")
-    cautions = [words for words in result.warnings if words not in open_points(result)]
     head = [
         doc.title(result.name, site_line(result)),
         doc.text(" ".join(_permits(package))),
@@ -89,8 +106,7 @@ def small_job_parts(package: Package) -> tuple[list[Block], list[Block], list[Bl
         doc.section("Keeping mud off the road", 2),
         *map(doc.text, construction.mud_notes(package)),
         *_standards(package),
-        *doc.listed("Open questions", open_points(result)),
-        *doc.listed("Cautions", cautions, _MOST_CAUTIONS),
+        *doc.listed("Open questions", _open_points(package)),
     ]
     right = [
         *doc.titled(construction.timetable(package), _TABLE_PT),
@@ -99,4 +115,5 @@ def small_job_parts(package: Package) -> tuple[list[Block], list[Block], list[Bl
     ]
     if any(item.shown for item in package.items):
         right += doc.titled(estimate_table(package), _TABLE_PT)
+    right += doc.listed("Cautions", cautions(result), _MOST_CAUTIONS, "on the map")
     return head, left, [*right, *_still_to_bring(package)]

@@ -1,6 +1,7 @@
 """What several sheets draw: contours, lots, buildings, structures and arrows."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,7 +22,7 @@ from siteanalysis.schema.package import BUILDING, Package
 
 Contours = dict[int, Geometry]
 _ARROW = {"edgecolor": "#004C8C", "linewidth": 0.8}
-_CELLS_ACROSS, _OUTFALL_FT = 600, 12.0
+_CELLS_ACROSS, _OUTFALL_FT, _SEAM_FT = 600, 12.0, 0.05
 FITTING_STYLES = {
     "pads": "Pad on fill",
     "ramps": "Ramp",
@@ -123,6 +124,11 @@ def _sharp_contours(grid: Grid, interval_ft: int) -> Contours:
     return lines
 
 
+def seamless(area: Geometry) -> Geometry:
+    """Close the hairline gaps between shapes that were drawn to meet."""
+    return area.buffer(_SEAM_FT, join_style="mitre").buffer(-_SEAM_FT, join_style="mitre")
+
+
 def draw_surroundings(key: Key, base: BaseMap, *, is_after: bool = True) -> None:
     """Draw the lots, roads and water around the site. After the work, no channel is built over."""
     around = base.package.scene.around
@@ -139,12 +145,24 @@ def draw_surroundings(key: Key, base: BaseMap, *, is_after: bool = True) -> None
     key.draw("Existing culvert or sewer", [line.geometry for line in drains])
 
 
+def label_roads_and_streams(plan: Plan, package: Package) -> None:
+    """Write each name once, along the longest stretch that is in view."""
+    named = defaultdict(list)
+    for line in package.line_names:
+        named[line.name].append(line.geometry)
+    for name, shapes in named.items():
+        shown = multiline(parts(plan.on_paper(shapely.GeometryCollection(shapes)), 1))
+        stretch = max(parts(shapely.line_merge(shown), 1), key=shapely.length, default=None)
+        if stretch and stretch.length > plan.size:
+            plan.label(plan.beside(stretch, 0.13), shortened(name, 32), 7.5, style="italic")
+
+
 def draw_paving(key: Key, base: BaseMap) -> None:
     """Draw the paving after the work, lightly, for other things to go over."""
     surfaces = base.package.works.surfaces
     key.draw("Existing impervious", base.package.kept_paving)
     paving = [area for kind, area in surfaces.items() if kind != BUILDING]
-    key.draw("Pavement", shapely.union_all(paving), "Proposed impervious")
+    key.draw("Pavement", seamless(shapely.union_all(paving)), "Proposed impervious")
 
 
 def draw_buildings(key: Key, base: BaseMap) -> None:

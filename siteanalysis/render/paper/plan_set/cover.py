@@ -10,7 +10,12 @@ from siteanalysis.core.geometry import middle
 from siteanalysis.render import wording
 from siteanalysis.render.paper.document import Table
 from siteanalysis.render.paper.papers.project_data import general_notes, project_table
-from siteanalysis.render.paper.plan_set.base_map import BaseMap, draw_surroundings, label_contours
+from siteanalysis.render.paper.plan_set.base_map import (
+    BaseMap,
+    draw_surroundings,
+    label_contours,
+    label_roads_and_streams,
+)
 from siteanalysis.render.paper.plan_set.panels import notes_panels, table_panels, title_panel
 from siteanalysis.render.paper.plan_set.subject import Subject
 from siteanalysis.render.paper.symbols import Key
@@ -78,6 +83,8 @@ def _draw(base: BaseMap, key: Key) -> None:
     draw_surroundings(key, base, is_after=False)
     key.draw("Municipal limits", around.boundary and around.boundary.boundary)
     key.draw("The site", scene.site)
-    key.plan.claim(key.plan.on_paper(shapely.convex_hull(scene.site)), always=True)
+    key.plan.spare(scene.site, 0.8)
     key.plan.callout(middle(scene.site), "Site", 11, weight="bold", boxed=True)
+    key.plan.claim(key.plan.on_paper(shapely.convex_hull(scene.site)), always=True)
+    label_roads_and_streams(key.plan, base.package)
     label_contours(key.plan, base, index_only=True)

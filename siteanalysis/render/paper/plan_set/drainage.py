@@ -24,7 +24,7 @@ from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.package import Package
 from siteanalysis.schema.runoff_result import Condition
 
-TITLES = {"pre": "Existing drainage areas", "post": "Proposed drainage areas"}
+TITLES = {"pre": "Existing drainage areas", "post": "Developed drainage areas"}
 _INSET_IN = 3.9
 _INSET_SCALES_FT = sorted([*SCALES_FT, 800, 1500])
 # With more areas than this, the plan has only their tags, and the table their figures.

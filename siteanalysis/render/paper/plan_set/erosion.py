@@ -37,13 +37,14 @@ def subject(base: BaseMap) -> Subject:
             *notes_panels("Upkeep of the controls", construction.upkeep_notes(package), size),
         ],
         notes=["Arrows show the way that water flows. Seed all open ground inside the limits."],
+        most_scale_ft=grading.most_scale_ft(package),
     )
 
 
-def small_plan(base: BaseMap) -> Subject:
-    """Return a small job's site, drainage, controls and details."""
-    package, size, scene = base.package, base.size, base.package.scene
-    notes = ["Arrows show the way that water flows. Dimensions are scaled, and are no survey."]
+def small_plan(base: BaseMap, size: float) -> Subject:
+    """Return a small job's site, drainage, controls and details, with panels of some size."""
+    package, scene = base.package, base.package.scene
+    notes = ["Arrows show the way that water flows.", site_plan.scaled_note(package)]
     if suggested := [CONTROL_NAMES[kind].lower() for kind in sorted(package.works.suggested)]:
         notes.append(f"Suggested, and given no credit in the soil loss: {', '.join(suggested)}.")
     tables = [areas_table(package), _drainage_areas(base)]
@@ -60,7 +61,7 @@ def small_plan(base: BaseMap) -> Subject:
         ],
         notes=notes,
         most_scale_ft=200,
-        columns=2 if size >= 1 else 1,
+        columns=2 if base.size >= 1 else 1,
     )
 
 
@@ -75,7 +76,7 @@ def _drainage_areas(base: BaseMap) -> Table:
         rows.append([*row, max(speeds_fps, default=None)])
     note = f"The velocity is the greatest on the Tc path. {table.note}"
     note += " R is ground off the site." if off else ""
-    return Table(table.title, [*table.columns, ("Ft/s", 1)], rows, note)
+    return Table(table.title, [*table.columns, ("V, fps", 1)], rows, note)
 
 
 def _draw_controls(key: Key, package: Package) -> None:
@@ -94,9 +95,13 @@ def _draw_controls(key: Key, package: Package) -> None:
 def _label_controls(key: Key, package: Package) -> None:
     for kind, name in reversed(CONTROL_NAMES.items()):
         shapes = sorted(package.works.controls.get(kind, []), key=lambda shape: -shape.length)
-        places = filter(None, (base_map.place_in_view(key.plan, shape) for shape in shapes))
-        for place in list(places)[: 1 if package.is_small else _MOST_LABELS]:
-            key.plan.callout(place, name, 6.5, weight="bold")
+        shown = [(at, shape) for shape in shapes if (at := base_map.place_in_view(key.plan, shape))]
+        if kind == "sediment_trap":
+            labels = [(at, f"{name}\n{shape.area:,.0f} sq ft") for at, shape in shown]
+        else:
+            labels = [(at, name) for at, _ in shown[: 1 if package.is_small else _MOST_LABELS]]
+        for at, words in labels:
+            key.plan.callout(at, words, 6.5, weight="bold")
 
 
 def _draw(base: BaseMap, key: Key) -> None:
@@ -137,11 +142,12 @@ def _draw_small(base: BaseMap, key: Key) -> None:
     site_plan.dimension_site(plan, package)
     _label_controls(key, package)
     grading.draw_cuts(plan, base)
+    base_map.draw_outlets(plan, package)
+    base_map.label_roads_and_streams(plan, package)
     base_map.label_structures(plan, base, grading.pipe_words(package))
+    built = shapely.union_all([scene.disturbed, around.buildings])
     for tag, area in own.items():
-        if place := base_map.place_in_view(
-            plan, shapely.difference(area.geometry, scene.disturbed)
-        ):
+        if place := base_map.place_in_view(plan, shapely.difference(area.geometry, built)):
             plan.callout(place, tag, 7, boxed=True)
     base_map.draw_arrows(plan, package, "post")
     base_map.spare_buildings(plan, package)

@@ -78,4 +78,7 @@ def _draw(base: BaseMap, key: Key) -> None:
             depths_ft = {"rock": unit.bedrock_ft, "water": unit.water_table_ft}
             lines += [f"{what} at {ft:.1f} ft" for what, ft in depths_ft.items() if ft is not None]
             plan.callout(place, "\n".join(lines), 7, boxed=True, color="#1E5B2E")
+    if place := base_map.place_in_view(plan, scene.protective_area.boundary):
+        plan.callout(place, "Edge of the protective area", 6.5, style="italic")
+    base_map.label_roads_and_streams(plan, package)
     base_map.label_contours(plan, base)

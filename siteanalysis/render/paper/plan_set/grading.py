@@ -5,9 +5,11 @@ from functools import partial
 import numpy as np
 import shapely
 
-from siteanalysis.core.geometry import parts
+from siteanalysis.core.geometry import middle, parts
+from siteanalysis.core.grid import Geometry
 from siteanalysis.render.paper.canvas import shortened
 from siteanalysis.render.paper.document import Marked, Table
+from siteanalysis.render.paper.papers.project_data import by_number
 from siteanalysis.render.paper.plan import Plan
 from siteanalysis.render.paper.plan_set import base_map
 from siteanalysis.render.paper.plan_set.base_map import FITTING_STYLES, BaseMap
@@ -15,7 +17,7 @@ from siteanalysis.render.paper.plan_set.panels import notes_panels, table_panels
 from siteanalysis.render.paper.plan_set.subject import Subject
 from siteanalysis.render.paper.structure_words import POND_KINDS, barrel_words
 from siteanalysis.render.paper.symbols import Key
-from siteanalysis.schema.package import Package
+from siteanalysis.schema.package import BUILDING, Package
 
 _NOT_SET = "____"
 _SPOT_SPACING_IN, _FEW_PIPES = 0.75, 6
@@ -45,14 +47,20 @@ def subject(base: BaseMap) -> Subject | None:
             *notes_panels("Grading notes", _notes(package), size),
         ],
         notes=["A cross is a finished spot height. Letters mark sections."],
-        most_scale_ft=60 if len(tables[0].rows) > _FEW_PIPES else 100,
+        most_scale_ft=most_scale_ft(package),
     )
+
+
+def most_scale_ft(package: Package) -> int:
+    """Return the coarsest scale at which the pipes, and the controls along them, can be read."""
+    pipes = sum(reach.kind != "ditch" for reach, _ in package.routed_reaches)
+    return 60 if pipes > _FEW_PIPES else 100
 
 
 def pipe_schedule(package: Package) -> Table:
     """Return each pipe and culvert, with its size and inverts."""
     rows, note = [], ""
-    for reach, _ in package.routed_reaches:
+    for reach, _ in sorted(package.routed_reaches, key=lambda pair: by_number(pair[0].name)):
         if reach.kind != "ditch":
             inverts = package.inverts_ft(reach) or (_NOT_SET, _NOT_SET)
             rows.append(
@@ -80,7 +88,7 @@ def ditch_schedule(package: Package) -> Table:
 def flow_table(package: Package) -> Table:
     """Return each structure's discharge in each storm, and its greatest velocity."""
     runoff, rows = package.result.runoff, list[list[object]]()
-    for reach in runoff.reaches:
+    for reach in sorted(runoff.reaches, key=lambda reach: by_number(reach.name)):
         fastest_fps = max(storm.velocity_fps for storm in reach.storms)
         flows = [
             Marked(
@@ -95,7 +103,7 @@ def flow_table(package: Package) -> Table:
         note = "\N{BLACK UP-POINTING TRIANGLE} is over its full-flow capacity or its safe velocity."
     rows += [[f"Out of {p.name}", *(s.outflow_cfs for s in p.storms), None] for p in runoff.ponds]
     storms = runoff.outlets[0].storms if runoff.outlets else []
-    columns = [("Structure", None), *((f"{s.years}-yr cfs", 2) for s in storms), ("Most ft/s", 2)]
+    columns = [("Structure", None), *((f"{s.years}-yr cfs", 2) for s in storms), ("Most fps", 2)]
     return Table("Design flows and velocities", columns, rows, note)
 
 
@@ -114,12 +122,16 @@ def _notes(package: Package) -> list[str]:
     if package.graded is None:
         notes.append("No finished grade is given, so only the existing contours are shown.")
     elif not package.facts.proposal.grading_complete:
-        notes.append("Only the drainage is graded. Other paving follows the existing ground.")
+        has_pads = bool(package.works.shapes_of("pads"))
+        graded = "the pads and the drainage are" if has_pads else "the drainage is"
+        notes.append(f"Only {graded} graded. Any other paving follows the existing ground.")
     if measured.cut_cuyd is not None and measured.fill_cuyd is not None:
         notes.append(
             f"Between the two surfaces, the cut is {measured.cut_cuyd:,.1f} cu yd and the fill "
             f"{measured.fill_cuyd:,.1f} cu yd."
         )
+    if _floors(package):
+        notes.append("FFE is the finished floor, where the drawing gives its height.")
     for layer in ("pads", "ramps", "stone_cribs"):
         described = (each for each in package.works.fittings.get(layer, []) if each.description)
         notes += dict.fromkeys(f"{f.name}: {f.description}.".removeprefix(": ") for f in described)
@@ -168,16 +180,36 @@ def _draw(base: BaseMap, key: Key) -> None:
     for inlet in filter(None, map(plan.on_paper, inlets)):
         plan.claim(inlet, always=True)
     base_map.spare_structures(plan, package)
+    for layer in ("aprons", "spillways"):
+        for shape in package.works.shapes_of(layer):
+            plan.spare(shape)
     draw_cuts(plan, base)
     base_map.label_structures(plan, base, pipe_words(package))
     for layer, words in _FITTING_LABELS.items():
         for each in package.works.fittings.get(layer, []):
             if place := base_map.place_in_view(plan, each.geometry):
                 plan.callout(place, words or shortened(each.description, 40), 6, style="italic")
+    label_floors(plan, package)
     base_map.spare_buildings(plan, package)
     _spot_heights(plan, package)
     base_map.label_contours(plan, base, proposed=True)
     base_map.label_contours(plan, base)
+
+
+def _floors(package: Package) -> list[tuple[Geometry, str | None]]:
+    """Return each new building, with its floor if the drawing gives it just one height."""
+    floors: list[tuple[Geometry, str | None]] = []
+    for outline in parts(package.works.surfaces.get(BUILDING) or shapely.Polygon(), 2):
+        heights = {words for at, words in package.works.floors if outline.contains(at)}
+        floors.append((outline, heights.pop() if len(heights) == 1 else None))
+    return floors
+
+
+def label_floors(plan: Plan, package: Package) -> None:
+    """Give each new building's finished floor, or a blank for it."""
+    for outline, height in _floors(package):
+        if plan.view.contains(at := middle(outline)):
+            plan.callout(at, f"FFE {height or _NOT_SET}", 6.5, boxed=True)
 
 
 def draw_cuts(plan: Plan, base: BaseMap) -> None:

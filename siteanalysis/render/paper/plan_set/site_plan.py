@@ -8,20 +8,21 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import parts, polygonal, segments_of
-from siteanalysis.core.grid import Geometry
+from siteanalysis.core.grid import FloatArray, Geometry
 from siteanalysis.render.paper.canvas import shortened
-from siteanalysis.render.paper.document import BLANK, Table
+from siteanalysis.render.paper.document import Table
 from siteanalysis.render.paper.papers.project_data import areas_table
 from siteanalysis.render.paper.plan import Plan
-from siteanalysis.render.paper.plan_set import base_map
+from siteanalysis.render.paper.plan_set import base_map, traffic
 from siteanalysis.render.paper.plan_set.base_map import BaseMap
 from siteanalysis.render.paper.plan_set.panels import notes_panels, table_panels
 from siteanalysis.render.paper.plan_set.subject import Subject
 from siteanalysis.render.paper.symbols import Key
-from siteanalysis.schema.package import BUILDING, UNSORTED, Package
+from siteanalysis.schema.package import BUILDING, UNSORTED, Drawing, Package
 
 _LEAST_BUILDING_SQFT = 20
-# With more than this, each building has only its least setback drawn, and its size in the table.
+_BEARING_IN = 1.15
+# With more than this, each building has only its least setback drawn, and the rest in the table.
 _FEW_BUILDINGS = 4
 
 
@@ -36,20 +37,32 @@ class _Building:
 def subject(base: BaseMap) -> Subject:
     """Return the sheet."""
     package, size, buildings = base.package, base.size, _buildings(base.package)
-    project, notes = package.facts.project, []
-    if package.works.surfaces.keys() - {BUILDING}:
-        notes = [f"Surfacing: {project.surfacing or BLANK}", f"Traffic: {project.traffic or BLANK}"]
     return Subject(
         title="Site plan",
         focus=base.whole_site,
         draw=partial(_draw, base, buildings),
         panels=[
             *table_panels(areas_table(package), size),
-            *notes_panels("Surfacing and traffic", notes, size),
+            *notes_panels("Surfacing and traffic", traffic.notes(package), size),
             *table_panels(_building_table(buildings), size),
         ],
-        notes=["Dimensions are scaled from the data. This is not a survey."],
+        notes=[scaled_note(package)],
     )
+
+
+def scaled_note(package: Package) -> str:
+    """Say where the dimensions and the bearings come from."""
+    grid = shortened(package.drawing.crs.name, 60)
+    return f"Lengths and bearings are scaled, on the grid of {grid}. This is no survey."
+
+
+def bearing(start: FloatArray, end: FloatArray) -> str:
+    """Write the line between two grid points as a bearing from north, to the nearest minute."""
+    east, north = np.subtract(end, start)
+    minutes = round(60 * ((math.degrees(math.atan2(east, north)) + 90) % 180 - 90))
+    degrees, rest = divmod(abs(minutes), 60)
+    side = "W" if -90 * 60 < minutes < 0 else "E"
+    return f"N {degrees:02}\N{DEGREE SIGN}{rest:02}' {side}"
 
 
 def _sides(areas: list[Geometry]) -> list[shapely.LineString]:
@@ -88,7 +101,11 @@ def _buildings(package: Package) -> list[_Building]:
     }
     if not standing:
         kinds["Existing roof or paving"] = package.kept_paving & scene.site
-    lot_lines = _sides(package.lots) if facts.boundary or facts.parcel_ids else []
+
+    def lot_lines(outline: Geometry) -> list[shapely.LineString]:
+        own = [lot for lot in package.lots if (lot & outline).area > 1] or package.lots
+        return _sides(own) if facts.boundary or facts.parcel_ids else []
+
     outlines = [
         (kind, outline)
         for kind, areas in kinds.items()
@@ -96,7 +113,7 @@ def _buildings(package: Package) -> list[_Building]:
         if outline.area >= _LEAST_BUILDING_SQFT
     ]
     return [
-        _Building(f"B{number}", kind, outline, _setbacks(outline, lot_lines))
+        _Building(f"B{number}", kind, outline, _setbacks(outline, lot_lines(outline)))
         for number, (kind, outline) in enumerate(outlines, 1)
     ]
 
@@ -110,18 +127,35 @@ def _building_table(buildings: list[_Building]) -> Table:
     for each in buildings:
         corners = shapely.get_coordinates(shapely.oriented_envelope(each.outline))[:3]
         width_ft, length_ft = sorted(np.hypot(*np.diff(corners, axis=0).T))
-        setback_ft = each.setbacks[0].length if each.setbacks else None
-        rows.append([each.tag, each.kind, length_ft, width_ft, each.outline.area, setback_ft])
-    columns = [("", None), ("Kind", None), ("Length, ft", 1), ("Width, ft", 1), ("Sq ft", 0)]
-    note = "Length and width are overall. The setback is to the nearest property line shown."
-    return Table("Buildings and setbacks", [*columns, ("Setback, ft", 1)], rows, note)
+        # Of two that go the same way, the lesser comes last and stands.
+        setbacks_ft = {_way_of(way): way.length for way in reversed(each.setbacks)}
+        size = f"{length_ft:,.1f}\N{MULTIPLICATION SIGN}{width_ft:,.1f}"
+        rows.append([each.tag, each.kind, size, each.outline.area, *map(setbacks_ft.get, "NESW")])
+    columns = [("", None), ("Kind", None), ("Size, ft", 1), ("Sq ft", 0)]
+    note = "The size is overall. N, E, S and W are the setbacks from its lot's lines, in feet."
+    return Table("Buildings and setbacks", [*columns, *((way, 1) for way in "NESW")], rows, note)
 
 
-def _dimension_sides(plan: Plan, areas: list[Geometry], size_pt: float) -> None:
+def _way_of(line: shapely.LineString) -> str:
+    """Return the point of the compass that a line runs nearest to."""
+    east, north = np.diff(shapely.get_coordinates(line), axis=0)[0]
+    return "NESW"[round(math.atan2(east, north) / (math.pi / 2)) % 4]
+
+
+def _dimension_sides(
+    plan: Plan, areas: list[Geometry], size_pt: float, grid: Drawing | None = None
+) -> None:
+    """Give each side's length and, on a `grid`, its bearing where there is room."""
     for side in _sides(areas):
         shown = max(parts(plan.on_paper(side), 1), key=lambda line: line.length, default=None)
-        if shown and shown.length > 0.33 * plan.size:
-            plan.label(plan.beside(shown, 0.1), f"{side.length:,.1f}'", size_pt)
+        if not shown or shown.length <= 0.33 * plan.size:
+            continue
+        length = f"{side.length:,.1f}'"
+        if grid and shown.length > _BEARING_IN * plan.size:
+            words = f"{bearing(*grid.to_drawing(shapely.get_coordinates(side)))}  {length}"
+            if plan.label(plan.beside(shown, 0.1), words, size_pt):
+                continue
+        plan.label(plan.beside(shown, 0.1), length, size_pt)
 
 
 def _dimension_setback(plan: Plan, way: shapely.LineString) -> None:
@@ -143,7 +177,7 @@ def dimension_site(plan: Plan, package: Package, buildings: list[_Building] | No
     """Give the lengths of the lot lines, and the buildings' sides and setbacks."""
     buildings = _buildings(package) if buildings is None else buildings
     if package.facts.site.boundary or package.facts.site.parcel_ids:
-        _dimension_sides(plan, package.lots, 7)
+        _dimension_sides(plan, package.lots, 6.5, package.drawing)
     is_few = len(buildings) <= _FEW_BUILDINGS
     for each in buildings:
         if is_few:
@@ -158,7 +192,7 @@ def draw_surfaces(key: Key, package: Package) -> None:
     key.draw("Existing building", package.scene.around.buildings)
     key.draw("Paving to be removed", package.works.removed)
     for kind, area in reversed(package.works.surfaces.items()):
-        key.draw(kind, area, f"Proposed {kind.lower()}")
+        key.draw(kind, base_map.seamless(area), f"Proposed {kind.lower()}")
 
 
 def _draw(base: BaseMap, buildings: list[_Building], key: Key) -> None:
@@ -170,9 +204,13 @@ def _draw(base: BaseMap, buildings: list[_Building], key: Key) -> None:
     base_map.draw_limits(key, base)
     plan.spare(scene.site)
     for each in buildings:
-        if place := base_map.place_in_view(plan, each.outline):
+        is_new = each.kind.startswith("Proposed")
+        seen = each.outline if is_new else (each.outline - scene.impervious or each.outline)
+        if place := base_map.place_in_view(plan, seen):
             plan.callout(place, each.tag, 7, weight="bold")
     dimension_site(plan, package, buildings)
+    traffic.draw(plan, package)
+    base_map.label_roads_and_streams(plan, package)
     for area in (*surfaces.values(), scene.site.boundary):
         plan.spare(area, 0.9)
     base_map.spare_buildings(plan, package)

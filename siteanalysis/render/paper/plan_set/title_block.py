@@ -78,7 +78,7 @@ def draw_title_block(
     paper.write(x, y - 0.05 * size, "Designer's signature and seal", 6.5 * size, color="0.4")
     y = cell(
         y,
-        (shortened(f"Coordinates: {result.provenance.crs}", 120), 6.5, "normal"),
+        (shortened(f"Measured in {result.provenance.crs}", 120), 6.5, "normal"),
         (
             f"Heights in feet. Datum: {shortened(package.vertical_datum or BLANK, 40)}",
             6.5,

@@ -38,13 +38,25 @@ class Card:
         top = self.paper.height_in - (HEADING_IN + 0.03) * size
         self.box: Box = margin, foot_in, self.paper.width_in - margin, top
 
-    def chart(self, x_span: Span, y_span: Span, right_in: float = 0.1, left_in: float = 0) -> Chart:
-        """Return gridded axes at round scales, which it names, with room left at either side."""
+    def chart(
+        self,
+        x_span: Span,
+        y_span: Span,
+        right_in: float = 0.1,
+        left_in: float = 0,
+        *,
+        is_true: bool = False,
+    ) -> Chart:
+        """Return gridded axes at round scales, which it names, with room left at either side.
+
+        Axes that are to be `is_true` have one scale, unless the width needs a coarser.
+        """
         (left, bottom, right, top), size = self.box, self.size
         box = (left + (left_in + 0.38) * size, bottom + 0.29 * size, right - right_in * size, top)
-        spans: list[Span] = []
-        for (low, high), room_in in ((x_span, box[2] - box[0]), (y_span, box[3] - box[1])):
-            needed = max(high - low, 0.5) / room_in * (1.12 if spans else 1)
+        rooms_in, spans = np.subtract(box[2:], box[:2]), list[Span]()
+        needs = np.maximum(np.ptp([x_span, y_span], axis=1), 0.5) / rooms_in * (1, 1.12)
+        needs[0] = needs.max() if is_true else needs[0]
+        for (low, high), room_in, needed in zip((x_span, y_span), rooms_in, needs, strict=True):
             length = next(scale for scale in _SCALES if scale >= needed) * room_in
             start = low - (length - (high - low)) / 2 if spans or low else low
             spans.append((start, start + length))

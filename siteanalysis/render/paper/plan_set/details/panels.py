@@ -1,8 +1,9 @@
 """Every section, profile and detail that a package has something for."""
 
 from siteanalysis.render.paper.document import Table
+from siteanalysis.render.paper.papers.project_data import by_number
 from siteanalysis.render.paper.plan_set.base_map import BaseMap
-from siteanalysis.render.paper.plan_set.details import ponds, profiles
+from siteanalysis.render.paper.plan_set.details import outlets, ponds, profiles
 from siteanalysis.render.paper.plan_set.details.typical import DETAILS, apron_detail, detail_card
 from siteanalysis.render.paper.plan_set.panels import CARD_IN, Panel, table_panels
 from siteanalysis.schema.package import Package
@@ -33,14 +34,18 @@ def detail_panels(base: BaseMap, size: float) -> list[Panel]:
     for pond, routed in package.routed_ponds:
         panels.append(ponds.section(package, pond, routed, cuts.get(pond.name), size))
         panels += [
-            *ponds.outlet_structure(pond, routed, size),
+            *outlets.outlet_structure(pond, routed, size),
             *ponds.spillways(pond, routed, size),
         ]
-    reaches = package.routed_reaches
+    reaches = sorted(package.routed_reaches, key=lambda pair: by_number(pair[0].name))
     panels += [profiles.road(package, cut, size) for cut in base.cuts if cut.kind == "road"]
     panels += [profiles.ditch(package, *pair, size) for pair in reaches if pair[0].kind == "ditch"]
     panels += [profiles.channel(package, cut, size) for cut in base.cuts if cut.kind == "channel"]
-    panels += [profiles.pipe_profile(package, *p, size) for p in reaches if p[0].kind != "ditch"]
+    pipes = [pair for pair in reaches if pair[0].kind != "ditch"]
+    if package.is_small:
+        # With no inverts a profile says no more than the tables beside it.
+        pipes = [pair for pair in pipes if package.inverts_ft(pair[0])]
+    panels += [profiles.pipe_profile(package, *pair, size) for pair in pipes]
     height_in = _SMALL_CARD_IN if package.is_small else CARD_IN
     if package.aprons:
         panels += [

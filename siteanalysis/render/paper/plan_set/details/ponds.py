@@ -3,10 +3,8 @@
 import numpy as np
 import shapely
 
-from siteanalysis.core.grid import FloatArray, Geometry
-from siteanalysis.core.units import IN_PER_FT
-from siteanalysis.render.paper.canvas import shortened
-from siteanalysis.render.paper.chart import Chart, Span
+from siteanalysis.core.grid import FloatArray
+from siteanalysis.render.paper.chart import Span
 from siteanalysis.render.paper.papers.project_data import sentence
 from siteanalysis.render.paper.plan_set.cuts import Cut
 from siteanalysis.render.paper.plan_set.details.card import (
@@ -20,16 +18,17 @@ from siteanalysis.render.paper.plan_set.details.card import (
     stretches,
 )
 from siteanalysis.render.paper.plan_set.panels import Panel
-from siteanalysis.render.paper.structure_words import POND_KINDS, device_words, storage_words
+from siteanalysis.render.paper.structure_words import POND_KINDS, storage_words
 from siteanalysis.schema.package import Package
 from siteanalysis.schema.runoff_result import PondRunoff
-from siteanalysis.schema.structures import Device, Pond
+from siteanalysis.schema.structures import Pond
 
 # The drawn ground stands for the model if its floor is this near the model's.
 _SAME_FLOOR_FT = 1.0
 
 
-def _water_levels(routed: PondRunoff) -> dict[str, float]:
+def water_levels(routed: PondRunoff) -> dict[str, float]:
+    """Return each storm's peak stage, and the permanent pool's level."""
     levels = {f"{storm.years}-year": storm.peak_stage_ft for storm in routed.storms}
     return levels | ({"Pool": routed.start_ft} if routed.pool_sqft else {})
 
@@ -74,7 +73,7 @@ def section(
         inside = span_of(stations_ft)
     letters = f" {cut.letters}" if cut and ground else ""
     card = Card(f"Pond section{letters}: {pond.name}", " ".join(caption), size, 2)
-    levels = _water_levels(routed)
+    levels = water_levels(routed)
     marks = {"Top": routed.top_ft, "Floor": pond.floor_ft} | levels
     marks |= {} if routed.spillway_ft is None else {"Spillway": routed.spillway_ft}
     heights = span_of(heights_ft, [*marks.values()], ground.span if ground else [])
@@ -98,58 +97,6 @@ def section(
     notes = [(chart.at((chart.x_span[1], ft)), f"{name} {ft:.2f}") for name, ft in marks.items()]
     card.call_out(chart.box[2] + 0.2 * size, notes)
     return card.panel
-
-
-def _opening(device: Device, chart: Chart, x: float, room_in: float, top_ft: float) -> Geometry:
-    """Return a device on the paper, true in height and only as wide as there is room for."""
-    y, per_in = chart.at((0, device.invert_ft))[1], chart.per_in[1]
-    high_in = (device.diameter_in or device.height_in or 0) / IN_PER_FT / per_in
-    if device.kind in ("orifice", "culvert"):
-        round_hole = shapely.Point(0, 0).buffer(1)
-        half = np.maximum((min(high_in, room_in) / 2, high_in / 2), 0.012)
-        return shapely.transform(round_hole, lambda xy: xy * half + (x, y + half[1]))
-    half_in, top = room_in / 2, chart.at((0, top_ft))[1]
-    if device.kind == "v_notch":
-        return shapely.Polygon([(x, y), (x + half_in, top), (x - half_in, top)])
-    if device.kind == "slot":
-        top = y + max(high_in, 0.02)
-    elif device.kind in ("riser", "grate"):
-        top = y + 0.04
-    return shapely.box(x - half_in, y, x + half_in, top)
-
-
-def outlet_structure(pond: Pond, routed: PondRunoff, size: float) -> list[Panel]:
-    """Return each outlet at its height, beside the storm levels."""
-    devices = [device for device in pond.outlet if device.kind != "spillway"]
-    if not devices:
-        return []
-    caption = "Heights are to scale, and widths are not. A height is an invert or a crest."
-    if through := [device_words(device) for device in devices if device.through]:
-        caption += f" Into the barrel: {', '.join(through)}."
-    card = Card(f"Outlet structure: {pond.name}", caption, size)
-    (left, bottom, _, top), levels = card.box, _water_levels(routed) | {"Top": routed.top_ft}
-    crowns_ft = [
-        d.invert_ft + (d.diameter_in or 0) / IN_PER_FT for d in devices if d.kind == "culvert"
-    ]
-    low_ft, high_ft = span_of([d.invert_ft for d in devices], [*levels.values()], crowns_ft)
-    margin_ft = 0.08 * (high_ft - low_ft) + 0.05
-    box = (left + 0.98 * size, bottom, left + 1.8 * size, top)
-    chart = Chart(card.paper, box, (0, 1), (low_ft - margin_ft, high_ft + margin_ft), size)
-    wall_ft = max([routed.top_ft, *crowns_ft])
-    chart.draw(shapely.box(0.12, low_ft - margin_ft * 0.9, 0.99, wall_ft), **SOLID)
-    notes, pitch = [], 0.82 / len(devices)
-    for number, device in enumerate(sorted(devices, key=lambda device: -device.invert_ft)):
-        at = chart.at((0.15 + pitch * (number + 0.5), device.invert_ft))
-        hole = _opening(device, chart, at[0], 0.8 * pitch * (box[2] - box[0]), wall_ft)
-        card.paper.draw(hole, facecolor="white", linewidth=0.8)
-        notes.append((at, f"{shortened(device_words(device), 24)}\nat {device.invert_ft:.2f}"))
-    card.call_out(box[2] + 0.17 * size, notes)
-    for name, level_ft in levels.items():
-        if name != "Top":
-            chart.plot((0, 0.12), level_ft, edgecolor=WATER["edgecolor"], linewidth=1)
-    notes = [(chart.at((0.12, ft)), f"{name} {ft:.2f}") for name, ft in levels.items()]
-    card.call_out(box[0] - 0.1 * size, notes, "right")
-    return [card.panel]
 
 
 def spillways(pond: Pond, routed: PondRunoff, size: float) -> list[Panel]:

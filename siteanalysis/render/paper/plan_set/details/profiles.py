@@ -52,7 +52,7 @@ def site_section(package: Package, cut: Cut, size: float) -> Panel:
 
 def _flow_words(routed: ReachRunoff) -> str:
     storm = routed.storms[-1]
-    words = f"{storm.years}-year: {storm.discharge_cfs:,.2f} cfs at {storm.velocity_fps:.2f} ft/s"
+    words = f"{storm.years}-year: {storm.discharge_cfs:,.2f} cfs at {storm.velocity_fps:.2f} fps"
     spilled = f", of which {storm.overtopping_cfs:,.2f} overflows" if storm.overtopping_cfs else ""
     return f"{words}{spilled}. To {routed.to}."
 
