@@ -24,8 +24,8 @@ _ORIFICE = "diameter_in = 4\n"
 # What `site` loads for the retail job, and the least that makes numba ready to run a kernel.
 _LIBRARIES = """
 import gc; gc.disable()
-from siteanalysis.cli.lean_imports import skip_data_frames, skip_html_parsers
-skip_html_parsers(); skip_data_frames()
+from siteanalysis.cli.lean_imports import spare_imports
+spare_imports(["site"])
 import contourpy, ezdxf, numba, pydantic.main, rasterio.features, rich.table
 import scipy.ndimage, scipy.sparse.csgraph, scipy.spatial, shapely, typer
 numba.core.registry.cpu_target.target_context.refresh()

@@ -8,6 +8,9 @@ import warnings
 from importlib import import_module
 from typing import Any
 
+# These read and write no data frame through pyogrio.
+_WITHOUT_PANDAS = {"site", "watershed", "design", "report"}
+
 
 def _import_without(wanted: list[str], optional: list[str]) -> None:
     """Import some modules as if others were not installed. Those can still be imported later."""
@@ -25,12 +28,9 @@ def _import_without(wanted: list[str], optional: list[str]) -> None:
 
 
 def spare_imports(arguments: list[str]) -> None:
-    """Load Beautiful Soup without its selectors and parsers and, for `site`, no pandas.
-
-    pyogrio can then read, but write no data frame, so `site` must write no GeoPackage.
-    """
+    """Load Beautiful Soup without its selectors and parsers and, where it can be, no pandas."""
     if not arguments or {"--help", "--version"} & set(arguments):
         return
     _import_without(["bs4"], ["soupsieve", "lxml", "html5lib"])
-    if arguments[0] == "site":
+    if arguments[0] in _WITHOUT_PANDAS:
         _import_without(["pyogrio", "folium"], ["geopandas", "pandas", "pyarrow"])

@@ -1,13 +1,8 @@
 """Layers as a GeoPackage."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any
 
-import geopandas
-import numpy as np
-import pandas
-import pyogrio
 from pyproj import CRS
 
 from siteanalysis.core.geometry import polygonal
@@ -15,22 +10,9 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.render.qgis_styles import Style, style_rows
 from siteanalysis.schema.result import WatershedResult
 from siteanalysis.schema.scene import WatershedScene
-from siteanalysis.storage.geopackage import geopackage_bytes
+from siteanalysis.storage.geopackage import Columns, Table, undated_bytes
 
-Columns = dict[str, list[Any]]
 Features = tuple[Sequence[Geometry | None], Columns]
-
-
-@cache
-def _epsg_code(wkt: str, min_confidence: int) -> int | None:
-    return CRS(wkt).to_epsg(min_confidence)
-
-
-class _LookedUpOnce(CRS):
-    """pyogrio asks for the EPSG code at each layer, and a search that finds none takes 0.3 s."""
-
-    def to_epsg(self, min_confidence: int = 70) -> int | None:
-        return _epsg_code(self.to_wkt(), min_confidence)
 
 
 def table_of(rows: list[tuple[Geometry | None, dict[str, Any]]]) -> Features:
@@ -43,25 +25,11 @@ def geopackage(
     layers: dict[str, Features], crs: CRS, styles: dict[str, list[Style]] | None = None
 ) -> bytes:
     """Return a file with a layer for each table that is not empty."""
-    system, styled = _LookedUpOnce(crs), []
-    tables: dict[str, pandas.DataFrame] = {}
-    for name, (shapes, columns) in layers.items():
-        if shapes:
-            geometry = np.array(shapes, object)
-            tables[name] = geopandas.GeoDataFrame(columns, geometry=geometry, crs=system)
-            styled += style_rows(name, (styles or {}).get(name, []))
+    tables: dict[str, Table] = {name: layer for name, layer in layers.items() if layer[0]}
+    styled = [row for name in tables for row in style_rows(name, (styles or {}).get(name, []))]
     if styled:
-        tables["layer_styles"] = pandas.DataFrame(styled)
-    return undated_bytes(tables)
-
-
-def undated_bytes(tables: Mapping[str, pandas.DataFrame]) -> bytes:
-    """Return a GeoPackage with no date in it, so that the same layers give the same bytes."""
-    pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": "2000-01-01T00:00:00.000Z"})
-    try:
-        return geopackage_bytes(tables, dataset_options={"VERSION": "1.2"})
-    finally:
-        pyogrio.set_gdal_config_options({"OGR_CURRENT_DATE": None})
+        tables["layer_styles"] = None, {key: [row[key] for row in styled] for key in styled[0]}
+    return undated_bytes(tables, crs)
 
 
 def watershed_layers(result: WatershedResult, scene: WatershedScene) -> dict[str, Features]:

@@ -8,7 +8,7 @@ from typing import Any
 from pyproj import CRS
 
 from siteanalysis.render import palette, wording
-from siteanalysis.render.geopackage import Columns, Features, geopackage, table_of
+from siteanalysis.render.geopackage import Features, geopackage, table_of
 from siteanalysis.render.qgis_styles import Style
 from siteanalysis.render.spreadsheet import csv_bytes
 from siteanalysis.render.village_map import village_map_html
@@ -22,6 +22,7 @@ from siteanalysis.schema.village import (
     ProposalRecord,
     VillageResult,
 )
+from siteanalysis.storage.geopackage import Columns
 
 _GROUP_COLUMNS = {g: f"hsg_{g.replace('/', '').lower()}_sqft" for g in (*SOIL_GROUPS, UNKNOWN)}
 _PERMIT_COLORS = {
