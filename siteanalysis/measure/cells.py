@@ -93,7 +93,9 @@ def outlines(labels: Grid) -> dict[int, Geometry]:
 
     Shared edges are simplified once, so neighbors still meet exactly.
     """
-    values = labels.values.astype(np.int32, copy=False)
+    values = labels.values
+    if values.dtype not in (np.uint8, np.uint16):
+        values = values.astype(np.int32, copy=False)
     traced = [
         (shapely.geometry.shape(shape), int(label))
         for shape, label in features.shapes(values, mask=values > 0)

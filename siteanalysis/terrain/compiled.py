@@ -36,7 +36,8 @@ def _announce() -> None:
 
 class _Announcer(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("siteanalysis."):
+        # Routing is most of the wait. The few kernels that a later job adds pass unannounced.
+        if started.data["dispatcher"].py_func.__module__ == "siteanalysis.terrain.descent":
             _announce()
 
     def on_end(self, ended: Any) -> None:

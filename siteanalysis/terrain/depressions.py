@@ -24,10 +24,11 @@ DEPRESSION = np.dtype(
 )
 
 
-def measure_depressions(z_ft: Array, water_ft: Array, flow: Flow) -> Array:
+def measure_depressions(z_ft: Array, flow: Flow, water_ft: Array | None = None) -> Array:
     """Return one DEPRESSION for each pool number. Those that hold no water have no cells.
 
     Its depth is the greatest (water - ground) of its cells, when it is full to its spill level.
+    `water_ft` is a filled surface to take in place of the flow's own levels.
     """
     depressions = np.zeros(flow.pool.size, DEPRESSION)
     depressions["window"], depressions["cut"], depressions["level_ft"] = (
@@ -36,15 +37,16 @@ def measure_depressions(z_ft: Array, water_ft: Array, flow: Flow) -> Array:
         flow.level_ft,
     )
     columns = (depressions[name] for name in ("lowest", "depth_ft", "cells", "window"))
-    _measure(z_ft, water_ft, flow.basins, flow.pool, *columns)
+    _measure(z_ft, water_ft, flow.basins, flow.level_ft, flow.pool, *columns)
     return depressions
 
 
 @kernel
 def _measure(
     z: Array,
-    water: Array,
+    water: Array | None,
     basins: Array,
+    levels: Array,
     pools: Array,
     lowest: Array,
     depths: Array,
@@ -53,7 +55,8 @@ def _measure(
 ) -> None:
     for row in range(z.shape[0]):
         for col in range(z.shape[1]):
-            depth = water[row, col] - z[row, col]
+            level = levels[basins[row, col]] if water is None else water[row, col]
+            depth = level - z[row, col]
             if depth > 0:
                 pool = pools[basins[row, col]]
                 cells[pool] += 1

@@ -7,7 +7,7 @@ import numpy as np
 from siteanalysis.core.grid import Array
 from siteanalysis.schema.study import Engine
 from siteanalysis.terrain import conditioning, flow, richdem_engine
-from siteanalysis.terrain.compiled import SINK
+from siteanalysis.terrain.compiled import SINK, in_bands
 from siteanalysis.terrain.depressions import measure_depressions, notable
 
 _END_SEARCH_FT = 10.0
@@ -37,7 +37,7 @@ def drain(terrain: DrainageInputs) -> dict[str, Array]:
     Return `directions`, the notable `depressions` before breaching, the cells in `sewers`, and
     for each of `closed` whether it `is_in_depression`.
     """
-    z = np.array(terrain.z_ft, np.float32, order="C")
+    z = _working_copy(terrain.z_ft)
     search_cells = round(_END_SEARCH_FT / terrain.cell_ft)
     for culvert in terrain.culverts:
         conditioning.cut_culvert(z, culvert, search_cells)
@@ -56,22 +56,35 @@ def drain(terrain: DrainageInputs) -> dict[str, Array]:
     }
 
 
+def _working_copy(z_ft: Array) -> Array:
+    """Copy on every core, since the system takes longer to supply the memory than to fill it."""
+    z, cols = np.empty(z_ft.shape, np.float32), z_ft.shape[1]
+
+    def copy_band(start: int, stop: int) -> None:
+        z[start // cols : stop // cols] = z_ft[start // cols : stop // cols]
+
+    in_bands(copy_band, z.shape)
+    return z
+
+
 def _open_depressions(z: Array, terrain: DrainageInputs) -> tuple[Array | None, Array, Array]:
     """Find the depressions, close the marked ones, and breach the rest in place if a cut will do.
 
     The directions are None if that has made them stale.
     """
     routed = flow.route(z, terrain.sinks)
-    water = richdem_engine.filled(z) if terrain.engine == "richdem" else flow.filled(z, routed)
-    depressions = measure_depressions(z, water, routed)
+    water = richdem_engine.filled(z) if terrain.engine == "richdem" else None
+    depressions = measure_depressions(z, routed, water)
 
     def pools_at(cells: Array) -> Array:
         return np.asarray(routed.pool[routed.basins.ravel()[cells]])
 
-    def depths_at(cells: Array) -> Array:
-        return np.asarray(water.ravel()[cells] - z.ravel()[cells])
+    def levels_at(cells: Array) -> Array:
+        if water is None:
+            return np.asarray(routed.level_ft[routed.basins.ravel()[cells]])
+        return np.asarray(water.ravel()[cells])
 
-    marked = [pools_at(cells[depths_at(cells) > 0]) for cells in terrain.closed]
+    marked = [pools_at(cells[levels_at(cells) > z.ravel()[cells]]) for cells in terrain.closed]
     for pools in (pools for pools in marked if pools.size):
         depressions["closed"][pools[depressions["depth_ft"][pools].argmax()]] = True
     deep = routed.pits[routed.dam_ft >= conditioning.BREACH_FROM_DEPTH_FT]
@@ -81,7 +94,7 @@ def _open_depressions(z: Array, terrain: DrainageInputs) -> tuple[Array | None, 
     cuts = conditioning.breach(z, deep, terrain.cell_ft)
     z.ravel()[terrain.regraded] = finished_ft
     # Cuts come highest first, so a depression keeps its lowest way out.
-    for cut in cuts[water.ravel()[cuts[:, 1]] < water.ravel()[cuts[:, 0]]]:
+    for cut in cuts[levels_at(cuts[:, 1]) < levels_at(cuts[:, 0])]:
         depressions["cut"][pools_at(cut[0])] = cut
     stale = cuts.size or depressions["closed"].any()
     is_in_depression = np.array([pools.size > 0 for pools in marked], bool)

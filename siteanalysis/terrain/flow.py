@@ -77,6 +77,11 @@ def route(z_ft: Array, sinks: Array | None = None) -> Flow:
     )
 
 
+def start_engine() -> None:
+    """Load numba's runtime and the kernels, which the first `route` would otherwise wait for."""
+    route(np.zeros((3, 3), np.float32))
+
+
 def filled(z_ft: Array, flow: Flow) -> Array:
     """Return the surface with every depression filled to its spill level.
 

@@ -115,21 +115,13 @@ def path(directions: Array, start: int, ends: Collection[int] = ()) -> Array:
 
 
 def main_stems(directions: Array, accumulation: Array, cells: Array) -> tuple[Array, Array]:
-    """Split some cells into lines that each follow their main stem.
+    """Split some cells, in rising order, into lines that each follow their main stem.
 
     Return the cells, line after line and downstream in each, and the line number of each.
     """
-    place = np.full(directions.shape, -1, np.int32)
-    place.ravel()[cells] = np.arange(cells.size)
     order, lines = np.empty((2, cells.size), np.int64)
-    _walk_stems(
-        np.ascontiguousarray(directions),
-        np.ascontiguousarray(accumulation),
-        place,
-        cells,
-        order,
-        lines,
-    )
+    at = np.divmod(cells, directions.shape[1])
+    _walk_stems(cells, directions[at], accumulation[at], directions.shape[1], order, lines)
     return cells[order], lines
 
 
@@ -334,19 +326,24 @@ def _farthest(distance: Array, labels: Array, cells: Array, sizes: Array) -> Non
 
 @kernel
 def _walk_stems(
-    codes: Array, accumulation: Array, place: Array, cells: Array, order: Array, lines: Array
+    cells: Array, codes: Array, drained: Array, cols: int, order: Array, lines: Array
 ) -> None:
-    rows, cols = codes.shape
     sizes, onward = np.zeros(cells.size, np.int32), np.full(cells.size, -1, np.int32)
     feeders = np.full(cells.size, -1, np.int32)
-    for i in range(cells.size):
-        row, col = divmod(cells[i], cols)
-        size, code = accumulation[row, col], codes[row, col]
-        if code < LEAVES and 0 <= row + ROW_STEP[code] < rows and 0 <= col + COL_STEP[code] < cols:
-            below = onward[i] = place[row + ROW_STEP[code], col + COL_STEP[code]]
+    # Cells that drain the same way do so to ever later cells, so each search goes on from the last.
+    searched = np.zeros(8, np.int64)
+    for i, code in enumerate(codes):
+        if code >= LEAVES or not 0 <= cells[i] % cols + COL_STEP[code] < cols:
+            continue
+        wanted, below = cells[i] + ROW_STEP[code] * cols + COL_STEP[code], searched[code]
+        while below < cells.size - 1 and cells[below] < wanted:
+            below += 1
+        searched[code] = below
+        if cells[below] == wanted:
+            onward[i] = below
             # Of several feeders, the largest carries the line on.
-            if below >= 0 and size >= sizes[below]:
-                sizes[below], feeders[below] = size, i
+            if drained[i] >= sizes[below]:
+                sizes[below], feeders[below] = drained[i], i
     count = line = 0
     for head in range(cells.size):
         at = head if feeders[head] < 0 else -1

@@ -36,6 +36,7 @@ from siteanalysis.schema.layers import Drains, Named
 from siteanalysis.schema.result import WatershedResult
 from siteanalysis.schema.scene import WatershedScene
 from siteanalysis.schema.study import HeightLayer, Layer, WatershedOptions
+from siteanalysis.terrain.flow import start_engine
 from siteanalysis.workflows.steps.outputs import provenance, write_outputs
 from siteanalysis.workflows.steps.records import ponded_ground, watershed_record
 from siteanalysis.workflows.steps.window import read_or_refuse
@@ -103,9 +104,10 @@ def delineate_watersheds(
     )
     router = Router(drains, options.terrain_engine, cache_for(Path()).get_or_compute)
     with ThreadPoolExecutor(1) as beside:
+        # Reading and routing leave the interpreter free, so these cost little time.
+        beside.submit(start_engine)
         if out_dir is not None:
-            # The kernels leave the interpreter free, so this import costs no time.
-            beside.submit(import_module, "folium")
+            beside.submit(import_module, "siteanalysis.render.watershed_map")
         delineation, used_snap_ft = _delineate_whole(
             surface, frame, router, outlets=points, snap_ft=options.snap_ft, log=log
         )

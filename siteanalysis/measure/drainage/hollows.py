@@ -73,7 +73,7 @@ def _filled(surface: Grid, area: Geometry) -> tuple[float, BoolArray]:
     if not np.isfinite(z_ft).any():
         return math.nan, is_wet
     routed = flow.route(z_ft)
-    hollows = measure_depressions(z_ft, flow.filled(z_ft, routed), routed)
+    hollows = measure_depressions(z_ft, routed)
     largest = hollows[(hollows["cells"] * hollows["depth_ft"]).argmax()]
     if not largest["cells"]:
         return math.nan, is_wet

@@ -76,7 +76,7 @@ def delineate(routing: FlowDirections, outlets: list[Named], snap_ft: float) -> 
         outlets=outlets,
         seeds=seeds,
         snapped_ft=[moved_ft for _, moved_ft, _ in placed],
-        labels=labels,
+        labels=labels.astype(np.min_scalar_type(len(numbers))),
         routes=list(numbers),
         diagnostics=[each for _, _, told in placed for each in told],
     )
