@@ -1,6 +1,7 @@
 """Reading the layers of a study, which every site and parcel in it shares."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import shapely
@@ -14,6 +15,7 @@ from siteanalysis.io.layers.soils import read_soils, with_overrides
 from siteanalysis.io.layers.wet_ground import read_floodplain, read_wetlands
 from siteanalysis.io.permits.placing import in_feet, on_their_parcels
 from siteanalysis.io.permits.table import read_permits
+from siteanalysis.io.permits.written import ask_about_lost, log_of, lost_rows
 from siteanalysis.io.spatial.crs import CoordinateSystem, miles_between
 from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.spatial.shapes import ShapeKind, read_area, read_named, read_streams
@@ -95,11 +97,21 @@ class StudyReader:
         return on_their_parcels(permits, file, layer, self.frame)
 
     def recorded_permits(self, path: Path | None) -> list[RecordedPermit]:
-        """Read a permit record, without what came before the ordinance."""
+        """Read a permit record, without what came before the ordinance.
+
+        A row that it has lost may or may not be meant to count, which is how an approved one does.
+        """
         if path is None:
             return []
-        permits = self.placed(read_permits(path, "settings.permit_record").permits, path)
-        record_file(self._log, "settings.permit_record", path)
+        role = "settings.permit_record"
+        permits = read_permits(path, role).permits
+        record_file(self._log, role, path)
+        if lost := lost_rows(path, permits):
+            record_file(self._log, role, log_of(path))
+            question = ask_about_lost(path, lost)
+            self._log.warn(question.code, question.words)
+            permits += [replace(r, status="approved") for r in lost if r.status != "withdrawn"]
+        permits = self.placed(permits, path)
         adopted = self._study.settings.ordinance_adopted
         return [each for each in permits if not (adopted and each.date and each.date < adopted)]
 

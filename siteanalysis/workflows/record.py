@@ -16,6 +16,7 @@ from siteanalysis.core.questions import texts_of
 from siteanalysis.errors import InputError
 from siteanalysis.io.permits.placing import converted
 from siteanalysis.io.permits.table import PermitTable, read_permits, record_bytes, row_bytes
+from siteanalysis.io.permits.written import ask_about_lost, log_of, lost_rows
 from siteanalysis.io.site_file import (
     SITE_FILE,
     cache_for,
@@ -202,9 +203,11 @@ def _change(
         replace_whole(path, record_bytes(table))
         # The log outlasts a spreadsheet that saves an old copy over the record.
         with suppress(OSError):
-            append(path.with_suffix(".log"), row_bytes(converted(r, to_lonlat) for r in written))
-    lost = [row for row in rows if row.ground is None and row.status != "withdrawn"]
-    questions = [*map(ask_where, lost), *matching.about_lookalikes(rows)]
+            append(log_of(path), row_bytes(converted(r, to_lonlat) for r in written))
+        lost = lost_rows(path, table.permits)
+    unplaced = [row for row in rows if row.ground is None and row.status != "withdrawn"]
+    questions = [ask_about_lost(path, lost)] if lost else []
+    questions += [*map(ask_where, unplaced), *matching.about_lookalikes(rows)]
     return RecordResult(
         record_file=os.path.normpath(path),
         entries=entries,

@@ -307,6 +307,27 @@ def test_a_bad_row_stops_a_run_and_is_not_written_over(study):
     assert study.record_file.read_text() == text
 
 
+def test_an_old_copy_saved_over_the_record_is_noticed_and_gives_no_false_no(study):
+    study.past(f"19-1,{LOT},2019-06-01,7000,approved")
+    old_copy = study.record_file.read_bytes()
+    study.past(f"19-1,{LOT},2019-06-01,7000,built", f"22-4,{LOT},2022-06-01,7000,built")
+    whole = study.record_file.read_bytes()
+    study.record_file.write_bytes(old_copy)
+    result = analyze_site(
+        study.save("yard", EAST, site={"impervious_added_since_adoption_sqft": 0})
+    )
+    assert finding(result, "140-6A").outcome == "undetermined"
+    (told,) = (each for each in result.warning_details if each.code == "record_rows_lost")
+    assert "permit 19-1 of 2019-06-01, permit 22-4 of 2022-06-01." in told.words
+
+    another = f"23-9,{NEXT_DOOR},2023-06-01,100,built"
+    assert study.past(another).questions == [told.words]
+    # A row that is corrected by hand, or pasted back, is not lost.
+    log = study.record_file.with_suffix(".log").read_bytes().splitlines(keepends=True)
+    study.record_file.write_bytes(whole.replace(b",7000,", b",6500,") + log[-1])
+    assert study.past(another).questions == []
+
+
 def test_many_writers_lose_nothing(study):
     def write(n):
         study.past(f"{n},{LOT},2015-01-20,{n},built", name=f"{n}.csv")

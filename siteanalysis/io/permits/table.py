@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import takewhile
@@ -103,6 +104,18 @@ def read_permits(path: Path, role: str, status: RecordStatus | None = None) -> P
         dates_guessed=day_first is None,
         loose_area_column="" if re.search("new|added", area_key) else typed[area_key],
     )
+
+
+def read_rows(path: Path) -> list[RecordedPermit]:
+    """Read what `row_bytes` wrote. A line that a crash has cut short is passed over."""
+    keys = {column: column for column in _COLUMNS}
+    reader = _RowReader(path=path, keys=keys, typed=keys, status=None, day_first=False)
+    permits = []
+    for number, line in enumerate(read_text(path, "the permit record's log").splitlines(), 1):
+        with suppress(InputError, ValueError, csv.Error):
+            row = dict(zip(keys, next(csv.reader([line])), strict=True))
+            permits.append(reader.permit(number, row))
+    return permits
 
 
 def _require_columns(
