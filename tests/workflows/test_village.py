@@ -176,6 +176,12 @@ def test_the_batch_the_parcel_and_the_site_agree(demo, tmp_path):
         assert row.cold_water_fraction == pytest.approx(measured.cold_water_fraction, abs=0.01)
 
 
+def test_a_row_is_asked_only_for_what_a_study_file_can_give(demo):
+    table = (demo[0] / "outputs/village/parcels.csv").read_text("utf-8")
+    assert "(layers.regional_dem)" in table
+    assert "site.cold_water" not in table
+
+
 FACTS = {
     "new_impervious_sqft": 0,
     "longest_drive_ft": 0,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 import numpy as np
 import shapely
@@ -45,15 +46,15 @@ _ASK_COMPLETE = ask(
 )
 
 
-def _or_stated(question: Question) -> Question:
-    """Add the answer that is always open to the user."""
+def or_stated(cold: ColdWater) -> ColdWater:
+    """Add to any question the answer that a site file can give. A study file has no such key."""
+    if (asked := cold.question) is None:
+        return cold
     words, key = "Or state it from the official map", "site.cold_water"
-    return Question(
-        question.code,
-        f"{question.words} {words}.",
-        (*question.keys, key),
-        f"{question.text} {words} ({key}).",
+    question = Question(
+        asked.code, f"{asked.words} {words}.", (*asked.keys, key), f"{asked.text} {words} ({key})."
     )
+    return replace(cold, question=question)
 
 
 def destination_shares(destinations: FlowDestinations, covered: Covered) -> RecordArray:
@@ -87,8 +88,7 @@ def cold_water_from(
     `streams_complete`, in a stream that meets none. Only flow on the surface is traced.
     """
     if receivers is None:
-        question = _or_stated(_ASK_TROUT_STREAMS)
-        return ColdWater(None, None, "no cold-water layer", question)
+        return ColdWater(None, None, "no cold-water layer", _ASK_TROUT_STREAMS)
     sqft: dict[int, float] = {}
     flow_ft: dict[int, float] = {}
     for _, destination, part_sqft, part_ft in shares:
@@ -117,9 +117,9 @@ def cold_water_from(
         )
     open_sqft = area_sqft - sqft.get(CLOSED, 0)
     if open_sqft - sqft.get(WARM_STREAM, 0) > sliver_sqft:
-        question = _or_stated(_ASK_ONWARD)
+        question = _ASK_ONWARD
     elif open_sqft > sliver_sqft and not streams_complete:
-        question = _or_stated(_ASK_COMPLETE)
+        question = _ASK_COMPLETE
     else:
         return ColdWater(False, fraction, source)
     return ColdWater(None, fraction or None, source, question)
@@ -167,4 +167,4 @@ def with_doubts(cold: ColdWater, doubts: Iterable[ShapeDoubt]) -> ColdWater:
     doubt = next(iter(doubts_on("cold_water", doubts)), None)
     if doubt is None or cold.drains_there is not False:
         return cold
-    return ColdWater(None, cold.fraction or None, cold.source, _or_stated(doubt.question))
+    return ColdWater(None, cold.fraction or None, cold.source, doubt.question)

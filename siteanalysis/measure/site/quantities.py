@@ -6,7 +6,7 @@ from siteanalysis.core.bounds import STATED, Bounds, ColdWater
 from siteanalysis.core.doubts import doubts_on
 from siteanalysis.core.geometry import polygonal
 from siteanalysis.core.grid import Geometry
-from siteanalysis.measure.cold_water.receivers import with_doubts
+from siteanalysis.measure.cold_water.receivers import or_stated, with_doubts
 from siteanalysis.measure.ground.prepared import PreparedTerrain
 from siteanalysis.measure.other_work.quantities import measure_other_work
 from siteanalysis.measure.site.impervious import existing_impervious
@@ -54,7 +54,7 @@ def measure_site(
             layers, file.site, known, recorded, is_whole=is_whole
         ),
         work=work.figures,
-        cold_water=with_doubts(cold, layers.doubts)
+        cold_water=or_stated(with_doubts(cold, layers.doubts))
         if stated is None
         else ColdWater(stated, None, STATED),
         other_work=measure_other_work(work, ground, layers, file, limits),
