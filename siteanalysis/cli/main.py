@@ -290,9 +290,10 @@ def demo(
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives another village.")] = 140,
 ) -> None:
     """Invent a village, and run three proposals in it."""
+    from siteanalysis.example.village import LAYOUT
     from siteanalysis.render.terminal import print_demo
 
-    print_demo(siteanalysis.run_demo(folder, seed=seed), folder)
+    print_demo(siteanalysis.run_demo(folder, seed=seed), folder, LAYOUT)
 
 
 @app.command()

@@ -3,7 +3,8 @@
 import base64
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any, Literal
@@ -12,7 +13,7 @@ import folium
 import numpy as np
 import shapely
 
-from siteanalysis.core.geometry import multiline, multipolygon, parts
+from siteanalysis.core.geometry import middle, multiline, multipolygon, parts
 from siteanalysis.core.grid import Box, Coordinates, FloatArray, Geometry
 from siteanalysis.errors import printable
 from siteanalysis.render.relief import Canvas
@@ -80,6 +81,26 @@ class Row:
     is_empty: bool = True
 
 
+@dataclass(frozen=True)
+class _Picture:
+    row: Row
+    webp: Future[bytes]
+    canvas: Canvas
+    opacity: float
+    z_index: int
+
+    def overlay(self) -> folium.raster_layers.ImageOverlay:
+        west, south, east, north = self.canvas.degrees
+        return folium.raster_layers.ImageOverlay(
+            "data:image/webp;base64," + base64.b64encode(self.webp.result()).decode(),
+            [[south, west], [north, east]],
+            opacity=self.opacity,
+            pixelated=False,
+            pane="tilePane",
+            z_index=self.z_index,
+        )
+
+
 class LeafletMap:
     """Layers are drawn in the order added; the legend lists the last one first."""
 
@@ -88,6 +109,8 @@ class LeafletMap:
         self._center = frame.to_lonlat(center_ft[None])[0]
         self._frame, self._tolerance_ft = frame, tolerance_ft
         self._rows: list[Row] = []
+        # Only one, since rasterio's way of hiding its warnings is not safe across threads.
+        self._painter, self._pictures = ThreadPoolExecutor(1), list[_Picture]()
         self._scripts, self._calls = ["labels.js", "map.js"], ""
         self._switch: tuple[str, dict[str, str], str] | None = None
         self._map = folium.Map(
@@ -143,15 +166,12 @@ class LeafletMap:
             row.shapes.append(f"[{shapely.to_geojson(whole).replace('.0', '')},{rest[1:]}")
             row.is_empty = False
 
-    def image(self, row: Row, webp: bytes, canvas: Canvas, opacity: float = 1) -> None:
-        """Lay a picture under all of the shapes."""
-        url = "data:image/webp;base64," + base64.b64encode(webp).decode()
-        west, south, east, north = canvas.degrees
-        bounds = [[south, west], [north, east]]
-        overlay = folium.raster_layers.ImageOverlay(
-            url, bounds, opacity=opacity, pixelated=False, pane="tilePane", z_index=len(self._rows)
-        )
-        row.group.add_child(overlay)
+    def image(
+        self, row: Row, paint: Callable[[], bytes], canvas: Canvas, opacity: float = 1
+    ) -> None:
+        """Lay a picture under all of the shapes. Another thread paints it while they are drawn."""
+        webp = self._painter.submit(paint)
+        self._pictures.append(_Picture(row, webp, canvas, opacity, len(self._rows)))
         row.is_empty = False
 
     def tiles(self, row: Row, url: str, credit: str, top_zoom: int) -> None:
@@ -166,8 +186,20 @@ class LeafletMap:
 
     def label(self, row: Row, point: Geometry, kind: str, *lines: str) -> None:
         """Write on the map. Where labels collide, the later one stays."""
-        words = "<br>".join(map(as_text, lines))
-        icon = folium.DivIcon(f'<div class="label {kind}">{words}</div>', (0, 0), class_name="pin")
+        self._pin(row, point, f'<div class="label {kind}">{"<br>".join(map(as_text, lines))}</div>')
+
+    def label_area(self, row: Row, area: Geometry, kind: str, brief: str, *lines: str) -> None:
+        """Write on an area. Where the lines would hide it, it is `brief` until it is pointed at."""
+        self._pin(
+            row,
+            middle(area),
+            f'<div class="label area {kind}" data-sqft="{area.area:.0f}">'
+            f'<span class="whole">{"<br>".join(map(as_text, lines))}</span>'
+            f'<span class="brief">{as_text(brief)}</span></div>',
+        )
+
+    def _pin(self, row: Row, point: Geometry, html: str) -> None:
+        icon = folium.DivIcon(html, (0, 0), class_name="pin")
         row.group.add_child(folium.Marker(self._lat_lon(point), icon=icon, keyboard=False))
         row.is_empty = False
 
@@ -196,6 +228,10 @@ class LeafletMap:
     def html(self, title: str, panel: str, focus: Box) -> str:
         """Return the page."""
         rows = [row for row in self._rows if not row.is_empty]
+        legend = TEMPLATES.get_template("legend.html").render(rows=rows[::-1], switch=self._switch)
+        self._painter.shutdown()
+        for picture in self._pictures:
+            picture.row.group.add_child(picture.overlay())
         for row in rows:
             row.group.add_to(self._map)
         page = folium.Figure()
@@ -208,7 +244,6 @@ class LeafletMap:
             f"<style>{styles}</style>"
             f"<script>{_asset('xstatic.pkg.leaflet', 'data/leaflet.js')}</script>"
         )
-        legend = TEMPLATES.get_template("legend.html").render(rows=rows[::-1], switch=self._switch)
         corners = [self._lat_lon(shapely.Point(focus[:2])), self._lat_lon(shapely.Point(focus[2:]))]
         layers = ", ".join(
             f"[{row.group.get_name()}, [{','.join(row.shapes)}], [{','.join(row.names)}]]"

@@ -1,7 +1,7 @@
 """The layers that every web map shares."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import shapely
 
@@ -46,26 +46,18 @@ def offer_aerial_photo(web_map: LeafletMap) -> None:
 
 def draw_relief(web_map: LeafletMap, dem: Grid, canvas: relief.Canvas, *, aerial: bool) -> None:
     """Draw the hillshade and contours."""
-    with ThreadPoolExecutor(1) as beside:
-        picture = beside.submit(relief.hillshade, dem, canvas)
-        contours = relief.contours(dem)
     shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
-    web_map.image(shade, picture.result(), canvas)
+    web_map.image(shade, partial(relief.hillshade, dem, canvas), canvas)
     if aerial:
         offer_aerial_photo(web_map)
-    _draw_lines_of_height(web_map, *contours, tips=True)
+    draw_contours(web_map, dem)
 
 
 def draw_contours(
     web_map: LeafletMap, dem: Grid, most: int = relief.MOST_CONTOURS, *, tips: bool = True
 ) -> None:
     """Draw contours, at no more than the `most` heights. One with a tip takes any click on it."""
-    _draw_lines_of_height(web_map, *relief.contours(dem, most=most), tips=tips)
-
-
-def _draw_lines_of_height(
-    web_map: LeafletMap, interval_ft: int, lines: dict[int, Geometry], *, tips: bool
-) -> None:
+    interval_ft, lines = relief.contours(dem, most=most)
     contours = web_map.row(f"Contours, {interval_ft} ft", color="#7A6A55", weight=0.7, opacity=0.55)
     for height_ft, line in lines.items():
         weight = 0.7 if height_ft % (5 * interval_ft) else 1.3

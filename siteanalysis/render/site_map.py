@@ -1,5 +1,6 @@
 """A site's map: what is drawn, in which colors, and the findings beside it."""
 
+from functools import partial
 from typing import Any
 
 import shapely
@@ -46,9 +47,6 @@ _LOOKS: dict[Condition, dict[str, Any]] = {
 
 def site_map_html(result: SiteResult, scene: Scene) -> str:
     """Return the page."""
-    panel = TEMPLATES.get_template("site_panel.html").render(
-        result=result, wording=wording, tables=runoff_tables(result.runoff), alarm=ALARM
-    )
     view = shapely.box(*scene.dem.bounds)
 
     def draw(web_map: LeafletMap, canvas: relief.Canvas) -> str:
@@ -56,13 +54,16 @@ def site_map_html(result: SiteResult, scene: Scene) -> str:
         steep = web_map.row(
             f"Slope over {scene.steep_pct:g}%", fillColor=ORANGE, fillOpacity=0.55, weight=0
         )
-        web_map.image(steep, relief.marked(scene.steep, canvas, ORANGE), canvas, 0.55)
+        web_map.image(steep, partial(relief.marked, scene.steep, canvas, ORANGE), canvas, 0.55)
         _draw_context(web_map, scene, view)
         _draw_soils(web_map, scene)
         _draw_water(web_map, scene, view)
         draw_drains(web_map, scene.around.drains, scene.depressions, scene.downstream, view)
         _draw_work(web_map, scene)
         _draw_drainage(web_map, scene, result, view)
+        panel = TEMPLATES.get_template("site_panel.html").render(
+            result=result, wording=wording, tables=runoff_tables(result.runoff), alarm=ALARM
+        )
         return web_map.html(result.name, panel, (scene.site | scene.disturbed).bounds)
 
     return small_enough(draw, scene.dem, scene.frame)
@@ -180,10 +181,10 @@ def _draw_subcatchments(
     margin_ft = scene.site.envelope.length / (200 if condition == "pre" else 400)
     web_map.shape(row, scene.site.buffer(margin_ft).boundary)
     for area in sorted(areas, key=lambda area: area.acres):
-        first, *rest = area.lines()
+        first, size, *rest = area.lines()
         if has_two:
             first = f"{_WHEN[condition].capitalize()}: {first}"
-        web_map.label(row, middle(area.geometry), f"area {condition}", first, *rest)
+        web_map.label_area(row, area.geometry, condition, size, first, size, *rest)
         for reach in area.paths:
             tip = f"{area.name}: {reach.geometry.length:,.0f} ft of {reach.kind} flow"
             web_map.shape(paths, reach.geometry, tip)

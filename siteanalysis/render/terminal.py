@@ -185,8 +185,8 @@ def print_watersheds(result: WatershedResult, folder: Path) -> None:
     )
 
 
-def print_demo(results: dict[str, SiteResult], folder: Path) -> None:
-    """Print the verdict on each of the demo's proposals."""
+def print_demo(results: dict[str, SiteResult], folder: Path, designed: str) -> None:
+    """Print the verdict on each of the demo's proposals, and where the `designed` one is."""
     console = new_console()
     console.print("An invented village: its ground, soils, parcels and proposals are not real.\n")
     for name, result in results.items():
@@ -195,7 +195,7 @@ def print_demo(results: dict[str, SiteResult], folder: Path) -> None:
         console.print()
     report = folder / "outputs" / list(results)[-1] / "report.pdf"
     console.print(plain(f"The report job: {report}"), soft_wrap=True)
-    if (design := folder / "outputs" / "clinic" / "map.html").is_file():
+    if (design := folder / "outputs" / designed / "map.html").is_file():
         console.print(plain(f"The design job: {design}"), soft_wrap=True)
     for job, file in (
         ("village", "map.html"),

@@ -1,7 +1,7 @@
 """The Village's map: four themes, a search box, and a card for each parcel."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import shapely
@@ -89,35 +89,30 @@ def _draw_pictures(web_map: LeafletMap, result: VillageResult, scene: VillageSce
     heights, units = scene.heights, scene.around.soils or []
     canvas = relief.canvas_for(heights, scene.frame, min(_PIXELS, 2 * max(heights.values.shape)))
     groups = sorted({unit.group for unit in units})
-    with ThreadPoolExecutor(1) as beside:
-        steep_picture = beside.submit(relief.marked, scene.steep, canvas, palette.ORANGE)
-        soils_picture = beside.submit(_soils_picture, units, groups, heights, canvas)
-        shaded = [(heights, canvas)]
-        if wide := key.wider_relief(scene):
-            shaded.insert(0, (wide, relief.canvas_for(wide, scene.frame, _REGION_PIXELS)))
-        shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
-        for grid, own in shaded:
-            web_map.image(shade, relief.hillshade(grid, own, gain=palette.RELIEF_GAIN), own)
+    shaded = [(heights, canvas)]
+    if wide := key.wider_relief(scene):
+        shaded.insert(0, (wide, relief.canvas_for(wide, scene.frame, _REGION_PIXELS)))
+    shade = web_map.row("Hillshade", fillColor="#BDBDB8", fillOpacity=1, weight=0)
+    for grid, own in shaded:
+        web_map.image(shade, partial(relief.hillshade, grid, own, gain=palette.RELIEF_GAIN), own)
     if not result.invented_data:
         map_layers.offer_aerial_photo(web_map)
     label = f"Slope over {result.thresholds.steep_pct:g}%"
     steep = web_map.row(
         label, themes=["steep"], fillColor=palette.ORANGE, fillOpacity=0.7, weight=0
     )
-    web_map.image(steep, steep_picture.result(), canvas, 0.7)
+    web_map.image(steep, partial(relief.marked, scene.steep, canvas, palette.ORANGE), canvas, 0.7)
     if groups:
         soils = web_map.row("Soil group", themes=["soils"])
         for group in groups:
             style = {"fillColor": palette.SOIL_COLORS[group], "fillOpacity": 0.65, "weight": 0}
             soils.keys.append((style, group))
-        web_map.image(soils, soils_picture.result(), canvas, 0.65)
+        web_map.image(soils, partial(_soils_picture, units, groups, heights, canvas), canvas, 0.65)
 
 
 def _soils_picture(
     soils: list[SoilUnit], groups: list[str], sheet: Grid, canvas: relief.Canvas
 ) -> bytes:
-    if not soils:
-        return b""
     # The first polygon has the ground, so it is burnt last.
     shapes = shapely.transform([unit.geometry for unit in soils[::-1]], sheet.to_cells)
     numbered = [

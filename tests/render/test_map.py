@@ -57,7 +57,7 @@ def test_the_reader_switches_between_before_and_after(demo, open_page):
     ):
         page.get_by_label(choice, exact=True).check()
         labels = page.locator(".label.area:visible")
-        assert {words.partition(":")[0] for words in labels.all_inner_texts()} == shown
+        assert {words.partition(":")[0] for words in labels.all_text_contents()} == shown
         legend = page.inner_text("#legend")
         assert {
             w for w in ("Existing", "Developed") if f"Subcatchment, {w.lower()}" in legend
@@ -65,6 +65,16 @@ def test_the_reader_switches_between_before_and_after(demo, open_page):
         assert ("Proposed impervious" in legend) == ("Developed" in shown)
         looks[choice] = labels.first.evaluate("label => getComputedStyle(label).backgroundColor")
     assert looks["Existing"] != looks["Developed"]
+
+
+def test_labels_leave_a_small_design_in_sight_and_open_when_pointed_at(demo, open_page):
+    page = open_page(demo[0] / "outputs/clinic/map.html")
+    label = page.locator(".label.area.crowded:visible").first
+    size = label.inner_text()
+    assert size.endswith(" ac")
+    assert "\n" not in size
+    label.hover()
+    assert f"\n{size}\nCN " in label.inner_text()
 
 
 def test_users_text_stays_text(job, open_page):

@@ -100,6 +100,14 @@ def test_the_ways_go_before_the_outlines_do(tmp_path, monkeypatch, open_page):
     assert ("Parcel 250" in page.inner_text("#card"), page.locator(".way").count()) == (True, 0)
 
 
+def test_in_a_narrow_window_the_legend_is_clear_of_the_switch(demo, open_page):
+    page = open_page(demo[0] / "outputs/village/map.html")
+    page.set_viewport_size({"width": 1000, "height": 740})
+    page.reload()
+    switch, legend = (page.locator(each).bounding_box() for each in ("#themes", "#legend"))
+    assert legend["y"] >= switch["y"] + switch["height"]
+
+
 @pytest.mark.parametrize(("name", "width"), [("village", 320), ("village", 390), ("shop", 360)])
 def test_on_a_phone_nothing_covers_anything_else(demo, open_page, name, width):
     page = open_page(demo[0] / "outputs" / name / "map.html")

@@ -3,6 +3,8 @@ function startLabels(map, names, toLatLng) {
   const REPEAT_PX = 480;
   const STEP_PX = 12;
   const LEAST_AREA_PX = 45;
+  const MOST_AREA_HIDDEN = 0.25;
+  const FT_PER_M = 3.28084;
   const covers = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
   const boxAt = ({ x, y }, width, height) =>
     ({ left: x - width / 2, right: x + width / 2, top: y - height / 2, bottom: y + height / 2 });
@@ -21,6 +23,15 @@ function startLabels(map, names, toLatLng) {
     if (!boxes.every(isFree)) return false;
     placed.push(...boxes);
     return true;
+  }
+
+  function shortenCrowded() {
+    const ftPerPixel = FT_PER_M * map.distance(map.containerPointToLatLng([0, 0]), map.containerPointToLatLng([100, 0])) / 100;
+    for (const label of document.querySelectorAll(".label[data-sqft]")) {
+      label.classList.remove("crowded");
+      const hiddenSqft = label.offsetWidth * label.offsetHeight * ftPerPixel ** 2;
+      label.classList.toggle("crowded", hiddenSqft > MOST_AREA_HIDDEN * label.dataset.sqft);
+    }
   }
 
   // These have one place each. They may move a little, or else are hidden.
@@ -120,6 +131,7 @@ function startLabels(map, names, toLatLng) {
   return function writeLabels() {
     written.clearLayers();
     placed = [];
+    shortenCrowded();
     sortOutPinned();
     placed.push(...[...document.querySelectorAll("#legend, #themes, .leaflet-control, .way-end")].map(boxOf));
     const pixelsOf = (line) => line.map((at) => map.project(at).subtract(map.getPixelBounds().min));

@@ -36,12 +36,20 @@ function startMap(map, rows, [lon, lat], focus) {
       box.checked = box.dataset.themes.split(" ").includes(theme);
       box.closest(".row").hidden = !box.checked;
     }
+    keepLegendOffSwitch();
     showTicked();
   }
   if (themes) {
     L.DomEvent.disableClickPropagation(map.getContainer().appendChild(themes));
     themes.addEventListener("change", applyTheme);
   }
+
+  function keepLegendOffSwitch() {
+    const isCrowded = themes?.getBoundingClientRect().right + 8 > legend.getBoundingClientRect().left;
+    legend.classList.toggle("below-switch", isCrowded);
+  }
+  new ResizeObserver(keepLegendOffSwitch).observe(legend);
+  map.on("resize", keepLegendOffSwitch);
 
   const north = L.control({ position: "topleft" });
   north.onAdd = () => Object.assign(L.DomUtil.create("div", "north"), { textContent: "▲\nN" });
