@@ -69,13 +69,16 @@ def with_practices(land: Land, plan: Plan, trial: Trial) -> Plan:
             ),
             *(f"{crib.name} ({crib.description})" for crib in cribs if crib),
         ]
-    if stated.oil_treatment_cuft is None and scope.binds(scope.oily) is not False:
+    cuft, is_oily = stated.oil_treatment_cuft, scope.binds(scope.oily) is not False
+    if cuft is None and is_oily:
         ordinance = trial.standards.site.ordinance
         needed_cuft = oil_and_grease(trial.run.runoff, stated, ordinance).threshold or 0
         keys["oil_treatment_cuft"] = cuft = 10 * math.ceil(needed_cuft * 1.01 / 10)
+    is_described = stated.oil_treatment_cuft is not None and trial.file.project.oil_and_grease
+    if cuft and is_oily and not is_described:
         note = (
             f"For oil and grease, each inlet has a sump, a hood and an absorbent insert, rated in "
-            f"all for {cuft:,} cu ft, and each outlet draws from under a skimmer. The engineer "
+            f"all for {cuft:,.0f} cu ft, and each outlet draws from under a skimmer. The engineer "
             "names the product."
         )
         plan = replace(plan, notes=[*plan.notes, note], oil_method=note)

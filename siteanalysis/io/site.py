@@ -227,9 +227,10 @@ class SiteReader(StudyReader):
     def line_names(self, box: Box) -> list[NamedLine]:
         """Read the roads and the streams in a box that have a name."""
         lines, layers = [], self._file.layers
+        quiet = self.redrawn(self._file, InputLog())
         for key in ("roads", "streams", "cold_water"):
             if layer := getattr(layers, key):
-                file = self.redrawn(self._file, InputLog())._open(layer, f"layers.{key}")
+                file = quiet._open(layer, f"layers.{key}")
                 fields = STREET_FIELDS if key == "roads" else STREAM_FIELDS
                 lines += read_named_lines(file, self.frame, fields, box)
         return [line for line in lines if line.name]

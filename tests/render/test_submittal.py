@@ -17,6 +17,7 @@ from siteanalysis import InputError, design_site, write_report
 from siteanalysis.example.village import write_village
 from siteanalysis.render.exports.dxf import site_dxf
 from siteanalysis.render.exports.layers import site_layers
+from siteanalysis.render.paper.papers.construction import sequence
 from siteanalysis.render.paper.places import placed
 from siteanalysis.render.paper.plain_words import plain
 from siteanalysis.render.paper.plan_set.base_map import BaseMap
@@ -401,6 +402,18 @@ def test_the_sheets_give_the_names_and_floors_that_the_data_hold(job):
     plan = " ".join(words["Site plan"])
     assert "Surfacing: gravel, by the names in the drawing" in plan
     assert "Paving meets the lot line for 24 ft on the north." in plan
+
+
+def test_a_buried_bed_is_built_before_the_paving_over_it(job):
+    package_cases.store(job)
+    bed = {"kind": "stone", "invert_ft": 890, "area_sqft": 4000, "depth_ft": 5}
+    outlet = {"kind": "orifice", "invert_ft": 894, "diameter_in": 12}
+    job.top["pond"] = [
+        {"name": "South pond", "storage": [bed], "infiltration_in_per_h": 1, "outlet": [outlet]}
+    ]
+    steps = " ".join(sequence(package_for(job.write())))
+    order = ["Build South pond", "Finish the buildings and paving", "stable, let water into South"]
+    assert sorted(order, key=steps.index) == order
 
 
 def test_lot_lines_divide_the_site(job):

@@ -114,6 +114,8 @@ def methods(package: Package) -> list[str]:
         "ft. Topsoil is stripped, piled inside the limits away from any ditch, and spread again. "
         f"{earthwork}"
     ]
+    if measured.cut_cuyd is not None and any(pond.storage for pond, _ in package.routed_ponds):
+        paragraphs[0] += " The grading leaves out the dig for buried storage."
     if package.works.removed:
         paragraphs.append(f"{package.works.removed.area:,.0f} sq ft of old paving is taken out.")
     if proposal.compaction == "restored":
@@ -128,7 +130,7 @@ def sequence(package: Package) -> list[str]:
     ponds, controls = [pond for pond, _ in package.routed_ponds], package.works.controls
     open_ponds = [pond.name for pond in ponds if pond.stage_area and not pond.infiltration_in_per_h]
     soaking = [pond.name for pond in ponds if pond.infiltration_in_per_h]
-    sealed = [pond.name for pond in ponds if pond.name not in open_ponds + soaking]
+    buried = [pond.name for pond in ponds if not pond.stage_area]
     cover, _ = _first_cover(package)
     steps = ["Stake the limits of disturbance."]
     if perimeter := _controls(package, _PERIMETER):
@@ -140,8 +142,10 @@ def sequence(package: Package) -> list[str]:
     if soaking:
         steps.append(f"Keep machines and muddy water off the floor of {joined(soaking)}.")
     steps.append("Clear, strip the topsoil and grade. Ring each pile with fence, and seed it.")
-    if sealed:
-        steps.append(f"Build {joined(sealed)}.")
+    if "walls" in package.works.fittings:
+        steps[-1] += " Raise the retaining walls with the fill."
+    if buried:
+        steps.append(f"Build {joined(buried)}, before any paving above.")
     if carrying := _conveyances(package):
         guards = _controls(package, ("ditch_check", "inlet_protection"))
         steps.append(f"Build the {carrying} from the lower end, before fill blocks any water.")
@@ -155,7 +159,9 @@ def sequence(package: Package) -> list[str]:
     if built := _built(package):
         steps.append(f"Finish the {built}. Seed or sod what that work has bared.")
     if soaking:
-        steps.append(f"Once the ground above is stable, finish {joined(soaking)} and let water in.")
+        unfinished = joined([name for name in soaking if name not in buried])
+        finish = f"finish {unfinished}, and " if unfinished else ""
+        steps.append(f"Once the ground above is stable, {finish}let water into {joined(soaking)}.")
     cleaned = " Dig the sediment out of each basin, to its design grade." if open_ponds else ""
     steps.append(f"Once the soil is stable, take out the temporary controls.{cleaned}")
     return steps

@@ -83,7 +83,7 @@ def _drainage(package: Package) -> list[str]:
         served = [a for a in runoff.subareas if a.condition == "post" and pond.name in a.passes]
         storm, outlets = routed.storms[-1], joined([device_words(each) for each in pond.outlet])
         words = f"{pond.name} ({POND_KINDS[routed.kind]}) takes "
-        words += f"{sum(area.acres for area in served):,.2f} acres."
+        words += f"{sum(area.acres for area in served):,.2f} acres, with any run-on."
         words += f" It lets out to {routed.to} by: {outlets}." if outlets else " It has no outlet."
         if pond.infiltration_in_per_h:
             words += f" Its floor soaks in {pond.infiltration_in_per_h:g} in an hour."

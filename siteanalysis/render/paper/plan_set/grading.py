@@ -180,7 +180,7 @@ def _draw(base: BaseMap, key: Key) -> None:
     for inlet in filter(None, map(plan.on_paper, inlets)):
         plan.claim(inlet, always=True)
     base_map.spare_structures(plan, package)
-    for layer in ("aprons", "spillways"):
+    for layer in ("aprons", "spillways", "walls"):
         for shape in package.works.shapes_of(layer):
             plan.spare(shape)
     draw_cuts(plan, base)
@@ -208,8 +208,8 @@ def _floors(package: Package) -> list[tuple[Geometry, str | None]]:
 def label_floors(plan: Plan, package: Package) -> None:
     """Give each new building's finished floor, or a blank for it."""
     for outline, height in _floors(package):
-        if plan.view.contains(at := middle(outline)):
-            plan.callout(at, f"FFE {height or _NOT_SET}", 6.5, boxed=True)
+        if plan.view.intersects(outline):
+            plan.callout(middle(outline), f"FFE {height or _NOT_SET}", 6.5, boxed=True)
 
 
 def draw_cuts(plan: Plan, base: BaseMap) -> None:
@@ -221,14 +221,15 @@ def draw_cuts(plan: Plan, base: BaseMap) -> None:
 
 
 def _spot_heights(plan: Plan, package: Package) -> None:
-    """Give the finished grade at the corners of buildings and paving, and at ditches' ends."""
+    """Give the finished grade at inlets, the corners of buildings and paving, and ditches' ends."""
     if package.graded is None:
         return
     ditches = [s.geometry for s in package.scene.drainage.structures if s.node.kind == "ditch"]
     shapes = [area.simplify(2) for area in package.works.surfaces.values()]
-    xy = shapely.get_coordinates([*shapes, *(line.boundary for line in ditches)])
+    inlets = shapely.centroid(np.array(package.works.shapes_of("inlets"), object))
+    xy = shapely.get_coordinates([*inlets, *shapes, *(line.boundary for line in ditches)])
     taken, arm = np.empty((0, 2)), 0.03 * plan.size
-    offsets = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) * (0.23, 0.1) * plan.size
+    offsets = np.array([(1, 1), (-1, 1), (1, -1), (-1, -1)]) * (0.24, 0.12) * plan.size
     for at, height_ft in zip(plan.at(xy), package.graded.sample(xy), strict=True):
         is_near = np.hypot(*(taken - at).T) < _SPOT_SPACING_IN * plan.size
         cross = shapely.MultiLineString([[at - step, at + step] for step in arm * np.eye(2)])

@@ -101,9 +101,11 @@ def _buildings(package: Package) -> list[_Building]:
     }
     if not standing:
         kinds["Existing roof or paving"] = package.kept_paving & scene.site
+    lots = shapely.STRtree(package.lots)
 
     def lot_lines(outline: Geometry) -> list[shapely.LineString]:
-        own = [lot for lot in package.lots if (lot & outline).area > 1] or package.lots
+        near = (package.lots[number] for number in lots.query(outline))
+        own = [lot for lot in near if (lot & outline).area > 1] or package.lots
         return _sides(own) if facts.boundary or facts.parcel_ids else []
 
     outlines = [

@@ -17,7 +17,7 @@ _WALK = "Walk"
 _MATERIALS = {"asphalt": "asph", "concrete": "conc", "gravel": "gravel|grvl", "pavers": "paver"}
 _SIDES = ("east", "north", "west", "south")
 _AT_THE_LINE_FT, _LEAST_ENTRANCE_FT, _MOST_ENTRANCES = 1.0, 8.0, 6
-_ARROW_SPACING_IN = 3.0
+_ARROW_SPACING_IN, _WAY_IN_FT = 3.0, 50.0
 
 
 def _driven(package: Package) -> Geometry:
@@ -75,19 +75,28 @@ def notes(package: Package) -> list[str]:
 
 
 def draw(plan: Plan, package: Package) -> None:
-    """Draw the default's pairs of arrows: along each drive, or else along each paved yard."""
+    """Draw the default's pairs of arrows: along each drive, or else in each yard and entrance."""
     if package.facts.project.traffic:
         return
     lines, surfaces = list(package.works.centerlines), package.works.surfaces
     yards = [area for kind, area in surfaces.items() if kind not in (BUILDING, _WALK, UNSORTED)]
     if not lines:
         lines = [_aisle(yard) for yard in parts(shapely.union_all(yards), 2)]
+        lines += [_way_in(line, package.scene.site) for line in entrances(package)]
     for line in (piece for whole in lines for piece in parts(plan.on_paper(whole), 1)):
         count = int(line.length / (_ARROW_SPACING_IN * plan.size)) + 1
         for part in range(count):
             for at, deg in plan.along(line, [(part + share) / count for share in SHARES]):
                 if _two_way(plan, at, deg):
                     break
+
+
+def _way_in(entrance: shapely.LineString, site: Geometry) -> shapely.LineString:
+    """Return a line from the middle of an entrance, square to it and into the site."""
+    start, at, end = shapely.get_coordinates(entrance.interpolate([0.4, 0.5, 0.6], normalized=True))
+    inward = (end - start)[::-1] * (1, -1) / np.hypot(*(end - start))
+    inward *= 1 if shapely.contains_xy(site, *(at + inward)) else -1
+    return shapely.LineString([at, at + _WAY_IN_FT * inward])
 
 
 def _aisle(yard: shapely.Polygon) -> shapely.LineString:
