@@ -16,17 +16,19 @@ from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.spatial.shapes import read_lines, read_named, read_outlets
 from siteanalysis.io.spatial.tiles import MOST_CELLS
 from siteanalysis.io.spatial.vectors import NEARBY_MILES, ReadingContext, VectorFile
-from siteanalysis.measure.drainage.watersheds import (
-    Delineation,
+from siteanalysis.measure.drainage.watershed_labels import (
+    WatershedLabels,
     about_voids,
-    about_watersheds,
     delineate,
+    next_window,
+    usual_snap_ft,
+)
+from siteanalysis.measure.drainage.watersheds import (
+    about_watersheds,
     depressions_around,
     describe_watersheds,
     flow_lines,
     ground_around,
-    next_window,
-    usual_snap_ft,
 )
 from siteanalysis.measure.ground.routing import Router
 from siteanalysis.measure.site.cautions import about_depressions
@@ -108,10 +110,10 @@ def delineate_watersheds(
         beside.submit(start_engine)
         if out_dir is not None:
             beside.submit(import_module, "siteanalysis.render.watershed_map")
-        delineation, used_snap_ft = _delineate_whole(
+        labeled, used_snap_ft = _delineate_whole(
             surface, frame, router, outlets=points, snap_ft=options.snap_ft, log=log
         )
-    scene = _scene(delineation, frame, drains, log)
+    scene = _scene(labeled, frame, drains, log)
     settings = options.model_copy(update={"snap_ft": used_snap_ft})
     result = WatershedResult(
         invented_data=any(tile.file.tags.get("source") == "invented" for tile in surface.tiles),
@@ -147,7 +149,7 @@ def _delineate_whole(
     outlets: list[Named],
     snap_ft: float | None,
     log: InputLog,
-) -> tuple[Delineation, float]:
+) -> tuple[WatershedLabels, float]:
     """Grow a window on the DEM until every watershed is inside it or the data ends."""
     extent = dem.extent(frame)
     around = shapely.GeometryCollection([outlet.geometry for outlet in outlets]).bounds
@@ -157,13 +159,13 @@ def _delineate_whole(
     box: Box | None = extent if is_small else padded(around, _FIRST_MARGIN_CELLS * cell_ft)
     while box:
         grid = read_or_refuse(dem, frame, box)
-        delineation = delineate(router.route(grid), outlets, snap_ft)
-        log.extend(delineation.routing.diagnostics)
-        box, is_cut = next_window(delineation, box, extent, cell_ft, MOST_CELLS)
+        labeled = delineate(router.route(grid), outlets, snap_ft)
+        log.extend(labeled.routing.diagnostics)
+        box, is_cut = next_window(labeled, box, extent, cell_ft, MOST_CELLS)
         if box is None and not is_cut:
-            log.extend([*delineation.diagnostics, *about_voids(delineation, grid)])
-            return delineation, snap_ft
-        del grid, delineation
+            log.extend([*labeled.diagnostics, *about_voids(labeled, grid)])
+            return labeled, snap_ft
+        del grid, labeled
     raise InputError(
         f"{dem.layer.path}: a watershed reaches beyond {MOST_CELLS:,} cells of {cell_ft:.1f} ft, "
         "the most that are routed at once. Use a coarser DEM, such as the 10 m one."
@@ -171,11 +173,11 @@ def _delineate_whole(
 
 
 def _scene(
-    delineation: Delineation, frame: CoordinateSystem, drains: Drains, log: InputLog
+    labeled: WatershedLabels, frame: CoordinateSystem, drains: Drains, log: InputLog
 ) -> WatershedScene:
     with ThreadPoolExecutor(1) as beside:
-        lines = beside.submit(flow_lines, delineation)
-        watersheds, routing = describe_watersheds(delineation), delineation.routing
+        lines = beside.submit(flow_lines, labeled)
+        watersheds, routing = describe_watersheds(labeled), labeled.routing
     depressions = depressions_around(watersheds, routing)
     log.extend([*about_watersheds(watersheds), *about_depressions(depressions)])
     return WatershedScene(

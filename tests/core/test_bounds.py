@@ -80,6 +80,7 @@ AUDITED = {
     "io/spatial/vectors.py:__init__": "annotation has no ground; an empty layer is judged later",
     "io/spatial/vectors.py:doubt": "is the way to report a doubt",
     "io/spatial/vectors.py:_guessed": "no other system puts the shapes on the DEM",
+    "io/study.py:recorded_permits": "a row that was lost counts as approved",
     "measure/site/impervious.py:_added_by_the_work": "the larger figure is used, or the user's own",
     "measure/ground/routing.py:mark_closes_nothing": "water that is let through reaches more",
     "measure/site/cautions.py:about_the_place": "the same ground is in the work's bounds",
@@ -89,9 +90,9 @@ AUDITED = {
     "measure/site/cautions.py:about_run_on": "run-on is the same before and after",
     "measure/site/cautions.py:about_depressions": "water that is let through reaches more",
     "measure/site/cautions.py:about_soils": "soil with no group is run as A and as D",
-    "measure/drainage/watersheds.py:_place": "a watershed is no finding",
+    "measure/drainage/watershed_labels.py:_place": "a watershed is no finding",
     "measure/drainage/watersheds.py:about_watersheds": "the same",
-    "measure/drainage/watersheds.py:about_voids": "the same",
+    "measure/drainage/watershed_labels.py:about_voids": "the same",
 }
 
 
