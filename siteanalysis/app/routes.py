@@ -22,12 +22,8 @@ from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import DRIVE_WIDTH_FT
 from siteanalysis.workflows.counter import saving, uploads
 from siteanalysis.workflows.counter.live import DraftEvaluator
-from siteanalysis.workflows.counter.site_folder import (
-    changes_to,
-    open_draft,
-    require_sound,
-    saved_file,
-)
+from siteanalysis.workflows.counter.shapes import require_sound
+from siteanalysis.workflows.counter.site_folder import changes_to, open_draft, saved_file
 from siteanalysis.workflows.counter.study import OpenStudy
 from siteanalysis.workflows.counter.water import follow_water
 from siteanalysis.workflows.record import record_permits

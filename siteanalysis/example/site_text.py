@@ -1,10 +1,10 @@
 """The text of a site file that is begun from drawings."""
 
 import json
-import os
 import textwrap
 from pathlib import Path
 
+from siteanalysis.core.paths import relative_text
 from siteanalysis.errors import printable
 from siteanalysis.example.starters import PROJECT
 from siteanalysis.schema.started import Guess, Match, Pick, StartedSite
@@ -88,7 +88,7 @@ def _path(path: Path, site: StartedSite) -> str:
     folder = site.path.parent.resolve()
     if path.parts[:2] != folder.parts[:2]:
         return _quoted(path.as_posix())
-    return _quoted(Path(os.path.relpath(path, folder)).as_posix())
+    return _quoted(relative_text(path, folder))
 
 
 def _options(pick: Pick, site: StartedSite) -> dict[str, str]:

@@ -27,7 +27,7 @@ from siteanalysis.example.landscape import (
     make_landscape,
 )
 from siteanalysis.example.upland import LANE_X, LANE_Y, NORTH_FT, Upland, add_upland
-from siteanalysis.storage.geotiff import new_geotiff
+from siteanalysis.storage.geotiff import COMPRESSED, geotiff_bytes
 
 PROPOSALS = ("garage", "hillside", "shop")
 # A layout with no finished grade, for the designer.
@@ -56,11 +56,8 @@ def _write(path: Path, shapes: Sequence[Geometry], **columns: Any) -> None:
 
 def _write_heights(path: Path, z_ft: FloatArray, west_ft: float, north_ft: float) -> None:
     transform = Affine(CELL_FT, 0, _ORIGIN_FT[0] + west_ft, 0, -CELL_FT, _ORIGIN_FT[1] + north_ft)
-    options = {"compress": "deflate", "predictor": 3, "tiled": True}
-    with new_geotiff(path, z_ft.shape, transform, crs=_CRS, **options) as raster:
-        raster.write(z_ft.astype(np.float32), 1)
-        raster.units = ("ft",)
-        raster.update_tags(source="invented")
+    tags = {"source": "invented"}
+    path.write_bytes(geotiff_bytes(z_ft, transform, "ft", tags, crs=_CRS, tiled=True, **COMPRESSED))
 
 
 def _lots(rng: np.random.Generator) -> tuple[list[Geometry], list[Geometry]]:

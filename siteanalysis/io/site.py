@@ -25,12 +25,7 @@ from siteanalysis.io.layers.soils import read_soils
 from siteanalysis.io.permits.placing import permits_near
 from siteanalysis.io.spatial.crs import CoordinateSystem, ground_frame
 from siteanalysis.io.spatial.elevation import Elevation
-from siteanalysis.io.spatial.shapes import (
-    read_area,
-    read_footprint,
-    read_lines,
-    read_outlets,
-)
+from siteanalysis.io.spatial.shapes import read_area, read_footprint, read_lines, read_outlets
 from siteanalysis.io.spatial.tiles import holds_grids, open_tiles
 from siteanalysis.io.spatial.unsorted import doubts_about
 from siteanalysis.io.spatial.vectors import VectorFile

@@ -1,6 +1,7 @@
 """What every table of a typed file shares: forgiving keys, numbers and choices."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import (
@@ -15,6 +16,11 @@ from pydantic import (
 def as_choice(text: Any) -> Any:
     """Forgive case, spaces and dashes in a value picked from a list."""
     return re.sub(r"[\s-]+", "_", text.strip().lower()) if isinstance(text, str) else text
+
+
+def spelt(table: Iterable[str], key: str) -> str:
+    """Return a key as a typed table has it, or as it is if the table lacks it."""
+    return next((name for name in table if as_choice(name) == key), key)
 
 
 def as_list(value: Any) -> Any:

@@ -21,6 +21,7 @@ from siteanalysis.core.grid import Geometry, Grid
 from siteanalysis.io.spatial.crs import CoordinateSystem, horizontal
 from siteanalysis.sources.remote_file import RemoteFile
 from siteanalysis.sources.web import Download, Reply, ServiceError, as_json, unexpected
+from siteanalysis.storage.geotiff import COMPRESSED, geotiff_bytes
 
 WINDOW_CELLS = 2048
 _LISTED_AT_ONCE = 100
@@ -234,25 +235,17 @@ def _window_file(raster: DatasetReader, remote: RemoteFile, window: Window) -> b
     if is_void.all():
         return b""
     heights[is_void] = _NO_DATA
-    rows, cols = heights.shape
-    options = {"compress": "deflate", "predictor": 3, "tiled": True}
-    with MemoryFile() as file:
-        with file.open(
-            "GTiff",
-            width=cols,
-            height=rows,
-            count=1,
-            crs=raster.crs,
-            transform=_transform(raster, window),
-            dtype="float32",
-            nodata=_NO_DATA,
-            **options,
-        ) as out:
-            out.write(heights, 1)
-            # 3DEP's heights are meters on NAVD 88, though few of its tiles say so.
-            out.update_tags(vertical_datum="NAVD 88")
-            out.units = (raster.units[0] or "metre",)
-        return bytes(file.read())
+    # 3DEP's heights are meters on NAVD 88, though few of its tiles say so.
+    return geotiff_bytes(
+        heights,
+        _transform(raster, window),
+        raster.units[0] or "metre",
+        {"vertical_datum": "NAVD 88"},
+        crs=raster.crs,
+        nodata=_NO_DATA,
+        tiled=True,
+        **COMPRESSED,
+    )
 
 
 def _ground_with_heights(data: bytes, system: CoordinateSystem) -> Geometry:

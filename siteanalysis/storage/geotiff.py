@@ -1,19 +1,27 @@
-"""Writing a GeoTIFF. On a full disk GDAL would leave part of one, and raise nothing."""
+"""Heights as the bytes of a GeoTIFF.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+Writing straight to a full disk, GDAL would leave part of a file and raise nothing.
+"""
 
-from rasterio.io import DatasetWriter, MemoryFile
+import numpy as np
+from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 
+from siteanalysis.core.grid import FloatArray
 
-@contextmanager
-def new_geotiff(
-    path: Path, shape: tuple[int, ...], transform: Affine, **options: object
-) -> Iterator[DatasetWriter]:
-    """Open one band of float32 for writing. The `options` are those of `rasterio.open`."""
-    rows, cols = shape
+COMPRESSED = {"compress": "deflate", "predictor": 3}
+
+
+def geotiff_bytes(
+    heights: FloatArray,
+    transform: Affine,
+    unit: str,
+    tags: dict[str, str] | None = None,
+    /,
+    **options: object,
+) -> bytes:
+    """Return one band of float32. The `options` are those of `rasterio.open`."""
+    rows, cols = heights.shape
     with MemoryFile() as file:
         with file.open(
             "GTiff",
@@ -24,5 +32,7 @@ def new_geotiff(
             dtype="float32",
             **options,
         ) as raster:
-            yield raster
-        path.write_bytes(file.getbuffer())
+            raster.write(heights.astype(np.float32, copy=False), 1)
+            raster.units = (unit,)
+            raster.update_tags(**tags or {})
+        return bytes(file.getbuffer())

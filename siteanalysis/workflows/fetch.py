@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import os
 import re
 import shutil
 import string
@@ -18,6 +17,7 @@ from pathlib import Path
 import shapely
 
 from siteanalysis.core.grid import Geometry
+from siteanalysis.core.paths import relative_text
 from siteanalysis.errors import InputError, cause_of, write_remedy
 from siteanalysis.io.files.inputs import sha256_of
 from siteanalysis.io.site_file import STUDY_FILE
@@ -151,7 +151,7 @@ class _Run:
                 return shapely.box(*self.services.fallback_box), None, fetched
         area = _read_boundary(path)
         if given:
-            self.manifest.boundary = _relative(given, self.raw)
+            self.manifest.boundary = relative_text(given, self.raw)
         return area, path, fetched
 
     def layer(self, name: str, boundary: Geometry | None) -> Fetched:
@@ -262,13 +262,6 @@ def _beyond(boundary: Geometry, miles: float) -> Geometry:
     return shapely.box(west - across, south - up, east + across, north + up)
 
 
-def _relative(path: Path, folder: Path) -> str:
-    try:
-        return Path(os.path.relpath(path, folder)).as_posix()
-    except ValueError:  # It is on another drive.
-        return path.resolve().as_posix()
-
-
 def _write_study(root: Path, run: _Run, outline: Path | None) -> Path | None:
     """Name the layers that are there. A study file that someone has edited is left alone."""
     paths = {name: run.target(name) for name in run.services.layers} | {"boundary": outline}
@@ -276,7 +269,7 @@ def _write_study(root: Path, run: _Run, outline: Path | None) -> Path | None:
     if not present.keys() - {"boundary"}:
         return None
     lines = [
-        f"{name} = {json.dumps(_relative(present[name], root), ensure_ascii=False)}"
+        f"{name} = {json.dumps(relative_text(present[name], root), ensure_ascii=False)}"
         if name in present
         else f'# {name} = "data/raw/..."   # not fetched'
         for name in paths

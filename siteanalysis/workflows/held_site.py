@@ -24,7 +24,7 @@ from siteanalysis.io.site_file import (
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.result import SiteResult
-from siteanalysis.schema.toml_table import as_choice
+from siteanalysis.schema.toml_table import as_choice, spelt
 from siteanalysis.workflows.site import analyze_open
 from siteanalysis.workflows.steps.site_memory import SiteMemory
 
@@ -54,9 +54,7 @@ class HeldSite:
                 file = over_study(file, read_study_file(study, self._log))
                 cache = cache_for(study.parent)
         self._file, self._study, self._memory = file, study, SiteMemory(cache)
-        self._proposal: dict[str, Any] = next(
-            (v for key, v in tables.items() if as_choice(key) == "proposal"), {}
-        )
+        self._proposal: dict[str, Any] = tables.get(spelt(tables, "proposal"), {})
 
     def analyze(self, changes: Mapping[str, Any]) -> SiteResult:
         """Analyze the proposal with some of its keys changed."""

@@ -15,6 +15,7 @@ from siteanalysis import InputError, check_file
 from siteanalysis.core.grid import padded
 from siteanalysis.io.spatial.crs import CoordinateSystem
 from siteanalysis.io.spatial.elevation import Elevation
+from siteanalysis.io.surfaces import conversion
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.study import GradingLayer, HeightLayer
 from tests.builders import COUNTY, ORIGIN, finding, line, plane, rectangle, valley
@@ -129,6 +130,22 @@ def test_a_hole_in_a_survey_is_a_doubt(tmp_path):
     assert surface.is_unknown_at(0, 0)
     assert not surface.is_unknown_at(120, 120)
     assert Surface(tmp_path / "shots.csv", survey_complete=True).doubts == []
+
+
+def test_a_later_run_takes_the_grid_and_its_doubts_from_the_cache(tmp_path, monkeypatch):
+    (tmp_path / "siteanalysis.toml").write_text("")
+    ring = [p for p in shots(plane(2), 15, 150) if max(abs(p[0] - X0), abs(p[1] - Y0)) > 70]
+    first = Surface(path := pnezd(tmp_path, ring))
+    with monkeypatch.context() as later_run:
+        later_run.setattr(conversion, "_DONE", {})
+        later_run.setattr(conversion, "read_placed_survey", None)
+        again = Surface(path)
+    np.testing.assert_array_equal(again.grid.values, first.grid.values)
+    assert (again.doubts, list(again.log)) == (first.doubts, list(first.log))
+    assert again.is_unknown_at(0, 0)
+
+    pnezd(tmp_path, [(x, y, z + 1) for x, y, z in ring])
+    assert Surface(path).at(120, 120) == pytest.approx(first.at(120, 120) + 1, abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from siteanalysis.schema.result import InputFile
 from siteanalysis.schema.study import HeldShapes
 
 _WHOLE_RASTER_BYTES = 64 * 2**20
-_REMEMBERED_FROM_BYTES = 8 * 2**20
+_REMEMBERED_FROM_BYTES = 2**20
 _SHAPEFILE_PARTS = (".dbf", ".prj")
 
 
@@ -24,21 +24,8 @@ def record_file(log: InputLog, role: str, path: Path) -> None:
     for part in [path, *map(path.with_suffix, parts)]:
         if (role, str(part)) not in log.inputs and part.exists():
             log.inputs[role, str(part)] = InputFile(
-                role=role, name=part.name, sha256=_input_sha256(part)
+                role=role, name=part.name, sha256=sha256_of(part)
             )
-
-
-def _input_sha256(path: Path) -> str:
-    """Hash a large file once until it changes, since a server reads it again for each site."""
-    stat = path.stat()
-    if stat.st_size < _REMEMBERED_FROM_BYTES:
-        return sha256_of(path)
-    return _remembered_sha256(path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-
-
-@lru_cache(256)
-def _remembered_sha256(path: Path, *_stamp: int) -> str:
-    return sha256_of(path)
 
 
 def record_held(log: InputLog, role: str, held: HeldShapes) -> None:
@@ -52,8 +39,21 @@ def sha256_of(path: Path) -> str:
     if path.is_dir():
         files = sorted(file for file in path.iterdir() if file.is_file() and file.suffix != ".lock")
         return hashlib.sha256("".join(map(sha256_of, files)).encode()).hexdigest()
+    stat = path.stat()
+    if stat.st_size < _REMEMBERED_FROM_BYTES:
+        return _file_sha256(path)
+    return _remembered_sha256(path.resolve(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
+
+
+def _file_sha256(path: Path) -> str:
     with path.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@lru_cache(256)
+def _remembered_sha256(path: Path, *_stamp: int) -> str:
+    """Hash a large file once until it changes, since a server asks again at each edit."""
+    return _file_sha256(path)
 
 
 def record_raster(

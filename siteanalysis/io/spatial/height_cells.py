@@ -4,10 +4,7 @@ import numpy as np
 from rasterio.enums import Resampling
 from rasterio.windows import Window
 
-from siteanalysis.core.grid import (
-    BoolArray,
-    FloatArray,
-)
+from siteanalysis.core.grid import BoolArray, FloatArray
 from siteanalysis.io.formats.raster import Raster, read_cells
 from siteanalysis.io.surfaces.odd_heights import CLIFF, EARTHLY_HEIGHTS, FILL_VALUES
 from siteanalysis.schema.study import HeightLayer

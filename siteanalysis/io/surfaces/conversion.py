@@ -1,23 +1,26 @@
-"""Turning a survey into a GeoTIFF, once for each run, so that it is read as any grid is."""
+"""Turning a survey into a GeoTIFF, which the cache keeps, so that it is read as any grid is."""
 
 import hashlib
+import json
 import threading
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import numpy as np
+import shapely
 
-from siteanalysis.core.grid import Geometry
+from siteanalysis.core.grid import Array, Geometry
 from siteanalysis.errors import InputError
 from siteanalysis.io.files.archives import holder, scratch_for
+from siteanalysis.io.files.inputs import sha256_of
+from siteanalysis.io.site_file import cache_for
 from siteanalysis.io.spatial.crs import parse_crs
 from siteanalysis.io.surfaces.reading import read_placed_survey
 from siteanalysis.io.surfaces.survey import SurfaceDoubt, in_words
 from siteanalysis.schema.study import HeightLayer, height_unit
-from siteanalysis.storage.geotiff import new_geotiff
+from siteanalysis.storage.geotiff import geotiff_bytes
 
 _CONVERTING = threading.Lock()
-_SIDE_FILES = (".dbf", ".prj")
 
 
 @dataclass(frozen=True)
@@ -36,23 +39,55 @@ class Converted:
     doubts: list[SurfaceDoubt]
     digest: str
 
+    def to_json(self) -> str:
+        """Return it as text. A doubt's shape loses nothing."""
+        return json.dumps(asdict(self), default=lambda shape: shape.wkb_hex)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Converted":
+        """Return what `to_json` wrote."""
+        values = json.loads(text)
+        doubts = [
+            SurfaceDoubt(**doubt | {"within": shapely.from_wkb(doubt["within"])})
+            for doubt in values.pop("doubts")
+        ]
+        return cls(**values, doubts=doubts)
+
 
 _DONE: dict[Path, Converted] = {}
 
 
 def converted(layer: HeightLayer, near: Geometry | None = None) -> tuple[Path, Converted]:
     """Return the GeoTIFF of a survey, and what was made of it."""
-    paths = [layer.path, *(more.path for more in layer.more_files)]
-    paths += [p.with_suffix(s) for p in paths if p.suffix.lower() == ".shp" for s in _SIDE_FILES]
-    stamps = [holder(path).stat().st_mtime_ns for path in paths if holder(path).exists()]
-    target = scratch_for(layer.path, layer, stamps)
+    files = [file for each in (layer, *layer.more_files) for file in _files_of(holder(each.path))]
+    target = scratch_for(layer.path, layer, [file.stat().st_mtime_ns for file in files])
+
+    def survey_grid(_inputs: object) -> dict[str, Array]:
+        geotiff, made = _convert(layer, near)
+        return {"geotiff": np.frombuffer(geotiff, np.uint8), "made": np.array(made.to_json())}
+
     with _CONVERTING:
         if target not in _DONE or not target.exists():
-            _DONE[target] = _convert(layer, near, target)
+            cache = cache_for(holder(layer.path).parent)
+            arrays = cache.get_or_compute(survey_grid, [layer, *map(sha256_of, files)])
+            target.write_bytes(arrays["geotiff"].data)
+            _DONE[target] = Converted.from_json(str(arrays["made"]))
     return target, _DONE[target]
 
 
-def _convert(layer: HeightLayer, near: Geometry | None, target: Path) -> Converted:
+def _files_of(path: Path) -> list[Path]:
+    """Return all that a survey may be read from: a Shapefile's parts, or a GeoPackage's journal."""
+    files = [path]
+    if path.is_dir():
+        files = [file for file in path.rglob("*") if file.suffix != ".lock"]
+    elif path.suffix.lower() == ".shp":
+        files = [file for file in path.parent.glob("*") if file.stem.lower() == path.stem.lower()]
+    elif path.suffix.lower() == ".gpkg":
+        files.append(path.with_name(f"{path.name}-wal"))
+    return sorted(file for file in files if file.is_file())
+
+
+def _convert(layer: HeightLayer, near: Geometry | None) -> tuple[bytes, Converted]:
     from siteanalysis.io.surfaces.surface import SurfaceMaker
 
     survey, system = read_placed_survey(layer, near)
@@ -61,12 +96,10 @@ def _convert(layer: HeightLayer, near: Geometry | None, target: Path) -> Convert
     grid = maker.grid()
     if np.isnan(grid.values).all():
         raise InputError(f"{layer.path}: its heights cover no ground. Export it again.")
-    with new_geotiff(target, grid.values.shape, grid.transform, nodata=np.nan) as out:
-        out.write(grid.values, 1)
-        out.units = (survey.height_unit or "",)
+    geotiff = geotiff_bytes(grid.values, grid.transform, survey.height_unit or "", nodata=np.nan)
     stated = parse_crs(survey.crs, layer.crs, layer.path)
     is_drawn = survey.format in ("DXF", "point file")
-    return Converted(
+    return geotiff, Converted(
         format=survey.format,
         layer=survey.layer,
         contents=contents,

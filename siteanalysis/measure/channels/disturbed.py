@@ -9,14 +9,7 @@ import shapely
 
 from siteanalysis.core.bounds import Bounds
 from siteanalysis.core.doubts import Doubt, doubts_on
-from siteanalysis.core.geometry import (
-    parts,
-    polygonal,
-    run_ft,
-    strip,
-    unbent_ft,
-    wider_than,
-)
+from siteanalysis.core.geometry import parts, polygonal, run_ft, strip, unbent_ft, wider_than
 from siteanalysis.core.grid import Geometry, padded
 from siteanalysis.core.questions import ask
 from siteanalysis.measure.cells import coverage

@@ -3,12 +3,7 @@
 import numpy as np
 import shapely
 
-from siteanalysis.core.geometry import (
-    free_ends,
-    multiline,
-    point_array,
-    points_along,
-)
+from siteanalysis.core.geometry import free_ends, multiline, point_array, points_along
 from siteanalysis.core.grid import GeometryArray, Grid
 from siteanalysis.schema.layers import Line
 from siteanalysis.terrain.sections import cut_sections

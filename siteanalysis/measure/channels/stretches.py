@@ -5,12 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import shapely
 
-from siteanalysis.core.geometry import (
-    edges_of,
-    line_array,
-    point_array,
-    segments_of,
-)
+from siteanalysis.core.geometry import edges_of, line_array, point_array, segments_of
 from siteanalysis.core.grid import BoolArray, FloatArray, GeometryArray, IntArray, padded
 from siteanalysis.schema.layers import ContextLayers, Line
 from siteanalysis.terrain.touching import touched_spans

@@ -4,13 +4,7 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import line_array, parts
-from siteanalysis.core.grid import (
-    BoolArray,
-    FloatArray,
-    Geometry,
-    GeometryArray,
-    Grid,
-)
+from siteanalysis.core.grid import BoolArray, FloatArray, Geometry, GeometryArray, Grid
 from siteanalysis.measure.ground.slope_ranges import FINE_CELL_FT
 from siteanalysis.schema.layers import Line
 

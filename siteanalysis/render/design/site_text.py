@@ -1,12 +1,12 @@
 """A site's tables as the text of a site file."""
 
-import os
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 from pydantic import BaseModel
 
+from siteanalysis.core.paths import relative_text
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.study import Layer
 
@@ -47,7 +47,6 @@ def _as_toml(value: Any, folder: Path | None) -> Any:
 
 
 def _path_text(path: Path, folder: Path | None) -> str:
-    # Another drive or share has no relative path.
-    if folder is None or not path.is_absolute() or path.resolve().anchor != folder.anchor:
+    if folder is None or not path.is_absolute():
         return path.as_posix()
-    return Path(os.path.relpath(path.resolve(), folder)).as_posix()
+    return relative_text(path.resolve(), folder)

@@ -3,13 +3,13 @@
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
-from rasterio.io import MemoryFile
 from rasterio.transform import Affine
 
 from siteanalysis.core.grid import Grid
 from siteanalysis.errors import printable
 from siteanalysis.render.design.tin import Tin
 from siteanalysis.schema.package import Drawing
+from siteanalysis.storage.geotiff import COMPRESSED, geotiff_bytes
 
 _NO_DATA = -9999.0
 _IMPERIAL = (
@@ -24,25 +24,17 @@ _METRIC = (
 
 def grading_geotiff(surface: Grid, drawing: Drawing) -> bytes:
     """Return heights in feet, from cells that are square to the drawing."""
-    rows, cols = surface.values.shape
+    cols = surface.values.shape[1]
     (west, north), (east, _) = drawing.to_drawing(surface.to_feet(np.array([[0, 0], [cols, 0]])))
     cell = (east - west) / cols
-    with MemoryFile() as file:
-        with file.open(
-            "GTiff",
-            width=cols,
-            height=rows,
-            count=1,
-            dtype="float32",
-            crs=drawing.crs.to_wkt(),
-            transform=Affine(cell, 0, west, 0, -cell, north),
-            nodata=_NO_DATA,
-            compress="deflate",
-            predictor=3,
-        ) as raster:
-            raster.write(np.nan_to_num(surface.values, nan=_NO_DATA).astype(np.float32), 1)
-            raster.units = ("ft",)
-        return bytes(file.getbuffer())
+    return geotiff_bytes(
+        np.nan_to_num(surface.values, nan=_NO_DATA),
+        Affine(cell, 0, west, 0, -cell, north),
+        "ft",
+        crs=drawing.crs.to_wkt(),
+        nodata=_NO_DATA,
+        **COMPRESSED,
+    )
 
 
 def grading_landxml(tin: Tin, drawing: Drawing, name: str) -> bytes:

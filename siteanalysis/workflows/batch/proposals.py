@@ -25,14 +25,7 @@ from siteanalysis.measure.ground.windows import RUN_ON_FT
 from siteanalysis.measure.site.property import parcels_under
 from siteanalysis.rules.black_earth.ordinance import Ordinance
 from siteanalysis.schema.input_log import InputLog
-from siteanalysis.schema.layers import (
-    CoverMap,
-    Parcel,
-    ParcelRow,
-    SiteLayers,
-    Work,
-    is_numbered,
-)
+from siteanalysis.schema.layers import CoverMap, Parcel, ParcelRow, SiteLayers, Work, is_numbered
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.proposed import Proposal
 from siteanalysis.schema.village import ProposalRecord

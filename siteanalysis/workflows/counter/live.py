@@ -20,13 +20,12 @@ from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.scene import Frame
 from siteanalysis.schema.study import HeldShapes
+from siteanalysis.workflows.counter.shapes import as_shapes, require_sound
 from siteanalysis.workflows.counter.site_folder import (
     DRAWN_FILES,
-    as_shapes,
     base_of,
     changes_to,
     columns_saved,
-    require_sound,
     site_text,
 )
 from siteanalysis.workflows.counter.study import OpenStudy

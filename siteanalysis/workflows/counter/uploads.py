@@ -9,10 +9,7 @@ from pathlib import Path, PurePosixPath
 
 import shapely
 
-from siteanalysis.core.geometry import (
-    multiline,
-    nearly_closes,
-)
+from siteanalysis.core.geometry import multiline, nearly_closes
 from siteanalysis.errors import InputError
 from siteanalysis.io.files import limits
 from siteanalysis.io.files.archives import scratch_for, unpacked_bytes
@@ -24,7 +21,7 @@ from siteanalysis.schema.draft import LINE_KINDS, Kind, Shape
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.study import LineLayer, TrenchLayer
 from siteanalysis.workflows.counter.saving import WINDOWS_DEVICES
-from siteanalysis.workflows.counter.site_folder import (
+from siteanalysis.workflows.counter.shapes import (
     as_shapes,
     require_few_enough,
     shapes_in,

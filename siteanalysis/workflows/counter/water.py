@@ -9,17 +9,14 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.errors import InputError
 from siteanalysis.measure.cold_water.receivers import receiver_of
 from siteanalysis.measure.drainage.flow_paths import trace_downstream
-from siteanalysis.measure.drainage.watersheds import completed_on, usual_snap_ft, watershed_of
+from siteanalysis.measure.drainage.watershed_labels import usual_snap_ft
+from siteanalysis.measure.drainage.watersheds import completed_on, watershed_of
 from siteanalysis.measure.ground.routing import Router
 from siteanalysis.measure.ground.windows import view_around
 from siteanalysis.schema.measurements import Downstream
 from siteanalysis.schema.scene import DelineatedWatershed
 from siteanalysis.workflows.counter.study import OpenStudy
-from siteanalysis.workflows.steps.window import (
-    coarser_routings,
-    follow_onward,
-    grow_window,
-)
+from siteanalysis.workflows.steps.window import coarser_routings, follow_onward, grow_window
 
 
 @dataclass(frozen=True)

@@ -5,26 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from siteanalysis.core.diagnostics import Diagnostic, Diagnostics
-from siteanalysis.core.grid import (
-    Box,
-    FloatArray,
-    Geometry,
-    Grid,
-    padded,
-)
+from siteanalysis.core.grid import Box, FloatArray, Geometry, Grid, padded
 from siteanalysis.errors import InputError
 from siteanalysis.io.spatial.crs import CoordinateSystem
 from siteanalysis.io.spatial.elevation import Elevation
 from siteanalysis.io.study import StudyReader
-from siteanalysis.measure.cold_water.destinations import (
-    exits_short_of_cold_water,
-    waters_on,
-)
-from siteanalysis.measure.cold_water.stream_network import (
-    MOST_END_CELLS,
-    Waters,
-    boxes_at_ends,
-)
+from siteanalysis.measure.cold_water.destinations import exits_short_of_cold_water, waters_on
+from siteanalysis.measure.cold_water.stream_network import MOST_END_CELLS, Waters, boxes_at_ends
 from siteanalysis.measure.drainage.site_flow import SiteFlow, flow_over
 from siteanalysis.measure.ground.routing import FlowDirections, Router
 from siteanalysis.measure.ground.windows import (

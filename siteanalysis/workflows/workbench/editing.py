@@ -10,11 +10,12 @@ import shapely
 from siteanalysis.core.grid import Geometry
 from siteanalysis.errors import InputError
 from siteanalysis.schema import design_edits as edits
+from siteanalysis.schema.toml_table import spelt
 from siteanalysis.workflows.site import Analysis
 from siteanalysis.workflows.workbench import roles
 from siteanalysis.workflows.workbench.evaluator import SiteEvaluator
 from siteanalysis.workflows.workbench.folders import SiteFolders, writing
-from siteanalysis.workflows.workbench.site_text import SiteText, spelt
+from siteanalysis.workflows.workbench.site_text import SiteText
 
 # A design is made from these, or has its own in their place. So it does not outlast a change.
 _OF_THE_LAYOUT = (

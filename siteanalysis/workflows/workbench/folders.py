@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -79,17 +79,12 @@ def _files_named(value: object) -> Iterator[Path]:
             yield from _files_named(item)
 
 
-@lru_cache(256)
-def _hash_at(path: Path, _size: int, _modified_ns: int) -> str:
-    return sha256_of(path)
-
-
 def stamp_of_layout(path: Path) -> str:
     """Return what changes whenever a site file does, or any file that it names itself."""
     hashes = [toml_text(path, "the site file")]
     for file in sorted(set(_files_named(stated_in(path)))):
         if file.is_file():
-            hashes.append(_hash_at(file, file.stat().st_size, file.stat().st_mtime_ns))
+            hashes.append(sha256_of(file))
     return hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 

@@ -1,7 +1,6 @@
 """The layers of a site's own files, and the keys of its site file that name each."""
 
 import math
-import os
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 import shapely
 
 from siteanalysis.core.grid import Geometry
+from siteanalysis.core.paths import relative_text
 from siteanalysis.errors import InputError
 from siteanalysis.io.describing.contents import AREA, CLOSED_LINE, OPEN_LINE, PIPE, POINT, Contents
 from siteanalysis.io.describing.data_files import is_data_file
@@ -95,9 +95,7 @@ def path_of(text: SiteText, table: dict[str, Any]) -> Path:
 
 
 def _relative(text: SiteText, path: Path) -> str:
-    folder = text.path.parent.resolve()
-    is_near = path.anchor == folder.anchor
-    return (Path(os.path.relpath(path, folder)) if is_near else path).as_posix()
+    return relative_text(path, text.path.parent.resolve())
 
 
 def tables_of(text: SiteText, key: str) -> list[dict[str, Any]]:

@@ -10,15 +10,10 @@ from siteanalysis.errors import InputError
 from siteanalysis.io.files.text import toml_text
 from siteanalysis.io.files.toml_tables import validated
 from siteanalysis.schema.proposal import SiteFile
-from siteanalysis.schema.toml_table import as_choice
+from siteanalysis.schema.toml_table import as_choice, spelt
 from siteanalysis.workflows.counter.site_folder import stated_in
 
 Table = MutableMapping[str, Any]
-
-
-def spelt(table: Table, key: str) -> str:
-    """Return a key as a table has it."""
-    return next((name for name in table if as_choice(name) == key), key)
 
 
 def _inline(value: Any) -> Any:
