@@ -64,7 +64,7 @@ def _other_permits(screens: list[OtherPermit]) -> list[Block]:
         if screen not in clear + unknown
     ]
     if unknown:
-        titles = "; ".join(f"{screen.title.lower()} ({screen.section})" for screen in unknown)
+        titles = "; ".join(screen.title.lower() for screen in unknown)
         asked = " ".join(dict.fromkeys(map(wording.screen_remarks, unknown)))
         cell = Marked(f"Not ruled out: {titles}.", note=asked)
         rows.append(["", cell, Marked("undetermined", bold=True)])

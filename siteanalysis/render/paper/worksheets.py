@@ -28,7 +28,8 @@ def peaks(runoff: Runoff) -> Table:
         if outlet.counts_run_on:
             own = [Marked(s.own_post_cfs, alarm=s.rises_alone) for s in storms]
             rows.append(["", "Site alone, existing", "", "", *(s.own_pre_cfs for s in storms)])
-            rows.append(["", "Site alone, developed", "", "", *own])
+            alone = f"Site alone, {'with detention' if runoff.ponds else 'developed'}"
+            rows.append(["", alone, "", "", *own])
     storms = runoff.outlets[0].storms
     columns = [("Outlet", None), ("Condition", None), ("CN", 1), ("Tc, min", 1)]
     columns += [(f"{storm.years}-yr, {storm.rain_in:g} in", 2) for storm in storms]

@@ -32,6 +32,9 @@
 
 #let tabled(part) = block(breakable: part.breakable, above: if part.title == "" { 0.8em } else { 1.3em }, below: 1.1em, {
   if part.title != "" { heading(level: 2, part.title) }
+  let note = text(8.5pt, luma(60), part.note)
+  // Below a table that runs over pages, a note could be left alone on the last.
+  if part.note != "" and part.breakable { block(sticky: true, below: 0.5em, note) }
   set text(part.size * 1pt)
   set par(leading: 0.45em)
   let named = part.columns.any(name => name != "")
@@ -43,7 +46,7 @@
     ..if named { (table.header(..part.columns.map(strong)),) },
     ..part.rows.flatten().map(value => table.cell(breakable: false, cell(value))),
   )
-  if part.note != "" { block(above: 0.5em, text(8.5pt, luma(60), part.note)) }
+  if part.note != "" and not part.breakable { block(above: 0.5em, note) }
 })
 
 #let show-parts(parts) = for part in parts {

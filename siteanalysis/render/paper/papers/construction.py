@@ -107,6 +107,8 @@ def methods(package: Package) -> list[str]:
         earthwork = (
             f"The grading cuts {measured.cut_cuyd:,.1f} cu yd and fills {measured.fill_cuyd:,.1f}."
         )
+        if (measured.cut_fill_cuyd or 0) > measured.cut_cuyd + measured.fill_cuyd + 1:
+            earthwork += f" With other earthwork, {measured.cut_fill_cuyd:,.1f} cu yd is moved."
     elif measured.cut_fill_cuyd is not None:
         earthwork = f"The cut and fill together are {measured.cut_fill_cuyd:,.1f} cu yd."
     paragraphs = [

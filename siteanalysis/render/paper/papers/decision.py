@@ -91,6 +91,8 @@ def _peaks(runoff: Runoff) -> Table:
     note = ""
     if any(outlet.counts_run_on for outlet in runoff.outlets):
         note = "Each pair is with the run-on or without it, whichever compares worse. "
+    if any(storm.rises for outlet in runoff.outlets for storm in outlet.storms):
+        note += "\N{BLACK UP-POINTING TRIANGLE} is a rise. "
     if worst[_MOST_OUTLETS:]:
         note += f"These are the worst of {len(worst)} outlets."
     return Table("Peak flow in cfs, with any detention", [("Outlet", None), *columns], rows, note)

@@ -36,7 +36,9 @@ def subject(base: BaseMap) -> Subject:
             *notes_panels("Keeping mud off the road", construction.mud_notes(package), size),
             *notes_panels("Upkeep of the controls", construction.upkeep_notes(package), size),
         ],
-        notes=["Arrows show the way that water flows. Seed all open ground inside the limits."],
+        notes=[
+            "Arrows show the way that water flows. Seed or sod all open ground inside the limits."
+        ],
         most_scale_ft=grading.most_scale_ft(package),
     )
 
@@ -45,6 +47,8 @@ def small_plan(base: BaseMap, size: float) -> Subject:
     """Return a small job's site, drainage, controls and details, with panels of some size."""
     package, scene = base.package, base.package.scene
     notes = ["Arrows show the way that water flows.", site_plan.scaled_note(package)]
+    if base.cuts or package.routed_reaches:
+        notes.append("On a profile, existing ground is dashed and finished ground solid.")
     if suggested := [CONTROL_NAMES[kind].lower() for kind in sorted(package.works.suggested)]:
         notes.append(f"Suggested, and given no credit in the soil loss: {', '.join(suggested)}.")
     tables = [areas_table(package), _drainage_areas(base)]

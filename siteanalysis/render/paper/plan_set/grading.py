@@ -20,7 +20,7 @@ from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.package import BUILDING, Package
 
 _NOT_SET = "____"
-_SPOT_SPACING_IN, _FEW_PIPES = 0.75, 6
+_SPOT_SPACING_IN, _FEW_PIPES, _FEW_BLANKS = 0.75, 6, 4
 # One with no label here has its own description.
 _FITTING_LABELS = {
     "spillways": "Spillway",
@@ -130,8 +130,9 @@ def _notes(package: Package) -> list[str]:
             f"Between the two surfaces, the cut is {measured.cut_cuyd:,.1f} cu yd and the fill "
             f"{measured.fill_cuyd:,.1f} cu yd."
         )
-    if _floors(package):
-        notes.append("FFE is the finished floor, where the drawing gives its height.")
+    if floors := [height for _, height in _floors(package)]:
+        count = f"{sum(map(bool, floors))} of {len(floors)}"
+        notes.append(f"FFE is a finished floor's height. Floors that the drawing gives: {count}.")
     for layer in ("pads", "ramps", "stone_cribs"):
         described = (each for each in package.works.fittings.get(layer, []) if each.description)
         notes += dict.fromkeys(f"{f.name}: {f.description}.".removeprefix(": ") for f in described)
@@ -206,9 +207,10 @@ def _floors(package: Package) -> list[tuple[Geometry, str | None]]:
 
 
 def label_floors(plan: Plan, package: Package) -> None:
-    """Give each new building's finished floor, or a blank for it."""
-    for outline, height in _floors(package):
-        if plan.view.intersects(outline):
+    """Give each new building's finished floor or, where there are few, a blank for it."""
+    floors = _floors(package)
+    for outline, height in floors:
+        if (height or len(floors) <= _FEW_BLANKS) and plan.view.intersects(outline):
             plan.callout(middle(outline), f"FFE {height or _NOT_SET}", 6.5, boxed=True)
 
 

@@ -126,7 +126,8 @@ def _tiles(subject: Subject, stock: Stock) -> list[_Tile]:
     """Return one view that holds the subject, or else several that do between them."""
     box = _plan_box(stock, subject)
     whole = fitted_view(subject.focus, box, stock.size)
-    most_ft = (subject.most_scale_ft or math.inf) * (2 if stock.size < 1 else 1)
+    # Larger lettering needs a larger scale, or it hides the plan.
+    most_ft = (subject.most_scale_ft or math.inf) * (2 if stock.size < 1 else 1 / stock.size)
     if whole.scale_ft <= most_ft:
         return [_Tile(whole)]
     focus = shapely.union_all(shapely.get_parts(subject.focus))
