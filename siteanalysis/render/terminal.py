@@ -11,6 +11,7 @@ from siteanalysis.launching import command_line
 from siteanalysis.render import wording
 from siteanalysis.render.console import STYLES, new_console, plain, print_list, ruled_table
 from siteanalysis.render.runoff_tables import ALARM, runoff_tables
+from siteanalysis.schema.checklist import ChecklistItem
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.other_permits import OtherPermit
 from siteanalysis.schema.result import RunoffResult, SiteResult, WatershedResult
@@ -151,14 +152,21 @@ def print_report(result: SiteResult, folder: Path, *, memo_only: bool) -> None:
     if result.runoff.outlets:
         files.append("hydrographs.csv and swmm.inp")
     print_list(console, f"Wrote in {folder}", [files[0], "result.json"] if memo_only else files)
-    lacking = [
-        f"{item.section} {item.what}. {item.note}"
-        + (f" ({', '.join(item.keys)})" if item.keys else "")
-        for item in result.checklist
-        if item.status == "needs_input"
-    ]
-    print_list(console, "The application still needs", lacking)
+    print_list(console, "The application still needs", _lacking(result.checklist))
     print_list(console, "Open questions", result.questions or ["None."])
+
+
+def _lacking(checklist: list[ChecklistItem]) -> list[str]:
+    """Say what needs input. Items that lack the same thing are counted with the first."""
+    by_note: dict[str, list[ChecklistItem]] = {}
+    for item in checklist:
+        if item.status == "needs_input":
+            by_note.setdefault(item.note, []).append(item)
+    return [
+        f"{first.section} {first.what}{f', and {len(more)} more' if more else ''}. {first.note}"
+        + (f" ({', '.join(first.keys)})" if first.keys else "")
+        for first, *more in by_note.values()
+    ]
 
 
 def print_watersheds(result: WatershedResult, folder: Path) -> None:

@@ -474,6 +474,7 @@ def test_a_resubmittal_says_what_changed_and_text_stays_text(store, job):
     job.top["project"]["owner"] = nasty + "\x07"
     job.top["project"]["description"] = "Long words. " * 1500
     job.top["pond"][0]["outlet"][0]["diameter_in"] = 6
+    job.layers["roads"] = job.shapes("roads", line((-900, 170), (900, 170)), name=["#a *St* %%u"])
     job.storms["scenario"] = "dane_county"
     job.footprint(rectangle(250, 260, y=-15))
     old, out = store[0].folder / "out", job.folder / "out"
@@ -492,12 +493,14 @@ def test_a_resubmittal_says_what_changed_and_text_stays_text(store, job):
     assert "Unconfirmed: peak flow in cfs" in " ".join(texts["report.pdf"])
     assert nasty in texts["report.pdf"][0]
     assert "#panic() <w:p> &" in texts["sheets.pdf"][0]
+    assert "#a *St* %%u" in texts["sheets.pdf"][0]
     assert nasty in docx_text(out / "papers.docx")
     assert b"fldChar" not in zipfile.ZipFile(out / "papers.docx").read("word/document.xml")
     cad = " ".join(
         t.dxf.text for t in ezdxf.readfile(out / "site.dxf").layout("3 Site plan").query("TEXT")
     )
     assert "%%%%%%d" in cad
+    assert "%%%%%%u" in cad
     assert "\\P" not in cad
 
 
