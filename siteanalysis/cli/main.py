@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -344,6 +345,8 @@ def main(*, owns_the_process: bool = False) -> None:
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if owns_the_process:
         spare_imports(sys.argv[1:])
+        # rasterio hides this about its own scratch grids, but not safely across threads.
+        warnings.filterwarnings("ignore", "Dataset has no geotransform")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -167,6 +167,26 @@ def test_a_site_loads_pandas_only_for_a_file_that_needs_it(job, limits, loaded):
     )
 
 
+@pytest.mark.slow
+def test_a_watershed_writes_its_geopackage_without_pandas(demo, tmp_path):
+    raw = demo[0] / "data" / "raw"
+    code = (
+        "import atexit, sys; from siteanalysis.cli.main import program; "
+        "atexit.register(lambda: print('pandas' in sys.modules)); program()"
+    )
+    given = [
+        raw / "dem.tif",
+        "--outlets",
+        raw / "outlets.gpkg",
+        "--culverts",
+        raw / "culverts.gpkg",
+    ]
+    command = [sys.executable, "-c", code, "watershed", *given, "-o", tmp_path]
+    assert subprocess.check_output(command).split()[-1] == b"False"
+    usual = demo[0] / "outputs" / "watersheds" / "watersheds.gpkg"
+    assert (tmp_path / "watersheds.gpkg").read_bytes() == usual.read_bytes()
+
+
 def test_a_command_that_is_called_as_a_function_leaves_geopandas_working(job):
     code = (
         "import contextlib; from siteanalysis.cli.main import main\n"

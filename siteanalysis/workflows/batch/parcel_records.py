@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from pydantic import TypeAdapter
 
 from siteanalysis.core.bounds import ColdWater
 from siteanalysis.measure.cold_water.receivers import with_doubts
@@ -72,8 +71,7 @@ def parcel_records(table: pd.DataFrame) -> list[ParcelRecord]:
     names = list(table.columns)
     blanks = [ParcelRecord.model_fields[name].get_default() for name in names]
     cells = np.where(table.isna(), np.array(blanks, object), table.to_numpy(object))
-    rows = (dict(zip(names, row.tolist(), strict=True)) for row in cells)
-    return TypeAdapter(list[ParcelRecord]).validate_python(rows)
+    return [ParcelRecord(**dict(zip(names, row, strict=True))) for row in cells.tolist()]
 
 
 def _row_table(rows: Sequence[ParcelRow]) -> pd.DataFrame:
