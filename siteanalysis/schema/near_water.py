@@ -28,10 +28,7 @@ class WaterDistances:
 
 @dataclass(frozen=True, kw_only=True)
 class NearWater:
-    """How much of the work lies in each kind of ground. `pond_sqft` is None if it has no pond.
-
-    `structures_sqft` is what its ponds and pipes may disturb beyond its limits, near water or not.
-    """
+    """How much of the work lies in each kind of ground. `pond_sqft` is None if it has no pond."""
 
     bank_sqft: Bounds
     waterway_sqft: Bounds
@@ -40,4 +37,3 @@ class NearWater:
     wetland_soil_sqft: Bounds
     floodplain_sqft: Bounds
     protective_paving_sqft: Bounds
-    structures_sqft: Bounds

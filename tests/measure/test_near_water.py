@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from tests.builders import Job, line, plane, rectangle
+from tests.builders import Job, finding, line, plane, rectangle
 
 FAR = rectangle(50, 50, -700, 700)
 
@@ -137,7 +137,25 @@ def test_a_pond_or_a_pipe_beyond_the_limits_may_be_dug(mapped, kind):
         mapped.proposal["storm_sewers"] = mapped.shapes("sewer", line((0, 0), (0, -250)))
     found = screens(mapped.run())
     for key in ("wetland", "wdnr_construction_site"):
-        assert found[key].question_detail.code == "draw_limits"
+        assert found[key].question_detail.code == "limits_complete"
+
+
+@pytest.mark.parametrize("kind", ["pond", "undrawn pond", "sewer"])
+def test_the_village_counts_them_too(job, kind):
+    """The limits hold 3,000 sq ft. The pond is 1,200 more, or has 5,000 in all."""
+    job.boundary(rectangle(600, 600))
+    job.footprint(rectangle(60, 50))
+    assert finding(job.run(), "140-5A").answer is False
+    pond = {"name": "P", "receives": "Outlet 1", "stage_area": [[890, 500], [893, 5000]]}
+    if kind == "sewer":
+        job.proposal["storm_sewers"] = job.shapes("sewer", line((0, 0), (0, -250)))
+    elif kind == "pond":
+        job.top["pond"] = [pond | {"outline": job.shapes("pond", rectangle(40, 30, 0, -250))}]
+    else:
+        job.top["pond"] = [pond]
+    assert finding(job.run(), "140-5A").question_detail.code == "limits_complete"
+    job.proposal["disturbance_complete"] = True
+    assert finding(job.run(), "140-5A").answer is False
 
 
 def test_a_wetland_in_doubt_is_asked_about(mapped):

@@ -7,15 +7,12 @@ import shapely
 
 from siteanalysis.core.bounds import Bounds
 from siteanalysis.core.doubts import Doubt
-from siteanalysis.core.geometry import grown, parts, polygonal
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.questions import ask
-from siteanalysis.measure.site.footprint import TRENCH_WIDTHS_FT, strips_of
 from siteanalysis.measure.site.impervious import ASK_NEW, fresh
-from siteanalysis.measure.site.possible_work import ASK_DRAW_LIMITS
 from siteanalysis.measure.site.water_zones import WaterZones, Zone
 from siteanalysis.measure.site.work import MeasuredWork
-from siteanalysis.schema.layers import Line, SiteLayers
+from siteanalysis.schema.layers import SiteLayers
 from siteanalysis.schema.measurements import PossibleWork
 from siteanalysis.schema.near_water import NearWater
 from siteanalysis.schema.structures import Pond
@@ -25,10 +22,6 @@ _UNDRAWN_PAVING = Doubt(
     ask("draw_impervious", "Where is the new impervious surface? Draw it.", "proposal.impervious"),
 )
 _REPLACES = Doubt("Some of what is drawn there may replace what is paved now.", ASK_NEW)
-_BEYOND = Doubt(
-    "The limits of disturbance do not hold all of the ponds and pipes.", ASK_DRAW_LIMITS
-)
-_SLIVER_FT = 2.0
 _UNDRAWN_POND = Doubt(
     "A pond has no outline, so may be anywhere on the site.",
     ask("pond_outline", "Where is the pond? Draw its outline.", "pond.outline"),
@@ -39,11 +32,10 @@ def measure_near_water(
     work: MeasuredWork, layers: SiteLayers, ponds: list[Pond], zones: WaterZones
 ) -> NearWater:
     """Measure the work in each zone."""
-    structures = _structures_beyond_the_limits(work, layers, ponds, zones.site)
 
     def disturbed_in(zone: Zone) -> Bounds:
-        sqft = _area_in(zone, work.footprint.disturbed, [*work.possible, structures], zones)
-        return sqft.capped(work.figures.disturbed_sqft.high + structures.sqft)
+        sqft = _area_in(zone, work.footprint.disturbed, work.possible, zones)
+        return sqft.capped(work.figures.disturbed_sqft.high)
 
     return NearWater(
         bank_sqft=disturbed_in(zones.bank),
@@ -53,24 +45,7 @@ def measure_near_water(
         wetland_soil_sqft=disturbed_in(zones.wetland_soil),
         floodplain_sqft=disturbed_in(zones.floodplain),
         protective_paving_sqft=_paving_in(zones.protective, work, layers, zones),
-        structures_sqft=Bounds.exactly(0, "the drawing").widened(_BEYOND, more=structures.sqft),
     )
-
-
-def _structures_beyond_the_limits(
-    work: MeasuredWork, layers: SiteLayers, ponds: list[Pond], site: Geometry
-) -> PossibleWork:
-    """Return the digging of the ponds and pipes that the limits of disturbance do not hold."""
-    disturbed = work.footprint.disturbed
-    held = grown(disturbed, _SLIVER_FT)
-    runs = [*layers.reach_lines.values(), *(sewer.geometry for sewer in layers.proposed_sewers)]
-    pipes = [Line(line) for run in runs for line in parts(run - held, 1)]
-    drawn = [strips_of(pipes, TRENCH_WIDTHS_FT[1]), *layers.pond_outlines.values()]
-    ground = polygonal(shapely.union_all(drawn) - held)
-    undrawn_sqft = sum(p.stage_area[-1][1] for p in ponds if p.stage_area and not p.outline)
-    if undrawn_sqft > disturbed.area:
-        return PossibleWork(_BEYOND, ground | site, ground.area + undrawn_sqft)
-    return PossibleWork(_BEYOND, ground, ground.area)
 
 
 def _area_in(

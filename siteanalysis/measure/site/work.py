@@ -19,8 +19,9 @@ from siteanalysis.measure.site.drives import drawn_drives, longest_drive
 from siteanalysis.measure.site.earthwork import Grading, compare_surfaces, cut_and_fill
 from siteanalysis.measure.site.footprint import Footprint, footprint_of
 from siteanalysis.measure.site.impervious import new_impervious
-from siteanalysis.measure.site.possible_work import DrawnWork, disturbed_area
+from siteanalysis.measure.site.possible_work import DrawnWork, disturbed_area, worth_measuring
 from siteanalysis.measure.site.slopes import as_stated, measure_slope
+from siteanalysis.measure.site.structure_work import structures_beyond
 from siteanalysis.schema.layers import SiteLayers, Work
 from siteanalysis.schema.measurements import PossibleWork, Steepness, WorkMeasurements
 from siteanalysis.schema.proposal import SiteFile
@@ -83,6 +84,7 @@ def measure_work(
     work = replace(layers.work, doubts=doubts_on("work", layers.doubts))
     drawing = drawing_of(work, ground, layers, file)
     disturbed, possible = drawing.footprint.disturbed, drawing.possible_work()
+    possible += worth_measuring([structures_beyond(disturbed, layers, file, site)])
     new_sqft, diagnostics = new_impervious(drawing, possible, layers, file, site)
     channel = disturbed_channel(disturbed, ground, layers.around)
     heights = [doubt for doubt in ground.doubts + work.grading_doubts if doubt.reaches(disturbed)]

@@ -18,6 +18,7 @@ from siteanalysis.measure.site.cover import area_of, spread
 from siteanalysis.measure.site.impervious import ASK_LOTS
 from siteanalysis.measure.site.possible_work import is_built_out
 from siteanalysis.measure.site.slopes import ASK_DEM
+from siteanalysis.measure.site.structure_work import BEYOND_THE_LIMITS
 from siteanalysis.rules.black_earth.curve_numbers import (
     PAVED_BEFORE,
     CurveNumberAssumptions,
@@ -150,9 +151,15 @@ class SiteAreas:
         return most if is_bounded and not self.unread else None
 
     def _unplaced_sqft(self) -> float:
-        """Return the ground that may be disturbed too. With lots, all of the site is anyway."""
+        """Return the ground that may be disturbed too. With lots, all of the site is anyway.
+
+        The ponds and pipes are left out, since they are in the model as what they are.
+        """
         disturbed = self.measured.work.disturbed_sqft
-        sqft = 0 if is_built_out(self.file.proposal) else disturbed.high - disturbed.low
+        besides = [each.more for each in disturbed.allowances if each.doubt != BEYOND_THE_LIMITS]
+        sqft = min(disturbed.high - disturbed.low, sum(besides))
+        if is_built_out(self.file.proposal):
+            return 0.0
         return sqft if sqft > _SLIVER_FRACTION * disturbed.low else 0.0
 
     @property

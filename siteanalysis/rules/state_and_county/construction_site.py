@@ -107,7 +107,7 @@ def _besides_farming(work: ScreenedWork) -> Bounds | None:
     )
 
 
-def construction_site(work: ScreenedWork, structures_sqft: Bounds) -> OtherPermit:
+def construction_site(work: ScreenedWork) -> OtherPermit:
     """Screen for the notice of intent, which is due from one acre of disturbance.
 
     Crops, pasture and silviculture are exempt. Barns and manure storage are not, and no local
@@ -115,7 +115,7 @@ def construction_site(work: ScreenedWork, structures_sqft: Bounds) -> OtherPermi
     """
     proposal, besides = work.file.proposal, _besides_farming(work)
     own = work.measured.work.disturbed_sqft if besides is None else besides
-    own, plan = own + structures_sqft, rest_of_plan_sqft(work)
+    plan = rest_of_plan_sqft(work)
     total = own + plan if own.high else own
     answer, limit = _NOTICE.answer(total), f"one acre ({amount(_NOTICE.rule.limit, 'sq ft')})"
     subject = "The disturbed area"

@@ -57,10 +57,10 @@ ZONES = {
 
 def other_permits(work: ScreenedWork, near: NearWater) -> list[OtherPermit]:
     """Apply every screen."""
-    notice = construction_site(work, near.structures_sqft)
+    notice = construction_site(work)
     return [
         notice,
-        _bank(near.bank_sqft, work, near.structures_sqft),
+        _bank(near.bank_sqft, work),
         _waterway(near.waterway_sqft),
         _pond(near.pond_sqft),
         _wetland(near.wetland_sqft),
@@ -75,7 +75,7 @@ def _least(sqft: Bounds) -> str:
     return least if sqft.is_exact else f"At least {least}"
 
 
-def _bank(own: Bounds, work: ScreenedWork, structures_sqft: Bounds) -> OtherPermit:
+def _bank(own: Bounds, work: ScreenedWork) -> OtherPermit:
     """Screen for the grading permit: over 10,000 sq ft on a bank, summed over a common plan."""
     plan, sqft = rest_of_plan_sqft(work), own
     if own.high:
@@ -89,7 +89,7 @@ def _bank(own: Bounds, work: ScreenedWork, structures_sqft: Bounds) -> OtherPerm
         )
     elif answer is None:
         statement = f"Over {limit} of the work may be on the bank of a navigable water."
-    elif _BANK.answer(work.measured.work.disturbed_sqft + structures_sqft + plan) is False:
+    elif _BANK.answer(work.measured.work.disturbed_sqft + plan) is False:
         statement = f"The work disturbs no more than {limit} in all, wherever the banks are."
     else:
         shown = in_words(own, "sq ft") if round(own.high, 0) else "none"
