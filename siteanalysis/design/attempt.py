@@ -14,7 +14,7 @@ from siteanalysis.design.sizing import Sizes, Works, sizes_of
 from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.schema.plan import DUG_AROUND_FT, Plan
 
-_NEAR_SHARE = 0.8
+_NEAR_SHARE, _CLOSE_SHARE = 0.8, 0.992
 # Aprons and cribs come later, and disturb a little more ground.
 _SPARE_PCT = 0.5
 # The load of a square foot of lawn, beside the mean of a site's.
@@ -75,15 +75,24 @@ def attempt(start: Attempt, layout: Layout, try_plan: TryPlan) -> Attempt:
     if not layout.basins:
         return replace(start, layout=layout)
     tried = _sized(start, layout, try_plan, None)
-    if tried.faults or not required_removal_pct(tried.trial):
+    if tried.faults:
         return tried
     plan = with_practices(layout.land, with_aprons(tried.plan, tried.trial), tried.trial)
     fittings = [each.geometry for each in plan.features if each not in tried.plan.features]
     disturbed = tried.trial.disturbed
     dug = shapely.union_all(fittings).buffer(DUG_AROUND_FT, 2)
-    if 100 * _LAWN_LOAD_SHARE * (dug - disturbed).area / disturbed.area <= _SPARE_PCT:
-        return tried
-    return _sized(start, layout, try_plan, dug)
+    lost_pct = 100 * _LAWN_LOAD_SHARE * (dug - disturbed).area / disturbed.area
+    loses_sediment = required_removal_pct(tried.trial) and lost_pct > _SPARE_PCT
+    if loses_sediment or _has_a_close_peak(tried.trial):
+        return _sized(start, layout, try_plan, dug)
+    return tried
+
+
+def _has_a_close_peak(trial: Trial) -> bool:
+    outlets = trial.outlets_below(pond.name for pond in trial.run.runoff.ponds)
+    storms = [s for each in trial.run.runoff.outlets if each.name in outlets for s in each.storms]
+    peaks_cfs = [storm.governing_cfs for storm in storms]
+    return holds_peaks(trial) and any(after > _CLOSE_SHARE * before for before, after in peaks_cfs)
 
 
 def _sized(start: Attempt, layout: Layout, try_plan: TryPlan, dug: Geometry | None) -> Attempt:

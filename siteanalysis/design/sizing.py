@@ -82,7 +82,7 @@ class Works:
             keys = {"outline": own_layer("ponds"), "to": name, "outlet": outlet}
             if basin.pond.kind != "buried":
                 keys["stage_area"] = []
-            ponds.append(basin.pond.model_copy(update=keys))
+            ponds.append(basin.pond.model_copy(update=keys | {"fills_pipes": True}))
             reaches.append(_ample_pipe(name, basin.outfall))
             features.append(Feature("ponds", basin.name, basin.bank))
             if basin.forebay:
@@ -139,7 +139,7 @@ def _soakaway(basin: Basin, land: Land) -> Pond:
     )
     grate = Device(kind="weir", invert_ft=grate_ft, length_ft=_OVERFLOW_FT)
     keys = {"outline": own_layer("ponds"), "storage": [*basin.pond.storage, riser]}
-    return basin.pond.model_copy(update={**keys, "outlet": [grate]})
+    return basin.pond.model_copy(update={**keys, "outlet": [grate], "fills_pipes": True})
 
 
 def _overflow(basin: Basin) -> Device:

@@ -167,6 +167,7 @@ class Pond(Node):
     run_on_tc_min: Minutes | None = None
     outlet: list[Device] = []
     storage: list[BuriedStorage] = []
+    fills_pipes: bool = False
 
     @model_validator(mode="after")
     def _holds_water(self) -> Self:

@@ -17,13 +17,10 @@ from siteanalysis.errors import InputError
 from siteanalysis.hydraulics.culverts import drowned_barrel_cfs, headwater_elev_ft
 from siteanalysis.hydraulics.outlet_devices import FREE_OUTFALL_FT, submergence, weir_cfs
 from siteanalysis.schema.structures import Pond, Reach
+from siteanalysis.stormwater.backed_up import MANHOLE_SQFT
 from siteanalysis.stormwater.level_pool import PondFlow
 from siteanalysis.stormwater.network import Network
-from siteanalysis.stormwater.pond_table import (
-    MANHOLE_SQFT,
-    RIM_WEIR_COEFFICIENT,
-    pond_discharge_cfs,
-)
+from siteanalysis.stormwater.pond_table import RIM_WEIR_COEFFICIENT, pond_discharge_cfs
 from siteanalysis.stormwater.reaches import culvert_of, reach_flow
 
 _COLUMNS = 33

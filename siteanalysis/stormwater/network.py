@@ -18,6 +18,8 @@ from siteanalysis.stormwater.reaches import reach_flow
 SHARED_OUTLET = "Outlet"
 # Water that stands this far over a pipe's invert, before any rain, is on another datum.
 _DEEPEST_BACKWATER_FT = 20.0
+# A pipe that is farther under a pond's floor is never empty, or is on another datum.
+_SUMP_FT = 0.25
 Node: TypeAlias = Pond | Reach
 # Each is (acres, curve number).
 Parts: TypeAlias = tuple[tuple[float, float], ...]
@@ -154,11 +156,23 @@ class Network:
                 conflicts.append(name)
                 below_ft = FREE_OUTFALL_FT
             if isinstance(node, Pond):
-                tables[name] = pond_table(node, tailwater_ft=below_ft)
+                pipes = self._pipes_above(name, node.floor_ft) if node.fills_pipes else []
+                tables[name] = pond_table(node, tailwater_ft=below_ft, pipes=pipes)
                 levels_ft[name] = tables[name].start_ft
             else:
                 levels_ft[name] = reach_flow(node, node.other_flow_cfs, below_ft).level_ft
         return {name: tables[name] for name in self.nodes if name in tables}, levels_ft, conflicts
+
+    def _pipes_above(self, name: str, floor_ft: float) -> list[Reach]:
+        """Return the pipes that a pond can fill: sized, joined to it, and above its floor."""
+        pipes = []
+        for node in self.nodes.values():
+            if not (isinstance(node, Reach) and node.kind == "pipe" and node.to == name):
+                continue
+            is_open = node.is_sized and node.tailwater_elev_ft is None and not node.other_flow_cfs
+            if is_open and node.inverts_ft and min(node.inverts_ft) >= floor_ft - _SUMP_FT:
+                pipes += [node, *self._pipes_above(node.name, floor_ft)]
+        return pipes
 
     @cached_property
     def passing_run_on(self) -> frozenset[str]:

@@ -1,6 +1,7 @@
 """A pond's storage and outflows by stage, and its permanent pool."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,14 +14,13 @@ from siteanalysis.hydraulics.outlet_devices import (
     submergence,
     weir_cfs,
 )
-from siteanalysis.schema.structures import Pond
+from siteanalysis.schema.structures import Pond, Reach
+from siteanalysis.stormwater.backed_up import MANHOLE_SQFT, backed_up_sqft
 from siteanalysis.stormwater.buried import bed_sqft, buried_stages_ft, void_area_sqft
 
 RIM_WEIR_COEFFICIENT = 2.6
 # Slower than this is a liner's leakage, and the pool stays.
 SOAKS_FROM_IN_PER_H = 0.05
-# A manhole 4 ft across, in which water stands where nothing else holds it.
-MANHOLE_SQFT = 12.57
 _STAGES = 400
 # Close steps just above each invert follow the sharp start of its curve.
 _ABOVE_INVERT_FT = np.linspace(0, 0.7, 15) ** 2
@@ -35,7 +35,8 @@ _LEAST_STANDING_FT = 0.5
 class PondTable:
     """Area, storage and outflows by stage. `pool_sqft` is the surface of a permanent pool, or 0.
 
-    `buried_cuft` is the part of the storage that is in voids below the surface.
+    `buried_cuft` is the part of the storage that is in voids below the surface. The area is the
+    pond's own, and leaves out any pipes that it fills.
     """
 
     stages_ft: Series
@@ -91,13 +92,16 @@ def standing_water_sqft(pond: Pond) -> float:
     return float(np.interp(level_ft, stages_ft, sqft)) if is_standing else 0.0
 
 
-def pond_table(pond: Pond, *, tailwater_ft: float = FREE_OUTFALL_FT) -> PondTable:
+def pond_table(
+    pond: Pond, *, tailwater_ft: float = FREE_OUTFALL_FT, pipes: Sequence[Reach] = ()
+) -> PondTable:
     """Tabulate a pond at some even stages, and more closely where its curves bend.
 
     Area is linear in stage between the rows given, and storage is by average end areas:
     dS = (A1 + A2) / 2 dh. Above its top a pond has upright walls. Seepage is the infiltration rate
     times the water's surface, or the bed of buried storage. Unless it soaks away, the water below
     the lowest outlet is there before the storm, and so is any that `tailwater_ft` backs up.
+    What stands in the `pipes` above it counts as buried storage.
     """
     stages_ft = _stages_ft(pond, tailwater_ft)
     surface_sqft = np.zeros(stages_ft.size)
@@ -108,6 +112,7 @@ def pond_table(pond: Pond, *, tailwater_ft: float = FREE_OUTFALL_FT) -> PondTabl
     area_sqft = surface_sqft + void_sqft
     if pond.storage:
         area_sqft = np.maximum(area_sqft, min(MANHOLE_SQFT, area_sqft.max()))
+    pipes_sqft = backed_up_sqft(pipes, stages_ft)
 
     outlet_ft = lowest_outlet_ft(pond)
     soaks_away = pond.infiltration_in_per_h >= SOAKS_FROM_IN_PER_H
@@ -122,8 +127,8 @@ def pond_table(pond: Pond, *, tailwater_ft: float = FREE_OUTFALL_FT) -> PondTabl
     return PondTable(
         stages_ft=stages_ft,
         area_sqft=area_sqft,
-        storage_cuft=_volumes_cuft(stages_ft, area_sqft),
-        buried_cuft=_volumes_cuft(stages_ft, void_sqft),
+        storage_cuft=_volumes_cuft(stages_ft, area_sqft + pipes_sqft),
+        buried_cuft=_volumes_cuft(stages_ft, void_sqft + pipes_sqft),
         outflow_cfs=pond_discharge_cfs(pond, stages_ft, tailwater_ft),
         seepage_cfs=soaking_sqft * pond.infiltration_in_per_h / IN_PER_FT / S_PER_H,
         start_ft=start_ft,

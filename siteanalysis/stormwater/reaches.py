@@ -1,4 +1,4 @@
-"""What a ditch, a pipe or a culvert does with a flow. None of them stores water."""
+"""What a ditch, a pipe or a culvert does with a flow. Here none of them stores water."""
 
 import math
 from dataclasses import dataclass

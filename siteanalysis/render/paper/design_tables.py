@@ -55,6 +55,8 @@ def pond_tables(pond: PondRunoff, flows: Flows) -> list[Table]:
         note += f" It soaks away {design.infiltration_in_per_h:g} in/h."
     if pond.buried_acft:
         note += f" Up to {pond.buried_acft:.3f} ac-ft of the storage is buried."
+    if design.fills_pipes:
+        note += " Its storage includes the water that it backs up into the pipes above it."
     if pond.feels_tailwater:
         note += (
             " Tailwater stands against its outlets, so it can let out less than its table shows."
