@@ -12,9 +12,10 @@ from siteanalysis.design.layout import Layout
 from siteanalysis.design.regrading.culverts import culvert_sizes, with_culverts
 from siteanalysis.design.sizing import Sizes, Works, sizes_of
 from siteanalysis.design.trial import Trial, fresh_names
-from siteanalysis.schema.plan import DUG_AROUND_FT, Plan
+from siteanalysis.schema.plan import DUG_AROUND_FT, LIMITS_MARGIN_FT, Plan
 
-_NEAR_SHARE, _CLOSE_SHARE = 0.8, 0.992
+_NEAR_SHARE, _NEAR_GROWTH = 0.8, 2.5
+_CLOSE_SHARE = 0.992
 # Aprons and cribs come later, and disturb a little more ground.
 _SPARE_PCT = 0.5
 # The load of a square foot of lawn, beside the mean of a site's.
@@ -44,8 +45,10 @@ class Attempt:
 
     @property
     def is_far_off(self) -> bool:
-        """Whether so much misses the basins that another try on the same ground seldom passes."""
-        return self.is_leaking or (self.is_lacking and self.trial.treated_share < _NEAR_SHARE)
+        """Whether so much misses or swamps the basins that more tries on its ground seldom pass."""
+        is_missed = self.is_lacking and self.trial.treated_share < _NEAR_SHARE
+        is_swamped = max(self.sizes.growth.values(), default=1) > _NEAR_GROWTH
+        return self.is_leaking or is_missed or is_swamped
 
     @property
     def is_leaking(self) -> bool:
@@ -81,7 +84,8 @@ def attempt(start: Attempt, layout: Layout, try_plan: TryPlan) -> Attempt:
     fittings = [each.geometry for each in plan.features if each not in tried.plan.features]
     disturbed = tried.trial.disturbed
     dug = shapely.union_all(fittings).buffer(DUG_AROUND_FT, 2)
-    lost_pct = 100 * _LAWN_LOAD_SHARE * (dug - disturbed).area / disturbed.area
+    more_sqft = (dug.buffer(LIMITS_MARGIN_FT, 2) - disturbed).area
+    lost_pct = 100 * _LAWN_LOAD_SHARE * more_sqft / disturbed.area
     loses_sediment = required_removal_pct(tried.trial) and lost_pct > _SPARE_PCT
     if loses_sediment or _has_a_close_peak(tried.trial):
         return _sized(start, layout, try_plan, dug)

@@ -60,11 +60,17 @@ def _too_small(name: str, tried: Attempt) -> str:
 def not_met(findings: list[Finding]) -> list[str]:
     """Say which standards fail, and which of those that are computed are left open."""
     return [
-        f"{each.section} is {'not met' if each.answer is False else 'left open'}. {each.statement}"
+        f"{each.section} is not met. {each.statement}"
+        if each.answer is False
+        else f"{each.section} is left open. {each.statement} {_words_of(each)}".strip()
         for each in findings
         if each.kind == "standard"
         and (each.answer is False or (each.answer is None and each.unit in COMPUTED_UNITS))
     ]
+
+
+def _words_of(finding: Finding) -> str:
+    return finding.question_detail.words if finding.question_detail else ""
 
 
 def _described(land: Land, plan: Plan) -> Iterator[str]:

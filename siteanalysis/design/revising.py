@@ -6,20 +6,25 @@ from dataclasses import replace
 import numpy as np
 
 from siteanalysis.core.geometry import ends_of
-from siteanalysis.core.grid import Geometry
 from siteanalysis.design.attempt import Attempt, TryPlan, attempt
 from siteanalysis.design.duties import MOST_SETTLED_PCT, required_removal_pct
 from siteanalysis.design.land import Land
-from siteanalysis.design.layout import Choices, Layout, lay_out
+from siteanalysis.design.layout import Choices, Layout, Regraded, lay_out
 from siteanalysis.design.loads import Loads
-from siteanalysis.design.regrading.annexing import ground_to_annex
 from siteanalysis.design.regrading.pad_layout import PadChoices, can_be_regraded, lay_out_pad
+from siteanalysis.design.regrading.rising_outlets import (
+    ground_to_annex,
+    relief_for,
+    rising_outlets,
+    turned_from,
+)
 from siteanalysis.design.trial import Trial
 
 _GROWTH, _MOST_GROWTH, _SPARE = 1.25, 1.8, 1.05
 # Of the load that may miss every basin, the part that is given up at first, and at last.
 _LOST_OF_MISSED, _USED_OF_MISSED = 0.35, 0.8
-_SHUNNED_FT, _MORE_HEAD_FT = 50.0, 0.5
+_SHUNNED_FT, _SAME_PLACE_FT, _MORE_HEAD_FT = 50.0, 15.0, 0.5
+_MOST_REPEATS = 3
 _MOST_LOST_SHARE, _LEAST_SHARE = 0.5, 0.0005
 
 
@@ -40,17 +45,17 @@ def attempts_on_the_ground(
 def attempts_on_a_pad(
     land: Land, loads: Loads, start: Attempt, try_plan: TryPlan
 ) -> Iterator[Attempt]:
-    """Yield layouts that regrade the paving."""
-    choices, tried = PadChoices(), None
-    while True:
+    """Yield layouts that regrade the paving, until the choices no longer change them."""
+    choices, tried, repeats = PadChoices(), None, 0
+    while repeats < _MOST_REPEATS:
         layout = lay_out_pad(land, loads, choices)
-        if not (tried and _is_alike(layout, tried.layout)):
-            tried = attempt(start, layout, try_plan)
-        yield tried
+        if tried and _is_alike(layout, tried.layout):
+            repeats += 1
+        else:
+            yield (tried := attempt(start, layout, try_plan))
         if not (regraded := layout.regraded):
             return
-        annexed = ground_to_annex(land, tried.trial, regraded.outline)
-        choices = _next_pad_choices(choices, tried, annexed)
+        choices = _next_pad_choices(choices, tried, _relieved(land, choices, tried.trial, regraded))
 
 
 def _is_alike(layout: Layout, other: Layout) -> bool:
@@ -62,13 +67,28 @@ def _is_alike(layout: Layout, other: Layout) -> bool:
     return is_same and np.array_equal(*heights_ft, equal_nan=True)
 
 
-def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) -> PadChoices:
+def _relieved(land: Land, choices: PadChoices, trial: Trial, pad: Regraded) -> PadChoices:
+    """Take water from each outlet that has no basin and rises: by a pipe, if ground will not do."""
+    annexed, reliefs = choices.annexed, choices.reliefs
+    for outlet in rising_outlets(trial):
+        relief = None
+        if turned_from(trial, outlet) or choices.annexed:
+            relief = relief_for(trial, pad.outline, outlet)
+        is_tried = relief and any(np.hypot(*(r.xy - relief.xy)) < _SAME_PLACE_FT for r in reliefs)
+        if relief and not is_tried:
+            reliefs = (*reliefs, relief)
+        else:
+            annexed |= ground_to_annex(land, trial, pad.outline, outlet)
+    return replace(choices, annexed=annexed, reliefs=reliefs)
+
+
+def _next_pad_choices(choices: PadChoices, tried: Attempt, relieved: PadChoices) -> PadChoices:
     """Close the pad if too much misses or swamps its basin, and else size that to what it got."""
     (basin,) = tried.layout.basins
     if basin.outfall and _leaves_elsewhere(tried):
         end = ends_of(basin.outfall)[1].buffer(_SHUNNED_FT)
         return replace(choices, shunned=choices.shunned | end)
-    following, duties = choices, list(tried.sizes.duties.values())
+    following, duties = relieved, list(tried.sizes.duties.values())
     outfalls = {pond.to for pond in tried.plan.ponds}
     sewers = tried.sizes.inverts_ft.keys() & set(tried.sizes.too_small)
     is_joined = any(each.host for each in tried.layout.collectors)
@@ -76,10 +96,10 @@ def _next_pad_choices(choices: PadChoices, tried: Attempt, annexed: Geometry) ->
         return replace(choices, joins_inlets=False)
     if lacks_head := bool(outfalls & set(tried.sizes.too_small)):
         following = replace(following, least_live_ft=basin.section.live_ft + _MORE_HEAD_FT)
-    if annexed:
-        following = replace(following, annexed=choices.annexed | annexed)
     is_swamped = max(tried.sizes.growth.values(), default=1) > _MOST_GROWTH
-    has_remedy = lacks_head or bool(duties) or (bool(annexed) and not choices.annexed)
+    is_relieved = len(relieved.reliefs) > len(choices.reliefs)
+    is_annexed = bool(relieved.annexed) and not choices.annexed
+    has_remedy = lacks_head or bool(duties) or is_relieved or is_annexed
     if tried.is_lacking or is_swamped or not has_remedy:
         admitted = choices.admitted / (4 if choices.is_closed else 1)
         following = replace(following, is_closed=True, admitted=admitted)

@@ -1,6 +1,7 @@
 """Joining inlets to one another, so that fewer pipes run side by side to a basin."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from siteanalysis.core.geometry import points_along
@@ -8,12 +9,12 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.design.collectors import Collector
 from siteanalysis.design.land import PIPES_APART_FT, Land
 
-# An inlet drains to one that may be brim full, so it stands higher by its pipe's losses.
-_LOSS_FT, _FRICTION_SLOPE = 0.1, 0.0018
+# The least head that is left for each pipe on the way to a full basin.
+_LOSS_FT, _FRICTION_SLOPE = 0.2, 0.0015
 # A swale's inlet is brim full at its berm.
 _SWALE_DEPTH_FT = 1.0
 _WORTH_SHARE = 0.85
-_SHALLOWEST_FT = 0.5
+_SHALLOWEST_FT, _MOST_UPHILL_FT = 0.5, 0.75
 
 
 def joined(land: Land, collectors: list[Collector], laid: list[Geometry]) -> list[Collector]:
@@ -24,22 +25,49 @@ def joined(land: Land, collectors: list[Collector], laid: list[Geometry]) -> lis
         collector = waiting.pop(0)
         pipes = [*laid, *(each.pipe for each in (*done, *waiting))]
         options = (option for host in done for option in _to_host(land, collector, host, pipes))
-        done.append(min(options, key=lambda each: each.pipe.length, default=collector))
+        head_ft = _brim_ft(collector) - collector.basin.high_ft
+        with_head = (each for each in options if _needed_ft(each, done) <= head_ft)
+        done.append(min(with_head, key=lambda each: each.pipe.length, default=collector))
     return done
+
+
+def highest_water_ft(host: Collector, collectors: Sequence[Collector], basin_ft: float) -> float:
+    """Return how high an inlet's water may rise, and leave each above it its share of the head."""
+    shares = [
+        (_brim_ft(each) - basin_ft) / _needed_ft(each, collectors)
+        for each in collectors
+        if each is not host and any(below is host for below in _downstream(each, collectors))
+    ]
+    return basin_ft + _needed_ft(host, collectors) * min(shares, default=math.inf)
+
+
+def _brim_ft(collector: Collector) -> float:
+    return collector.bed_ft + _SWALE_DEPTH_FT * bool(collector.runs)
+
+
+def _downstream(collector: Collector, others: Sequence[Collector]) -> Iterator[Collector]:
+    yield collector
+    for host in others:
+        if collector.host is not None and host.inlet == collector.host:
+            yield from _downstream(host, others)
+
+
+def _needed_ft(collector: Collector, others: Sequence[Collector]) -> float:
+    lengths_ft = [each.pipe.length for each in _downstream(collector, others)]
+    return float(_LOSS_FT * len(lengths_ft) + _FRICTION_SLOPE * sum(lengths_ft))
 
 
 def _to_host(
     land: Land, collector: Collector, host: Collector, pipes: list[Geometry]
 ) -> Iterator[Collector]:
-    if host.basin is not collector.basin:
+    if host.basin is not collector.basin or host.bed_ft - collector.bed_ft > _MOST_UPHILL_FT:
         return
-    head_ft = collector.bed_ft - host.bed_ft - _SWALE_DEPTH_FT * bool(host.runs)
-    longest_ft = min((head_ft - _LOSS_FT) / _FRICTION_SLOPE, _WORTH_SHARE * collector.pipe.length)
     others = [pipe for pipe in pipes if pipe and not pipe.intersects(host.inlet)]
     for way in land.ways_between(collector.inlet, host.inlet):
-        if not 2 * PIPES_APART_FT < way.length <= longest_ft:
+        if not 2 * PIPES_APART_FT < way.length <= _WORTH_SHARE * collector.pipe.length:
             continue
-        is_buried = (land.ground_ft(points_along(way, 5)) >= host.bed_ft - _SHALLOWEST_FT).all()
+        lowest_ft = min(host.bed_ft, collector.bed_ft) - _SHALLOWEST_FT
+        is_buried = (land.ground_ft(points_along(way, 5)) >= lowest_ft).all()
         crossed, was_crossed = (sum(map(each.crosses, others)) for each in (way, collector.pipe))
         is_clear = land.is_apart(way, others) and crossed <= was_crossed
         if is_buried and is_clear and land.can_lay(way):

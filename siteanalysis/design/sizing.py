@@ -15,6 +15,7 @@ from siteanalysis.design.duties import measured_duties, removal_needed_pct
 from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Layout
 from siteanalysis.design.outlet_works import BARREL, PIPE_N, Duty, OutletSearch, barrel_for
+from siteanalysis.design.sewer_tree import highest_water_ft
 from siteanalysis.design.siting import needed_sqft
 from siteanalysis.design.swales import Swale, lining_for
 from siteanalysis.design.trial import Trial, fresh_names
@@ -33,6 +34,8 @@ _OVERFLOW_FT = 8.0
 _RISER_SQFT, _OVER_GRATE_FT = 12.5, 0.5
 _INFLOWS_IN = [size for size in STANDARD_SIZES_IN if size <= 48]
 _LEAST_INFLOW_SLOPE, _STATION_FT = 0.002, 4.0
+# The height that an inlet leaves for a pipe that comes from another.
+_GUEST_PIPE_FT = 2.0
 
 
 def on_own_line(reach: Reach) -> Reach:
@@ -296,13 +299,14 @@ def pipe_words(
 def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, trial: Trial) -> None:
     """Find the least pipe that takes the greatest storm, with none overflowing.
 
-    Its basin is taken to be at its highest, and an inlet that it drains to brim full.
+    The water in its basin, or in the inlet that it drains to, is as high as that may be.
     """
     collector, cover_ft = works.pipes[reach.name], works.layout.land.defaults.cover_ft
     ground = GroundLevels.along(collector.pipe, trial.after.overland)
     rim_ft = math.floor(100 * max(ground.spill_ft, collector.bed_ft + 0.05)) / 100
     basin = collector.basin
     end_ft, tailwater_ft = basin.section.base_ft, sizes.stages_ft.get(basin.name, basin.high_ft)
+    high_ft = min(rim_ft, highest_water_ft(collector, works.layout.collectors, tailwater_ft))
     if host := works.host_of(collector):
         end_ft, tailwater_ft = sizes.inverts_ft[host], sizes.stages_ft[host]
     level_ft = end_ft + _LEAST_INFLOW_SLOPE * reach.length_ft
@@ -314,11 +318,15 @@ def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, tria
     is_outside = ~shapely.contains_xy(basin.bank.buffer(_STATION_FT), xy[:-1])
     to_go = np.linspace(1, 0, len(xy))[:-1][is_outside]
     over_end_ft = works.layout.land.ground_ft(xy[:-1][is_outside]) - end_ft
+    guests = [each for each in works.layout.collectors if each.host == collector.inlet]
+    ends_ft = [each.bed_ft - _LEAST_INFLOW_SLOPE * each.pipe.length for each in guests]
+    below_guests_ft = min(ends_ft, default=math.inf) - cover_ft - _GUEST_PIPE_FT
     for diameter_in, count in options:
         under_ft = diameter_in / IN_PER_FT + cover_ft
         buried_ft = end_ft + np.nanmin((over_end_ft - under_ft) / to_go, initial=np.inf)
         steepest_ft = end_ft + _STEEPEST_INFLOW * reach.length_ft
-        invert_ft = max(min(collector.bed_ft - under_ft, float(buried_ft), steepest_ft), level_ft)
+        deep_ft = min(collector.bed_ft, high_ft + cover_ft / 2) - under_ft
+        invert_ft = max(min(deep_ft, float(buried_ft), steepest_ft, below_guests_ft), level_ft)
         invert_ft = round(min(invert_ft, rim_ft - 0.05), 2)
         keys: dict[str, object] = {
             "diameter_in": diameter_in,
@@ -328,13 +336,13 @@ def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, tria
             "rim_ft": rim_ft,
             "slope_pct": None,
         }
-        sized, spare_cfs = reach.model_copy(update=keys), _SPARE_SHARE * flow_cfs
-        if carried_cfs(sized, spare_cfs, tailwater_ft) >= spare_cfs:
+        sized = reach.model_copy(update=keys | {"rim_ft": high_ft})
+        if carried_cfs(sized, _SPARE_SHARE * flow_cfs, tailwater_ft) >= _SPARE_SHARE * flow_cfs:
             break
     else:
         sizes.too_small.append(reach.name)
     sizes.keys[reach.name] = keys
-    sizes.inverts_ft[reach.name], sizes.stages_ft[reach.name] = invert_ft, rim_ft
+    sizes.inverts_ft[reach.name], sizes.stages_ft[reach.name] = invert_ft, high_ft
     sizes.words[reach.name] = pipe_words(diameter_in, count, reach.length_ft, invert_ft, end_ft)
     sizes.words[f"Inlet of {reach.name}"] = (
         f"An inlet with a sump, at {collector.bed_ft:.2f} ft, for {flow_cfs:,.1f} cfs"

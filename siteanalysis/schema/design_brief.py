@@ -69,6 +69,7 @@ class DesignDefaults(TomlTable):
     least_paving_pct: Annotated[Positive, Field(ge=0.3, le=5)]
     ramp_pct: Annotated[Positive, Field(ge=2, le=15)]
     highest_fill_ft: Annotated[Positive, Field(le=50)]
+    pond_fill_ft: Annotated[Positive, Field(le=50)]
     first_flush_in: Annotated[Positive, Field(le=5)]
     tracking_pad_ft: Annotated[Positive, Field(le=200)]
     ditch_check_fall_ft: Annotated[Positive, Field(ge=0.5)]

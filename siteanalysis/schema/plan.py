@@ -13,6 +13,8 @@ SHAPES_FILE = Path("design.gpkg")
 GRADING_FILE = Path("grading.tif")
 # The room that is opened beside a pipe, an apron or a crib.
 DUG_AROUND_FT = 3.0
+# The limits of disturbance lie this far outside all that is dug.
+LIMITS_MARGIN_FT = 1.5
 
 
 def own_layer(name: str) -> Layer:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 import shapely
@@ -40,6 +40,7 @@ from siteanalysis.design.regrading.pad import (
     steps_at_gates,
 )
 from siteanalysis.design.regrading.passages import Passage, passages, with_sump
+from siteanalysis.design.regrading.rising_outlets import Relief
 from siteanalysis.design.service_areas import ServiceArea
 from siteanalysis.design.sewer_tree import joined
 from siteanalysis.design.siting import LEAST_PIPE_SLOPE, Request
@@ -54,7 +55,11 @@ _WAY_HALF_WIDTH_FT = 7.0
 # Less run-on than this share of the pad's area is let onto it.
 _ADMITTED_SHARE, _LEAST_PIPED_ACRES = 0.5, 0.75
 _USUAL_CFS_PER_ACRE, _LEAST_SHED_SHARE = 4.0, 0.3
-_USED_OF_MISSED = 0.7
+_USED_OF_MISSED, _SAME_SHARE = 0.7, 0.04
+# An open basin also holds the rain on itself, which the first guess at its duty leaves out.
+_OWN_RAIN = 1.14
+# Half the width of the least open basin, to the toes of its banks.
+_LEAST_OPEN_RADIUS_FT = 35.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,8 +68,9 @@ class PadChoices:
 
     So next to nothing misses its basin.
     `duty` is what a trial has shown. `scale` enlarges the basin, and `admitted` the run-on that is
-    let onto the pad. `annexed` is ground that is added to it. An outfall that ends on `shunned`
-    ground was found to leave by the wrong outlet. `least_live_ft` gives an outfall more head.
+    let onto the pad. `annexed` is ground that is added to it, and `reliefs` is water that is piped
+    from its foot. An outfall that ends on `shunned` ground was found to leave by the wrong outlet.
+    `least_live_ft` gives an outfall more head.
     """
 
     is_closed: bool = False
@@ -74,6 +80,7 @@ class PadChoices:
     admitted: float = 1
     least_live_ft: float = 0
     annexed: Geometry = field(default_factory=shapely.Polygon)
+    reliefs: tuple[Relief, ...] = ()
     shunned: Geometry = field(default_factory=shapely.Polygon)
 
 
@@ -85,7 +92,10 @@ def can_be_regraded(land: Land) -> bool:
 
 
 def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
-    """Return the lowest pad that has a basin, or else a layout that says why none does."""
+    """Return the lowest pad that has a basin, or else a layout that says why none does.
+
+    Fill costs far less than a vault, so a pad is raised some way for an open basin's sake.
+    """
     outline = pad_outline(land, loads, choices.annexed, repaves=choices.is_closed)
     if outline.is_empty:
         return Layout(land=land)
@@ -94,10 +104,12 @@ def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
     # More is let on from ground that sheds little.
     shed_share = run_on_peak_cfs(land.trial, 1) / _USUAL_CFS_PER_ACRE
     least_acres /= min(max(shed_share, _LEAST_SHED_SHARE), 1)
-    ways = passages(land, loads, outline, choices.admitted * least_acres)
+    ways = passages(land, loads, outline, choices.admitted * least_acres, choices.reliefs)
     site, reasons = _PadSite(land, loads, outline, ways, choices), list[str]()
     levels = site.levels
     outlets = levels.outlets()[:2]
+    if layout := next(filter(None, map(site.with_open_basin, outlets)), None):
+        return layout
     if outlets and not levels.is_cheap(outlets[0], levels.levels_ft(outlets[0])[0]):
         layout = site.soakaway(outlets[0])
         if layout.basins:
@@ -123,6 +135,7 @@ class _PadSite:
     outline: Geometry
     ways: list[Passage]
     choices: PadChoices
+    _duties: dict[tuple[str, int], Duty] = field(default_factory=dict)
 
     @cached_property
     def levels(self) -> PadLevels:
@@ -142,6 +155,28 @@ class _PadSite:
         ways = shapely.union_all([each.way.simplify(1) for each in self.ways])
         return ways.buffer(_WAY_HALF_WIDTH_FT, 2)
 
+    @cached_property
+    def _has_open_room(self) -> bool:
+        room = self.land.free - self.outline.buffer(FROM_PAD_FT, 2)
+        is_allowed = any(section.kind != "buried" for section, _ in options(self.land))
+        return is_allowed and not room.buffer(-_LEAST_OPEN_RADIUS_FT, 2).is_empty
+
+    def with_open_basin(self, outlet: PadOutlet) -> Layout | None:
+        """Return the lowest pad with an open basin, if its fill costs less than a vault."""
+        if self.choices.is_closed or not self._has_open_room:
+            return None
+        levels_ft = self.levels.worth_a_pond_ft(outlet)
+
+        @cache
+        def at(level_ft: float) -> Layout | None:
+            layout = self.layout(outlet, level_ft, is_open=True)
+            return layout if layout.basins else None
+
+        # Where neither the lowest nor the highest has room, none between them is tried.
+        if not any(map(at, levels_ft[:1] + levels_ft[-1:])):
+            return None
+        return next(filter(None, map(at, levels_ft)))
+
     def soakaway(self, outlet: PadOutlet) -> Layout:
         """Return a layout with a bed that needs no fall, and so can lie under all of the paving."""
         if not any(s.soaks_in_per_h and s.kind == "buried" for s, _ in options(self.land)):
@@ -150,7 +185,14 @@ class _PadSite:
         level_ft = self.levels.ground_ft[0] - _SOAKAWAY_UNDER_FT - head_ft
         return self.layout(outlet, level_ft, is_soakaway=True)
 
-    def layout(self, outlet: PadOutlet, level_ft: float, *, is_soakaway: bool = False) -> Layout:
+    def layout(
+        self,
+        outlet: PadOutlet,
+        level_ft: float,
+        *,
+        is_soakaway: bool = False,
+        is_open: bool = False,
+    ) -> Layout:
         """Return the first basin that fits at a level, with the pad graded to it."""
         pad = pad_at(self.land, self.outline, level_ft, self._floors, outlet.lowest_xy)
         if pad.outline.is_empty:
@@ -158,6 +200,10 @@ class _PadSite:
         land = self._with_sumps(roughly_graded(self.land.surface, pad))
         area = self._service_area(land, pad, outlet)
         requests = list(self._requests(land, pad, area))
+        if is_open:
+            requests = [each for each in requests if each.section.kind != "buried"]
+        elif not land.trial.file.design.practice:
+            requests = [each for each in requests if each.section.kind == "buried"]
         if is_soakaway:
             duty = requests[0].duty.with_no_outflow() if requests else None
             requests = [
@@ -171,7 +217,8 @@ class _PadSite:
                 return self._graded(
                     land.with_works(shapely.Polygon(), found[1]), pad, found[0], area
                 )
-        return Layout(land=self.land, shortfalls=[shortfalls.no_room(land, area, requests)])
+        reasons = [] if is_open else [shortfalls.no_room(land, area, requests)]
+        return Layout(land=self.land, shortfalls=reasons)
 
     def _with_sumps(self, surface: Grid) -> Land:
         room = polygonal(self.land.site - self.outline)
@@ -202,34 +249,36 @@ class _PadSite:
         )
 
     def _requests(self, land: Land, pad: Pad, area: ServiceArea) -> Iterator[Request]:
-        removal_pct = required_removal_pct(land.trial) / max(
-            area.share - self._spare_share / 2, 0.1
-        )
-        served = self.loads.where(area.is_served)
-        duty = self.choices.duty or estimated_duty(
-            land.trial, served, area.outlet, min(removal_pct, MOST_SETTLED_PCT)
-        )
+        duty = self.choices.duty or self._estimated_duty(area)
         pipes = shapely.union_all(self._culverts).buffer(2 * WITHIN_PAD_FT, 2)
         under = pad.outline.buffer(-WITHIN_PAD_FT) - pipes
         taken = shapely.union_all([self.outline.buffer(FROM_PAD_FT, 2), pipes, self._open_ways])
-        is_chosen = land.trial.file.design.practice is not None
         for section, room in options(land):
             is_buried = section.kind == "buried"
             least_ft = 0 if section.soaks_in_per_h else _LEAST_LIVE_FT
-            if is_buried or is_chosen or not self.choices.is_closed:
-                yield Request(
-                    section=section,
-                    duty=duty,
-                    room=polygonal(room & under if is_buried else room - taken),
-                    highest_ft=area.highest_ft,
-                    inflow_xy=area.inflow_xy,
-                    daylights_xy=area.daylights_xy,
-                    drained=area.drained,
-                    scale=self.choices.scale,
-                    live_range_ft=(max(least_ft, self.choices.least_live_ft), np.inf),
-                    laid=self._culverts,
-                    pin=land.pin_near(area.inflow_xy, []),
-                )
+            yield Request(
+                section=section,
+                duty=duty,
+                room=polygonal(room & under if is_buried else room - taken),
+                highest_ft=area.highest_ft,
+                inflow_xy=area.inflow_xy,
+                daylights_xy=area.daylights_xy,
+                drained=area.drained,
+                scale=self.choices.scale * (1 if is_buried or self.choices.duty else _OWN_RAIN),
+                live_range_ft=(max(least_ft, self.choices.least_live_ft), np.inf),
+                laid=self._culverts,
+                pin=land.pin_near(area.inflow_xy, []),
+            )
+
+    def _estimated_duty(self, area: ServiceArea) -> Duty:
+        """Levels that take the same ground share a duty, and so the sizes that are found for it."""
+        trial, served = self.land.trial, self.loads.where(area.is_served)
+        key = area.outlet, round(float(np.log(served.acres.sum() + 0.01)) / _SAME_SHARE)
+        if key not in self._duties:
+            removal_pct = required_removal_pct(trial) / max(area.share - self._spare_share / 2, 0.1)
+            removal_pct = min(removal_pct, MOST_SETTLED_PCT)
+            self._duties[key] = estimated_duty(trial, served, area.outlet, removal_pct)
+        return self._duties[key]
 
     @property
     def _spare_share(self) -> float:

@@ -1,7 +1,7 @@
 """How the water that crossed a pad's ground gets past it: around its foot, or in a culvert."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +16,7 @@ from siteanalysis.design.grading import Graded, Patch
 from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.regrading.pad import CURB_FT, Floor
+from siteanalysis.design.regrading.rising_outlets import Relief
 from siteanalysis.measure.cells import burn
 from siteanalysis.measure.ground.routing import FlowDirections
 from siteanalysis.terrain import network
@@ -33,6 +34,7 @@ _RISES_FT = (1.5, 2, 2.5, 3, 4, 5, 6)
 # Under inlet control, with water 1.3 diameters deep, a barrel takes about 4 D^2.5 cfs.
 _HEADWATER_RISES, _INLET_CFS = 1.3, 4.0
 _WIDEST_DITCH_FT, _LEAST_DITCH_FT = 60.0, 2.0
+_LEAST_RELIEF_HEAD_FT, _MOST_ENDS = 0.75, 8
 _SUMP_FT, _SUMP_SLOPE = 3.0, 2.0
 
 
@@ -57,12 +59,18 @@ class Passage:
     culvert: Culvert | None = None
 
 
-def passages(land: Land, loads: Loads, outline: Geometry, least_acres: float) -> list[Passage]:
-    """Return the way past a pad of each draw that brings it some acres or more."""
+def passages(
+    land: Land, loads: Loads, outline: Geometry, least_acres: float, reliefs: Sequence[Relief]
+) -> list[Passage]:
+    """Return the way past a pad of each draw that brings it some acres, and of each relief."""
     blockage, found = _Blockage(land, outline), list[Passage]()
     for entry, acres in blockage.entries(loads, least_acres):
         laid = [each.culvert.line for each in found if each.culvert]
         if passage := blockage.passage(entry, acres, laid):
+            found.append(passage)
+    for relief in reliefs:
+        laid = [each.culvert.line for each in found if each.culvert]
+        if passage := blockage.relief(relief, laid):
             found.append(passage)
     return found
 
@@ -154,6 +162,32 @@ class _Blockage:
         ways = [self._drawn(onward), self._drawn(around[:12]), *ends_of(line)]
         return Passage(acres=acres, floors=floors, way=shapely.union_all(ways), culvert=culvert)
 
+    def relief(self, relief: Relief, laid: list[Geometry]) -> Passage | None:
+        """Lay the shortest pipe that has the fall, from a sump to the foot of the pad elsewhere."""
+        land, inlet = self.land, self._on_foot(relief.xy, laid)
+        rise_ft, spill_ft = self._rise_ft(relief.acres), self._ground_ft(inlet)
+        rings = [part.exterior for part in parts(self._foot, 2)]
+        xy = np.vstack([points_along(ring, _ENDS_APART_FT) for ring in rings])
+        xy = xy[shapely.contains_xy(relief.onto - land.paved, xy)]
+        lengths_ft, ends_ft = np.hypot(*(xy - inlet.coords[0]).T), land.ground_ft(xy)
+        heads_ft = spill_ft - ends_ft - LEAST_CULVERT_SLOPE * lengths_ft
+        needed_ft = min(_HEADWATER_RISES * rise_ft, float(np.nanmax(heads_ft, initial=0)))
+        ends = np.flatnonzero((heads_ft >= needed_ft) & (lengths_ft > _LEAST_CULVERT_FT))
+        if needed_ft < _LEAST_RELIEF_HEAD_FT:
+            return None
+        for end in ends[np.argsort(lengths_ft[ends], kind="stable")][:_MOST_ENDS]:
+            if line := self._clear_way(inlet, shapely.Point(xy[end]), laid):
+                culvert = Culvert(
+                    line=line,
+                    invert_ft=math.ceil(100 * (spill_ft - needed_ft)) / 100,
+                    end_ft=round(float(ends_ft[end]), 2),
+                    rise_ft=rise_ft,
+                    spill_ft=math.floor(100 * spill_ft) / 100,
+                )
+                way, floors = shapely.union_all(ends_of(line)), [self._over_pipe(culvert)]
+                return Passage(acres=relief.acres, floors=floors, way=way, culvert=culvert)
+        return None
+
     def _rise_ft(self, acres: float) -> float:
         needed_ft = (run_on_peak_cfs(self.land.trial, acres) / _INLET_CFS) ** 0.4
         return next((rise_ft for rise_ft in _RISES_FT if rise_ft >= needed_ft), _RISES_FT[-1])
@@ -177,6 +211,9 @@ class _Blockage:
         end = self._on_foot(xy[(~shapely.contains_xy(self._foot, xy)).argmax()], laid)
         if inlet.distance(end) < _LEAST_CULVERT_FT:
             return None
+        return self._clear_way(inlet, end, laid)
+
+    def _clear_way(self, inlet: Geometry, end: Geometry, laid: list[Geometry]) -> Geometry | None:
         ways = self.land.ways_between(inlet, end)
         clear = (way for way in ways if self.land.is_apart(way, laid))
         return next((way for way in clear if self.land.can_lay(way & self.land.site)), None)

@@ -35,7 +35,7 @@ def structures_beyond(
     runs = [*layers.reach_lines.values(), *(sewer.geometry for sewer in layers.proposed_sewers)]
     pipes = [Line(line) for run in runs for line in parts(run - held, 1)]
     drawn = [strips_of(pipes, TRENCH_WIDTHS_FT[1]), *layers.pond_outlines.values()]
-    ground = polygonal(shapely.union_all(drawn) - held)
+    ground: Geometry = polygonal(shapely.union_all(drawn) - held)
     sqft = ground.area
     undrawn_sqft = sum(p.stage_area[-1][1] for p in file.pond if p.stage_area and not p.outline)
     if undrawn_sqft > disturbed.area:

@@ -25,7 +25,7 @@ from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.layers import Named
-from siteanalysis.schema.plan import DUG_AROUND_FT, GRADING_FILE, Plan, own_layer
+from siteanalysis.schema.plan import DUG_AROUND_FT, GRADING_FILE, LIMITS_MARGIN_FT, Plan, own_layer
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.soil_loss import SedimentPractice, SoilLossPlan
 from siteanalysis.schema.study import GradingLayer
@@ -125,7 +125,7 @@ class Trials:
         drawn = self._drawn_limits
         dug = [each.geometry for layer in _DUG_LAYERS for each in plan.on_layer(layer)]
         works = shapely.union_all([plan.graded, *(shape.buffer(DUG_AROUND_FT, 2) for shape in dug)])
-        on_site = simplified(works.buffer(1.5, 2), 0.5) & self.site.prepared.outline
+        on_site = simplified(works.buffer(LIMITS_MARGIN_FT, 2), 0.5) & self.site.prepared.outline
         # Past the lot line, only the trench itself is opened.
         trenches = [shape if shape.area else strip(shape, TRENCH_WIDTHS_FT[0]) for shape in dug]
         return polygonal(shapely.union_all([drawn, on_site, *trenches]))
