@@ -42,7 +42,7 @@ def erosion_controls(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
         *basins,
         *_at_the_limits(land, trial, held),
         *_ditch_checks(land, plan),
-        *_inlet_protection(land, trial),
+        *_inlet_protection(land, plan, trial),
         *_mat(land, plan, trial),
         *_tracking_pad(land, trial),
     ]
@@ -174,11 +174,12 @@ def _ditch_checks(land: Land, plan: Plan) -> list[Feature]:
     return checks
 
 
-def _inlet_protection(land: Land, trial: Trial) -> list[Feature]:
+def _inlet_protection(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
     """Protect each inlet but one that takes a draw, which would be dammed."""
     placed = [each for each in trial.after.placed if each.structure.node.kind == "pipe"]
     heads = [ends_of(p.structure.geometry)[0] for p in placed if p.intake.size]
-    heads = [head for head in heads if not (land.draws - trial.new_paving).contains(head)]
+    raised = shapely.union_all([trial.new_paving, *(pad.geometry for pad in plan.on_layer("pads"))])
+    heads = [head for head in heads if not (land.draws - raised).contains(head)]
     mouths = shapely.union_all([*heads, *(trial.layers.proposed_inlets or [])])
     return [
         Feature("inlet_protection", "", shape, "Inlet protection")

@@ -1,5 +1,6 @@
 """What a design says of itself: what it is, what it assumed, and what it does to the neighbors."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -41,6 +42,7 @@ def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
             *questions,
             *_overland_ways(land, plan, trial),
             *clearance_questions(land, plan),
+            *_kept_too_small(land, plan, trial),
         ],
         shortfalls=[*shortfalls, *plan.shortfalls],
     )
@@ -126,20 +128,23 @@ def _assumed(land: Land, plan: Plan) -> Iterator[str]:
             f"{defaults.ponding_h:g} hours."
         )
     if plan.practices and plan.practices.thermal and trial.file.practices.thermal is None:
-        yield "No temperature is modelled. The cooling is described for the reviewer."
+        yield "No temperature is modeled. The cooling is described for the reviewer."
 
 
 def _questions(land: Land, plan: Plan) -> Iterator[str]:
     brief, defaults = land.trial.file.design, land.defaults
+    unknown: dict[str, list[str]] = defaultdict(list)
     for pond in plan.ponds:
         xy = shapely.get_coordinates(plan.shape_of(pond.name).centroid)
         levels = dict(zip(("rock", "the water table"), land.levels_below_ft(xy), strict=True))
-        if unknown := [name for name, level_ft in levels.items() if np.isnan(level_ft).any()]:
-            yield (
-                f"What is the depth to {' and '.join(unknown)} at {pond.name}? "
-                "It was taken to be "
-                "ample. Give the depths under [practices]."
-            )
+        if names := [name for name, level_ft in levels.items() if np.isnan(level_ft).any()]:
+            unknown[" and ".join(names)].append(pond.name)
+    for what, ponds in unknown.items():
+        yield (
+            f"What is the depth to {what} at {' and '.join(ponds)}? It was taken to be ample. "
+            "Give the depths under [practices]."
+        )
+    for pond in plan.ponds:
         if past := list(_past_the_forebay(plan, pond.name)):
             yield (
                 f"Can {', '.join(past)} be led to the forebay of {pond.name}? As drawn, only the "
@@ -224,3 +229,18 @@ def _overland_ways(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
         way = network.path(flow.directions, start)[: int(_FOLLOWED_FT / flow.surface.cell_ft)]
         if shapely.contains_xy(buildings, flow.surface.centers(way)).any():
             yield f"{feature.name}: its overflow runs to a building."
+
+
+def _kept_too_small(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
+    """Tell of each of the engineer's own pipes and culverts that overflows in a sewer's storm."""
+    designed = {reach.name for reach in plan.reaches}
+    for reach in trial.run.runoff.reaches:
+        storms = [each for each in reach.storms if each.years <= land.defaults.sewer_years]
+        over = [each for each in storms if each.overtopping_cfs]
+        if over and reach.kind != "ditch" and reach.name not in designed:
+            storm = max(over, key=lambda each: each.years)
+            yield (
+                f"Can {reach.name} be larger? It is kept as it was given, and "
+                f"{storm.overtopping_cfs:,.1f} cfs overflow it in the {storm.years}-year storm. "
+                "Take it out of [[reach]] to have its size chosen."
+            )

@@ -3,7 +3,7 @@
 import numpy as np
 import shapely
 from scipy import ndimage
-from shapely.ops import nearest_points, substring
+from shapely.ops import substring
 
 from siteanalysis.core.geometry import ends_of, parts
 from siteanalysis.core.grid import Geometry, Grid
@@ -12,6 +12,7 @@ _STEP_FT, _ACROSS_FT, _LEAST_FENCE_FT = 2.0, 6.0, 8.0
 # Ground that falls less than this sheds water any way. Otherwise it has to cross the fence.
 _LEVEL_FT, _LEAST_CROSSING = 0.02, 0.25
 _PAD_FT, _PAD_WIDTH_FT = 50.0, 12.0
+_AS_NEAR_FT, _LEAST_GATE_FT = 1.0, 8.0
 
 
 def downhill_fences(disturbed: Geometry, ground: Grid, open_at: Geometry) -> list[Geometry]:
@@ -48,7 +49,22 @@ def entrance_pad(
         start, end = ends_of(drive)
         way = drive.reverse() if road.distance(end) < road.distance(start) else drive
     else:
-        inside = disturbed.point_on_surface()
-        gate, _ = nearest_points(disturbed.boundary, nearest_points(road, inside)[0])
-        way = shapely.LineString([gate, inside])
+        way = _way_in(disturbed, road, length_ft)
     return substring(way, 0, length_ft).buffer(width_ft / 2, cap_style="flat")
+
+
+def _way_in(disturbed: Geometry, road: Geometry, length_ft: float) -> Geometry:
+    """Return a line square to the edge that is nearest the road, or else in from that corner."""
+    edge = disturbed.boundary
+    near = shapely.line_merge(edge & road.buffer(edge.distance(road) + _AS_NEAR_FT))
+    gate = max(parts(near, 1), key=lambda line: line.length)
+    middle, (start, end) = gate.interpolate(0.5, normalized=True), ends_of(gate)
+    if start.distance(end) < _LEAST_GATE_FT:
+        return shapely.LineString([middle, disturbed.point_on_surface()])
+    east, north = np.subtract(end.coords[0], start.coords[0]) * length_ft / start.distance(end)
+    ways = [
+        shapely.LineString([middle, (middle.x - side * north, middle.y + side * east)])
+        for side in (1, -1)
+    ]
+    way = max(ways, key=lambda each: (each & disturbed).length)
+    return substring(way, 0, (way & disturbed).length)

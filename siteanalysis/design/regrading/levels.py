@@ -23,8 +23,8 @@ _LIFTS_FT = (2.4, 4.25, 6.5, 10.0, 15.0)
 _AMPLE_LIFT_FT = 6.5
 _SOAKING_LIFT_FT = 1.7
 _CHEAP_MEAN_FT, _CHEAP_MOST_FT = 0.75, 5.0
-# The deepest fill for a pond's sake, beside the mean.
-_WALL_TIMES = 2
+# The fill for a pond's sake on the lowest few hundredths of the ground, beside the mean.
+_WALL_TIMES, _LOW_PCT = 2, 5
 # An outfall ends where this share of its outlet's water left nearby, or it would be a new outlet.
 _NEARBY_FT, _LEFT_NEARBY_SHARE = 60.0, 0.07
 # What the storage costs that an outlet with no allowance would add, as a depth of fill.
@@ -134,7 +134,9 @@ class PadLevels:
     def worth_a_pond_ft(self, outlet: PadOutlet) -> list[float]:
         """Return the levels whose fill, and whose walls, cost less than burying the basin."""
         levels_ft, defaults = self.levels_ft(outlet), self.land.defaults
-        highest_ft = max(self.ground_ft[0] + _WALL_TIMES * defaults.pond_fill_ft, levels_ft[0])
+        highest_ft = max(
+            self.ground_ft[_LOW_PCT] + _WALL_TIMES * defaults.pond_fill_ft, levels_ft[0]
+        )
         highest_ft = min(highest_ft, self.ground_ft[0] + defaults.highest_fill_ft)
         return [
             ft

@@ -36,7 +36,7 @@ from siteanalysis.workflows.steps.erosion import measured_factors, placed_practi
 from siteanalysis.workflows.steps.site_memory import OpenSite
 
 _GRADING = GradingLayer(path=GRADING_FILE, z_units="ft", z_units_checked=True)
-_LEAST_DRAINED_SQFT = 100
+_LEAST_DRAINED_SQFT, _CRACK_FT = 100, 0.02
 _DUG_LAYERS = ("pipes", "aprons", "stone_cribs")
 
 
@@ -128,7 +128,9 @@ class Trials:
         on_site = simplified(works.buffer(LIMITS_MARGIN_FT, 2), 0.5) & self.site.prepared.outline
         # Past the lot line, only the trench itself is opened.
         trenches = [shape if shape.area else strip(shape, TRENCH_WIDTHS_FT[0]) for shape in dug]
-        return polygonal(shapely.union_all([drawn, on_site, *trenches]))
+        # A crack of no width would cross itself, once it is in the drawing's coordinates.
+        whole = shapely.union_all([drawn, on_site, *trenches]).buffer(_CRACK_FT, join_style="mitre")
+        return polygonal(whole.buffer(-_CRACK_FT, join_style="mitre"))
 
     @cached_property
     def _drawn_limits(self) -> Geometry:
