@@ -34,11 +34,12 @@ _LASTING = ("draws", "protected", "paved", "steep", "hollows", "levels_below")
 
 @dataclass(frozen=True, kw_only=True)
 class DrawnBrief:
-    """The shapes of the [design] table."""
+    """The shapes of the [design] table, and a plat's `lots`."""
 
     pond_at: list[Geometry]
     keep_clear: Geometry
     buildings: Geometry | None
+    lots: tuple[Geometry, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

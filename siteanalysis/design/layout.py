@@ -35,6 +35,8 @@ from siteanalysis.terrain import network
 
 _MOST_LOST_OF_THE_REST = 0.6
 _THIN_FT = 1.2
+# A vault has to get as much as some collectors do. To save one, a little more may be missed.
+_COLLECTORS_TO_A_VAULT, _STRETCH = 3, 1.12
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -204,7 +206,7 @@ def _with_collectors(
     open_land = layout.land.with_only(taken)
     pipes = [*(each.pipe for each in layout.collectors), *(each.outfall for each in basins)]
     found = collectors(open_land, area, loads, basins, pipes, choices.least_collected_share)
-    found = joined(open_land, found, pipes)
+    found = joined(open_land, _without_idle_vaults(found, loads, choices), pipes)
     surface, swales = land.surface, list[Swale]()
     for collector in found:
         for run in collector.runs:
@@ -217,6 +219,19 @@ def _with_collectors(
         layout, land=land, collectors=[*layout.collectors, *found], swales=[*layout.swales, *swales]
     )
     return layout, _past(loads, land, [swale.line.buffer(3) for swale in swales])
+
+
+def _without_idle_vaults(found: list[Collector], loads: Loads, choices: Choices) -> list[Collector]:
+    """Leave out the collectors of a buried basin that gets little, if that can be spared."""
+    least_share = _COLLECTORS_TO_A_VAULT * choices.least_collected_share
+
+    def is_idle(basin: Basin) -> bool:
+        share = sum(each.share for each in found if each.basin is basin)
+        return basin.pond.kind == "buried" and share < least_share
+
+    kept = [each for each in found if not is_idle(each.basin)]
+    missed_share = loads.share.sum() - sum(each.share for each in kept)
+    return kept if missed_share <= _STRETCH * choices.missed_share else found
 
 
 def _past(loads: Loads, land: Land, works: list[Geometry]) -> Loads:

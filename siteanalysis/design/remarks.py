@@ -9,6 +9,7 @@ import shapely
 from scipy import ndimage
 
 from siteanalysis.core.geometry import ends_of
+from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import CUFT_PER_CUYD, SQFT_PER_ACRE
 from siteanalysis.design.attempt import Attempt
 from siteanalysis.design.clearances import clearance_questions
@@ -145,6 +146,12 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
             "Give the depths under [practices]."
         )
     for pond in plan.ponds:
+        if count := _house_lots_under(land, plan.shape_of(pond.name)):
+            lots = "one of the lots" if count == 1 else f"{count} of the lots"
+            yield (
+                f"Can {pond.name} have an outlot or an easement? It lies on {lots}. If not, name "
+                "them as keep_clear under [design]."
+            )
         if past := list(_past_the_forebay(plan, pond.name)):
             yield (
                 f"Can {', '.join(past)} be led to the forebay of {pond.name}? As drawn, only the "
@@ -169,6 +176,11 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
             "Which of the impervious area is buildings? Pipes and vaults were let pass under any "
             "of it. Give buildings under [design]."
         )
+
+
+def _house_lots_under(land: Land, bank: Geometry) -> int:
+    buildings = land.brief.buildings or shapely.Polygon()
+    return sum(bool((lot & bank).area > 1 and (lot & buildings).area) for lot in land.brief.lots)
 
 
 def _past_the_forebay(plan: Plan, pond: str) -> Iterator[str]:

@@ -24,7 +24,7 @@ _GROWTH, _MOST_GROWTH, _SPARE = 1.25, 1.8, 1.05
 # Of the load that may miss every basin, the part that is given up at first, and at last.
 _LOST_OF_MISSED, _USED_OF_MISSED = 0.35, 0.8
 _SHUNNED_FT, _SAME_PLACE_FT, _MORE_HEAD_FT = 50.0, 15.0, 0.5
-_MOST_REPEATS = 3
+_MOST_REVISIONS, _MOST_REPEATS = 6, 3
 _MOST_LOST_SHARE, _LEAST_SHARE = 0.5, 0.0005
 
 
@@ -33,8 +33,11 @@ def attempts_on_the_ground(
 ) -> Iterator[Attempt]:
     """Yield layouts that leave the paving as it is."""
     choices = replace(_first_choices(land.trial), allows_thin=not can_be_regraded(land))
-    while True:
-        yield (tried := attempt(start, lay_out(land, loads, choices), try_plan))
+    tried = None
+    for _ in range(_MOST_REVISIONS):
+        layout = lay_out(land, loads, choices)
+        if not (tried and _is_alike(layout, tried.layout)):
+            yield (tried := attempt(start, layout, try_plan))
         if (following := _next_choices(choices, tried)) == choices:
             return
         if can_be_regraded(land) and tried.is_far_off:

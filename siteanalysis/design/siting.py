@@ -44,7 +44,9 @@ _VAULT_COVER_FT, _DEEPEST_VAULT_FT = 0.6, 15.0
 _LAND_CUFT_PER_SQFT = 1.5
 _PIPE_CUFT_PER_FT = 120.0
 _PINNED_CUFT_PER_FT = 5000.0
-_VAULT_CUFT_PER_SQFT = 30.0
+_VAULT_CUFT_PER_SQFT, _SKEW_TIMES = 30.0, 1.05
+# Ground that is opened only to bury a basin sheds sediment that may miss it.
+_OPENED_CUFT_PER_SQFT = 10.0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -113,12 +115,10 @@ class Siting:
             offset_ft, least = section.base_offset_ft, section.least_core
             aspects = _VAULT_ASPECTS if section.kind == "buried" else _ASPECTS
             cores = dict.fromkeys(core_of(sqft, offset_ft, aspect, least) for aspect in aspects)
-            found = [
-                self._best(replace(core, heading=heading), section)
-                for core in cores
-                for heading in self._headings
-            ]
-            yield from sorted(filter(None, found), key=lambda each: each.cost_cuft)[:6]
+            for headings in self._headings(section):
+                turned = [replace(core, heading=heading) for core in cores for heading in headings]
+                found = filter(None, (self._best(core, section) for core in turned))
+                yield from sorted(found, key=lambda each: each.cost_cuft)[:6]
 
     def sections(self) -> list[Section]:
         """Return the sections that the fall to daylight allows, the deepest first."""
@@ -150,12 +150,30 @@ class Siting:
         drains_ft = self._drains_to_ft(self.request.inflow_xy[None]).min(initial=math.inf)
         return float(self.request.highest_ft - drains_ft)
 
+    def _headings(self, section: Section) -> list[list[float]]:
+        """Return the turns to try. Under paving any place is as good, so square ones come first."""
+        if section.kind != "buried" or not self._is_disturbed:
+            return [self._turns]
+        square = self._turns[:: _TURNS // 2]
+        return [square, [turn for turn in self._turns if turn not in square]]
+
     @cached_property
-    def _headings(self) -> list[float]:
+    def _turns(self) -> list[float]:
         """Even turns from the lot's longest side."""
         corners = shapely.get_coordinates(shapely.oriented_envelope(self.land.site))
         east, north = corners[1] - corners[0]
         return [math.atan2(north, east) + turn * math.pi / _TURNS for turn in range(_TURNS)]
+
+    @cached_property
+    def _is_disturbed(self) -> bool:
+        """Whether all of the room is."""
+        return bool((self.request.room - self.land.trial.disturbed).area < 1)
+
+    @cached_property
+    def _untouched(self) -> Grid:
+        """Ones where the work leaves the ground alone."""
+        sheet = self.land.sheet
+        return sheet.holding(1.0 - burn(sheet, [self.land.trial.disturbed], by_centers=True))
 
     @cached_property
     def _clearance_ft(self) -> Grid:
@@ -226,9 +244,10 @@ class Siting:
         tops_ft = (high_ft + above_ft)[:, None]
         if is_buried:
             is_possible &= (rims_ft - tops_ft).max(axis=1) <= _DEEPEST_VAULT_FT
-            cost_cuft = core.polygon.area * (
-                _VAULT_CUFT_PER_SQFT + (rims_ft - tops_ft).mean(axis=1)
-            )
+            dug_ft = (rims_ft - tops_ft).mean(axis=1)
+            dug_ft += _OPENED_CUFT_PER_SQFT * _under(self._untouched, rims_xy).mean(axis=1)
+            skew = 1 if core.heading in self._turns[:: _TURNS // 2] else _SKEW_TIMES
+            cost_cuft = core.polygon.area * (_VAULT_CUFT_PER_SQFT * skew + dug_ft)
         else:
             ties_in, cost_cuft = self._tie_in(core, section, rims_xy, outward, tops_ft)
             is_possible &= ties_in

@@ -47,7 +47,7 @@ def entrance_pad(
     if lines:
         drive = min(lines, key=road.distance)
         start, end = ends_of(drive)
-        way = drive.reverse() if road.distance(end) < road.distance(start) else drive
+        way: Geometry = drive.reverse() if road.distance(end) < road.distance(start) else drive
     else:
         way = _way_in(disturbed, road, length_ft)
     return substring(way, 0, length_ft).buffer(width_ft / 2, cap_style="flat")
@@ -63,7 +63,7 @@ def _way_in(disturbed: Geometry, road: Geometry, length_ft: float) -> Geometry:
         return shapely.LineString([middle, disturbed.point_on_surface()])
     east, north = np.subtract(end.coords[0], start.coords[0]) * length_ft / start.distance(end)
     ways = [
-        shapely.LineString([middle, (middle.x - side * north, middle.y + side * east)])
+        shapely.LineString([middle.coords[0], (middle.x - side * north, middle.y + side * east)])
         for side in (1, -1)
     ]
     way = max(ways, key=lambda each: (each & disturbed).length)

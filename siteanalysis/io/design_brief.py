@@ -7,11 +7,13 @@ from pathlib import Path
 
 import shapely
 
+from siteanalysis.core.grid import Geometry
 from siteanalysis.design.land import DrawnBrief
 from siteanalysis.io.files.inputs import record_file
 from siteanalysis.io.files.text import read_toml
 from siteanalysis.io.files.toml_tables import validated
 from siteanalysis.io.site import SiteReader
+from siteanalysis.io.works import read_lots
 from siteanalysis.schema.design_brief import DesignDefaults
 from siteanalysis.schema.input_log import InputLog
 from siteanalysis.schema.proposal import SiteFile
@@ -30,7 +32,7 @@ def read_defaults(path: Path | None, log: InputLog) -> DesignDefaults:
     return validated(DesignDefaults, tomllib.loads(text) | own, path)
 
 
-def read_brief(file: SiteFile, reader: SiteReader) -> DrawnBrief:
+def read_brief(file: SiteFile, reader: SiteReader, site: Geometry) -> DrawnBrief:
     """Read the shapes. Unless they are given, buildings are the impervious layers so named."""
     brief, paved = file.design, file.proposal.impervious
     buildings = brief.buildings
@@ -41,4 +43,5 @@ def read_brief(file: SiteFile, reader: SiteReader) -> DrawnBrief:
         pond_at=reader.places(brief.pond_at, "design.pond_at") if brief.pond_at else [],
         keep_clear=shapely.union_all(clear),
         buildings=reader.area(buildings, "design.buildings") if buildings else None,
+        lots=tuple(read_lots(file, reader, site)),
     )

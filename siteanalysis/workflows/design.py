@@ -80,7 +80,7 @@ def design_site(
     land = Land(
         trial=trials(Plan())[1] if trials.pinned else trial,
         surface=starting_surface(site),
-        brief=read_brief(file, site.reader),
+        brief=read_brief(file, site.reader, site.prepared.outline),
         defaults=read_defaults(file.design.defaults, log),
         taken=shapely.Polygon(),
     )

@@ -110,13 +110,12 @@ def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
     outlets = levels.outlets()[:2]
     if layout := next(filter(None, map(site.with_open_basin, outlets)), None):
         return layout
-    if outlets and not levels.is_cheap(outlets[0], levels.levels_ft(outlets[0])[0]):
-        layout = site.soakaway(outlets[0])
-        if layout.basins:
-            return layout
+    soakaway = cache(lambda: site.soakaway(outlets[0]))
     for outlet in outlets:
         reason = list[str]()
         for level_ft in levels.levels_ft(outlet):
+            if not levels.is_cheap(outlet, level_ft) and soakaway().basins:
+                return soakaway()
             if (fill_ft := level_ft - levels.ground_ft[0]) > land.defaults.highest_fill_ft:
                 reason.append(shortfalls.too_much_fill(land, outlet.name, fill_ft))
                 break

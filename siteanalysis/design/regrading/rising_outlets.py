@@ -69,10 +69,10 @@ def relief_for(trial: Trial, pad: Geometry, outlet: str) -> Relief | None:
     flow = trial.after.flow.routing
     foot = pad.buffer(_AT_THE_FOOT_FT, 2) - pad.buffer(_PAST_THE_WALL_FT, 2)
     foot &= trial.drained_after(outlet)
-    cells = np.flatnonzero(burn(flow.surface, [foot], by_centers=True)) if foot.area else []
+    cells = np.flatnonzero(burn(flow.surface, [foot], by_centers=True))
     served = trial.outlets_below(pond.name for pond in trial.run.runoff.ponds)
     onto = turned_from(trial, outlet) or min(served, default=None)
-    if not (len(cells) and onto):
+    if not (cells.size and onto):
         return None
     counts = flow.flow_accumulation.ravel()[cells]
     # The higher up that it is caught, the more fall its pipe has.
