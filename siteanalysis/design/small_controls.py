@@ -47,24 +47,22 @@ def entrance_pad(
     if lines:
         drive = min(lines, key=road.distance)
         start, end = ends_of(drive)
-        way: Geometry = drive.reverse() if road.distance(end) < road.distance(start) else drive
+        way = drive.reverse() if road.distance(end) < road.distance(start) else drive
     else:
         way = _way_in(disturbed, road, length_ft)
     return substring(way, 0, length_ft).buffer(width_ft / 2, cap_style="flat")
 
 
-def _way_in(disturbed: Geometry, road: Geometry, length_ft: float) -> Geometry:
-    """Return a line square to the edge that is nearest the road, or else in from that corner."""
+def _way_in(disturbed: Geometry, road: Geometry, length_ft: float) -> shapely.LineString:
+    """Return a line in from the edge that is nearest the road: square to it, if that has room."""
     edge = disturbed.boundary
     near = shapely.line_merge(edge & road.buffer(edge.distance(road) + _AS_NEAR_FT))
     gate = max(parts(near, 1), key=lambda line: line.length)
     middle, (start, end) = gate.interpolate(0.5, normalized=True), ends_of(gate)
-    if start.distance(end) < _LEAST_GATE_FT:
-        return shapely.LineString([middle, disturbed.point_on_surface()])
-    east, north = np.subtract(end.coords[0], start.coords[0]) * length_ft / start.distance(end)
-    ways = [
-        shapely.LineString([middle.coords[0], (middle.x - side * north, middle.y + side * east)])
-        for side in (1, -1)
-    ]
-    way = max(ways, key=lambda each: (each & disturbed).length)
-    return substring(way, 0, (way & disturbed).length)
+    if (width_ft := start.distance(end)) >= _LEAST_GATE_FT:
+        east, north = np.subtract(end.coords[0], start.coords[0]) * length_ft / width_ft
+        for side in (1, -1):
+            inner = shapely.Point(middle.x - side * north, middle.y + side * east)
+            if disturbed.buffer(_AS_NEAR_FT).covers(way := shapely.LineString([middle, inner])):
+                return way
+    return shapely.LineString([middle, disturbed.point_on_surface()])
