@@ -19,7 +19,7 @@ from siteanalysis.design.shortfalls import if_they_apply, on_barred_ground, what
 from siteanalysis.design.sizing import Sizes
 from siteanalysis.schema.plan import Plan
 
-_MOST_ON_THE_GROUND, _BEFORE_REGRADING, _MOST_PADS = 5, 3, 5
+_MOST_ON_THE_GROUND, _BEFORE_REGRADING, _MOST_PADS = 5, 3, 6
 MOST_LAYOUTS = _BEFORE_REGRADING + _MOST_PADS
 
 

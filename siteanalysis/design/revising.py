@@ -24,7 +24,7 @@ _GROWTH, _MOST_GROWTH, _SPARE = 1.25, 1.8, 1.05
 # Of the load that may miss every basin, the part that is given up at first, and at last.
 _LOST_OF_MISSED, _USED_OF_MISSED = 0.35, 0.8
 _SHUNNED_FT, _SAME_PLACE_FT, _MORE_HEAD_FT = 50.0, 15.0, 0.5
-_MOST_REVISIONS, _MOST_REPEATS = 6, 3
+_MOST_REVISIONS, _MOST_REPEATS = 6, 5
 _MOST_LOST_SHARE, _LEAST_SHARE = 0.5, 0.0005
 
 
@@ -54,6 +54,9 @@ def attempts_on_a_pad(
         layout = lay_out_pad(land, loads, choices)
         if tried and _is_alike(layout, tried.layout):
             repeats += 1
+            if choices.is_closed:
+                choices = _another_way_out(choices, tried)
+                continue
         else:
             yield (tried := attempt(start, layout, try_plan))
         if not (regraded := layout.regraded):
@@ -68,6 +71,14 @@ def _is_alike(layout: Layout, other: Layout) -> bool:
     pipes = [[collector.pipe for collector in each.collectors] for each in (layout, other)]
     is_same = basins[0] == basins[1] and pipes[0] == pipes[1]
     return is_same and np.array_equal(*heights_ft, equal_nan=True)
+
+
+def _another_way_out(choices: PadChoices, tried: Attempt) -> PadChoices:
+    """Where nothing else changes a pad, soak its water in, and then try the next outlet."""
+    if not choices.soaks_away:
+        return replace(choices, soaks_away=True)
+    (area,) = tried.layout.served.values()
+    return PadChoices(is_closed=True, shunned=choices.shunned | area.drained)
 
 
 def _relieved(land: Land, choices: PadChoices, trial: Trial, pad: Regraded) -> PadChoices:

@@ -20,6 +20,7 @@ from siteanalysis.terrain import network
 
 # From the place where the outfall ends to the pad, in the order that they are tried.
 _LIFTS_FT = (2.4, 4.25, 6.5, 10.0, 15.0)
+_FILLED_PCTS = [3, 10, 25]
 _AMPLE_LIFT_FT = 6.5
 _SOAKING_LIFT_FT = 1.7
 _CHEAP_MEAN_FT, _CHEAP_MOST_FT = 0.75, 5.0
@@ -126,7 +127,8 @@ class PadLevels:
         levels_ft += [
             levels_ft[-1] + ft for ft in _LIFTS_FT[: 2 * (levels_ft[-1] == self.ground_ft[0])]
         ]
-
+        # Where a gully lies under the pad, those are all too deep for a basin in the rest of it.
+        levels_ft += [ft for ft in self.ground_ft[_FILLED_PCTS] if ft > levels_ft[-1] + 1]
         ample_ft = max(outlet.lowest_ft + _AMPLE_LIFT_FT, self.ground_ft[0])
         cheap_ft = [ft for ft in levels_ft if ft <= ample_ft and self.is_cheap(outlet, ft)]
         return [float(ft) for ft in levels_ft if ft >= max(cheap_ft, default=-np.inf)]

@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import ends_of, polygonal
-from siteanalysis.core.grid import Geometry, Grid
+from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design import shortfalls
 from siteanalysis.design.basin_plan import Basin, dug_basin
@@ -39,7 +39,13 @@ from siteanalysis.design.regrading.pad import (
     roughly_graded,
     steps_at_gates,
 )
-from siteanalysis.design.regrading.passages import Passage, passages, with_sump
+from siteanalysis.design.regrading.passages import (
+    Passage,
+    flow_past,
+    lines_of,
+    passages,
+    with_sumps,
+)
 from siteanalysis.design.regrading.rising_outlets import Relief
 from siteanalysis.design.service_areas import ServiceArea
 from siteanalysis.design.sewer_tree import joined
@@ -70,11 +76,12 @@ class PadChoices:
     `duty` is what a trial has shown. `scale` enlarges the basin, and `admitted` the run-on that is
     let onto the pad. `annexed` is ground that is added to it, and `reliefs` is water that is piped
     from its foot. An outfall that ends on `shunned` ground was found to leave by the wrong outlet.
-    `least_live_ft` gives an outfall more head.
+    `least_live_ft` gives an outfall more head. One that `soaks_away` does so if it can.
     """
 
     is_closed: bool = False
     joins_inlets: bool = True
+    soaks_away: bool = False
     duty: Duty | None = None
     scale: float = 1
     admitted: float = 1
@@ -114,7 +121,8 @@ def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
     for outlet in outlets:
         reason = list[str]()
         for level_ft in levels.levels_ft(outlet):
-            if not levels.is_cheap(outlet, level_ft) and soakaway().basins:
+            is_dear = choices.soaks_away or not levels.is_cheap(outlet, level_ft)
+            if is_dear and soakaway().basins:
                 return soakaway()
             if (fill_ft := level_ft - levels.ground_ft[0]) > land.defaults.highest_fill_ft:
                 reason.append(shortfalls.too_much_fill(land, outlet.name, fill_ft))
@@ -147,7 +155,7 @@ class _PadSite:
 
     @cached_property
     def _culverts(self) -> list[Geometry]:
-        return [each.culvert.line for each in self.ways if each.culvert]
+        return lines_of(self.ways)
 
     @cached_property
     def _open_ways(self) -> Geometry:
@@ -196,13 +204,17 @@ class _PadSite:
         pad = pad_at(self.land, self.outline, level_ft, self._floors, outlet.lowest_xy)
         if pad.outline.is_empty:
             return Layout(land=self.land)
-        land = self._with_sumps(roughly_graded(self.land.surface, pad))
+        land = with_sumps(
+            self.land, roughly_graded(self.land.surface, pad), self.outline, self.ways
+        )
         area = self._service_area(land, pad, outlet)
         requests = list(self._requests(land, pad, area))
         if is_open:
             requests = [each for each in requests if each.section.kind != "buried"]
         elif not land.trial.file.design.practice:
             requests = [each for each in requests if each.section.kind == "buried"]
+        if self.choices.soaks_away:
+            requests.sort(key=lambda each: not each.section.soaks_in_per_h)
         if is_soakaway:
             duty = requests[0].duty.with_no_outflow() if requests else None
             requests = [
@@ -219,18 +231,9 @@ class _PadSite:
         reasons = [] if is_open else [shortfalls.no_room(land, area, requests)]
         return Layout(land=self.land, shortfalls=reasons)
 
-    def _with_sumps(self, surface: Grid) -> Land:
-        room = polygonal(self.land.site - self.outline)
-        for culvert in filter(None, (each.culvert for each in self.ways)):
-            surface = with_sump(surface, culvert, room).surface
-        return self.land.with_works(shapely.Polygon(), surface)
-
     def _service_area(self, land: Land, pad: Pad, outlet: PadOutlet) -> ServiceArea:
-        grid, loads = land.trial.grid, self.loads
-        finished = grid.finished(land.surface)
-        inlets = [ends_of(line)[0].buffer(3) for line in self._culverts]
-        flow = grid.route(finished, np.flatnonzero(burn(finished, inlets)))
-        is_pad = burn(finished, [pad.outline], by_centers=True).ravel()
+        flow, loads = flow_past(land, self.ways), self.loads
+        is_pad = burn(flow.surface, [pad.outline], by_centers=True).ravel()
         is_served = is_pad[network.first_marked(flow.directions, is_pad, loads.origin)]
         cells = np.flatnonzero(burn(land.sheet, [pad.outline], by_centers=True))
         xy = land.sheet.centers(cells)

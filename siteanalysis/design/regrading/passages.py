@@ -9,20 +9,20 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from siteanalysis.core.geometry import ends_of, parts, points_along
+from siteanalysis.core.geometry import ends_of, parts, points_along, polygonal
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry, Grid, IntArray
 from siteanalysis.design.duties import run_on_peak_cfs
 from siteanalysis.design.grading import Graded, Patch
 from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
-from siteanalysis.design.regrading.pad import CURB_FT, Floor
+from siteanalysis.design.regrading.pad import CURB_FT, Floor, Pad, roughly_graded
 from siteanalysis.design.regrading.rising_outlets import Relief
 from siteanalysis.measure.cells import burn
 from siteanalysis.measure.ground.routing import FlowDirections
 from siteanalysis.terrain import network
 
 _SAME_DRAW_FT, _BRAID_SHARE = 45.0, 0.15
-_MOST_DRAWS = 8
+_MOST_DRAWS, _MOST_ROUNDS = 8, 3
 _OUTSIDE_FT, _ENDS_APART_FT, _LEAST_CULVERT_FT = 4.0, 9.0, 14.0
 _WALL_FT = 50.0
 _FOLLOWED_FT = 2500.0
@@ -64,19 +64,45 @@ def passages(
 ) -> list[Passage]:
     """Return the way past a pad of each draw that brings it some acres, and of each relief."""
     blockage, found = _Blockage(land, outline), list[Passage]()
-    for entry, acres in blockage.entries(loads, least_acres):
-        laid = [each.culvert.line for each in found if each.culvert]
-        if passage := blockage.passage(entry, acres, laid):
-            found.append(passage)
+    flow = land.trial.before.routing
+    # What is filled for one draw can turn it, or another, onto the pad somewhere else.
+    for _ in range(_MOST_ROUNDS):
+        count = len(found)
+        for entry, acres in blockage.entries(flow, loads, least_acres):
+            if passage := blockage.passage(entry, acres, lines_of(found)):
+                found.append(passage)
+        if len(found) == count:
+            break
+        floors = [floor for each in found for floor in each.floors]
+        pad = Pad(outline=outline, level_ft=-math.inf, floors=floors, gates=[], ramps=[])
+        flow = flow_past(with_sumps(land, roughly_graded(land.surface, pad), outline, found), found)
     for relief in reliefs:
-        laid = [each.culvert.line for each in found if each.culvert]
-        if passage := blockage.relief(relief, laid):
+        if passage := blockage.relief(relief, lines_of(found)):
             found.append(passage)
     return found
 
 
-def with_sump(surface: Grid, culvert: Culvert, room: Geometry) -> Graded:
-    """Dig down to a culvert's inlet."""
+def lines_of(ways: list[Passage]) -> list[Geometry]:
+    """Return the lines of their culverts."""
+    return [each.culvert.line for each in ways if each.culvert]
+
+
+def flow_past(land: Land, ways: list[Passage]) -> FlowDirections:
+    """Return the flow over some land, which ends at the inlet of each culvert."""
+    grid, inlets = land.trial.grid, [ends_of(line)[0].buffer(_SUMP_FT) for line in lines_of(ways)]
+    finished = grid.finished(land.surface)
+    return grid.route(finished, np.flatnonzero(burn(finished, inlets)))
+
+
+def with_sumps(land: Land, surface: Grid, outline: Geometry, ways: list[Passage]) -> Land:
+    """Return the land on a surface that is dug down to each culvert, outside a pad."""
+    room = polygonal(land.site - outline)
+    for culvert in filter(None, (each.culvert for each in ways)):
+        surface = _with_sump(surface, culvert, room).surface
+    return land.with_works(shapely.Polygon(), surface)
+
+
+def _with_sump(surface: Grid, culvert: Culvert, room: Geometry) -> Graded:
     inlet = ends_of(culvert.line)[0]
     patch = Patch.around(surface, inlet, 30)
     apart_ft = np.linalg.norm(patch.xy - inlet.coords[0], axis=-1)
@@ -111,10 +137,12 @@ class _Blockage:
     def _foot(self) -> Geometry:
         return self.outline.buffer(_OUTSIDE_FT, 2)
 
-    def entries(self, loads: Loads, least_acres: float) -> Iterator[tuple[int, float]]:
+    def entries(
+        self, flow: FlowDirections, loads: Loads, least_acres: float
+    ) -> Iterator[tuple[int, float]]:
         """Yield the cell at which each draw first meets the pad, the largest first."""
         is_pad, surface = self._is_pad.ravel(), self._before.surface
-        firsts = network.first_marked(self._before.directions, is_pad, loads.origin)
+        firsts = network.first_marked(flow.directions, is_pad, loads.origin)
         enters = is_pad[firsts] & ~is_pad[loads.origin]
         cells, index = np.unique(firsts[enters], return_inverse=True)
         acres, xy = np.bincount(index, loads.acres[enters]), surface.centers(cells)

@@ -6,6 +6,7 @@ Some of its ground is added to the pad, or what the pad turns toward it is piped
 from dataclasses import dataclass
 
 import numpy as np
+import shapely
 
 from siteanalysis.core.grid import FloatArray, Geometry
 from siteanalysis.core.units import SQFT_PER_ACRE
@@ -65,18 +66,23 @@ def ground_to_annex(land: Land, trial: Trial, pad: Geometry, outlet: str) -> Geo
 
 
 def relief_for(trial: Trial, pad: Geometry, outlet: str) -> Relief | None:
-    """Return where most of an outlet's water passes a pad. It goes back, or joins the basin's."""
-    flow = trial.after.flow.routing
+    """Return where the most new water for an outlet passes a pad.
+
+    It is to go back to its old outlet, or else to join the basin's.
+    """
+    flow, runoff = trial.after.flow.routing, trial.run.runoff
+    ways = {a.to for a in runoff.subareas if (a.condition, a.outlet) == ("post", outlet)}
     foot = pad.buffer(_AT_THE_FOOT_FT, 2) - pad.buffer(_PAST_THE_WALL_FT, 2)
-    foot &= trial.drained_after(outlet)
+    foot &= shapely.union_all([trial.drained_after(str(way)) for way in ways])
     cells = np.flatnonzero(burn(flow.surface, [foot], by_centers=True))
-    served = trial.outlets_below(pond.name for pond in trial.run.runoff.ponds)
+    served = trial.outlets_below(pond.name for pond in runoff.ponds)
     onto = turned_from(trial, outlet) or min(served, default=None)
     if not (cells.size and onto):
         return None
-    counts = flow.flow_accumulation.ravel()[cells]
+    counts = flow.flow_accumulation.ravel()[cells].astype(float)
+    gains = counts - trial.before.routing.flow_accumulation.ravel()[cells]
     # The higher up that it is caught, the more fall its pipe has.
-    is_most = counts >= _CAUGHT_SHARE * counts.max()
+    is_most = gains >= min(_CAUGHT_SHARE * gains.max(), gains.max())
     best = np.where(is_most, flow.surface.values.ravel()[cells], -np.inf).argmax()
     return Relief(
         xy=flow.surface.centers(np.array([cells[best]]))[0],
