@@ -14,7 +14,7 @@ from siteanalysis.design.sizing import Sizes, Works, sizes_of
 from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.schema.plan import DUG_AROUND_FT, LIMITS_MARGIN_FT, Plan
 
-_NEAR_SHARE, _NEAR_GROWTH = 0.8, 2.5
+_NEAR_SHARE, _NEAR_GROWTH, _NEAR_CFS = 0.8, 2.5, 0.2
 _CLOSE_SHARE = 0.992
 # Aprons and cribs come later, and disturb a little more ground.
 _SPARE_PCT = 0.5
@@ -49,6 +49,14 @@ class Attempt:
         is_missed = self.is_lacking and self.trial.treated_share < _NEAR_SHARE
         is_swamped = max(self.sizes.growth.values(), default=1) > _NEAR_GROWTH
         return self.is_leaking or is_missed or is_swamped
+
+    @property
+    def is_near_on_peaks(self) -> bool:
+        """Whether all that is wrong is a rise so small that a lawn may be its cause."""
+        outlets = self.trial.run.runoff.outlets
+        rise_cfs = max(storm.rise_cfs for outlet in outlets for storm in outlet.storms)
+        is_sound = not (self.is_lacking or self.sizes.growth)
+        return is_sound and len(self.trial.unmet) == 1 and 0 < rise_cfs <= _NEAR_CFS
 
     @property
     def is_leaking(self) -> bool:

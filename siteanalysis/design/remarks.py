@@ -96,7 +96,7 @@ def _assumed(land: Land, plan: Plan) -> Iterator[str]:
         )
     if plan.restores_soil:
         yield (
-            "The sandy soil is restored after the work, by deep tilling, and is not counted as "
+            "The soil is restored after the work, by deep tilling, and is not counted as "
             "compacted. Unless another cover is stated, all that is not paved is sown as meadow."
         )
     if plan.on_layer("pads"):
@@ -170,6 +170,11 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
             f"Is any private well within {defaults.private_well_ft:g} ft, or any community well "
             f"within {defaults.community_well_ft:g} ft? Give private_well_ft and community_well_ft "
             "under [design]."
+        )
+    if plan.restores_soil:
+        yield (
+            "Can the disturbed ground be deep tilled? The peaks are worked out on that, and may "
+            'not pass without it. If not, set compaction = "heavy" under [proposal].'
         )
     if plan.reaches and land.brief.buildings is None:
         yield (

@@ -82,7 +82,7 @@ def _another_way_out(choices: PadChoices, tried: Attempt) -> PadChoices:
 
 
 def _relieved(land: Land, choices: PadChoices, trial: Trial, pad: Regraded) -> PadChoices:
-    """Take water from each outlet that has no basin and rises: by a pipe, if ground will not do."""
+    """Take water from each outlet that rises: by a pipe, if ground will not do."""
     annexed, reliefs = choices.annexed, choices.reliefs
     for outlet in rising_outlets(trial):
         relief = None

@@ -204,9 +204,8 @@ class _PadSite:
         pad = pad_at(self.land, self.outline, level_ft, self._floors, outlet.lowest_xy)
         if pad.outline.is_empty:
             return Layout(land=self.land)
-        land = with_sumps(
-            self.land, roughly_graded(self.land.surface, pad), self.outline, self.ways
-        )
+        surface = roughly_graded(self.land.surface, pad)
+        land = with_sumps(self.land, surface, self.outline, self.ways)
         area = self._service_area(land, pad, outlet)
         requests = list(self._requests(land, pad, area))
         if is_open:

@@ -1,4 +1,4 @@
-"""Two ways to take water from an outlet that has no basin, and whose peak would rise.
+"""Two ways to take water from an outlet whose peak would rise, where no basin can hold it.
 
 Some of its ground is added to the pad, or what the pad turns toward it is piped away.
 """
@@ -37,7 +37,7 @@ def rising_outlets(trial: Trial) -> dict[str, float]:
     served = trial.outlets_below(pond.name for pond in runoff.ponds)
     for outlet in runoff.outlets:
         peaks_cfs = [storm.governing_cfs for storm in outlet.storms if storm.rises]
-        if peaks_cfs and outlet.name not in served:
+        if peaks_cfs and (outlet.name not in served or turned_from(trial, outlet.name)):
             shares[outlet.name] = max(1 - before / after for before, after in peaks_cfs)
     return shares
 
