@@ -10,8 +10,9 @@ from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_r
 from siteanalysis.design.finishing import with_aprons, with_practices
 from siteanalysis.design.layout import Layout
 from siteanalysis.design.regrading.culverts import culvert_sizes, with_culverts
-from siteanalysis.design.sizing import Sizes, Works, sizes_of
+from siteanalysis.design.sizing import Sizes, sizes_of
 from siteanalysis.design.trial import Trial, fresh_names
+from siteanalysis.design.works import Works
 from siteanalysis.schema.plan import DUG_AROUND_FT, LIMITS_MARGIN_FT, Plan
 
 _NEAR_SHARE, _NEAR_GROWTH, _NEAR_CFS = 0.8, 2.5, 0.2

@@ -10,8 +10,9 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import IN_PER_FT, SQFT_PER_ACRE
 from siteanalysis.design.land import Land
 from siteanalysis.design.outlet_works import PIPE_N
-from siteanalysis.design.sizing import Sizes, on_own_line, pipe_words
+from siteanalysis.design.sizing import Sizes, pipe_words
 from siteanalysis.design.trial import Trial, fresh_names
+from siteanalysis.design.works import on_own_line
 from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN, standard_diameter_in
 from siteanalysis.measure.drainage.drawn_reaches import GroundLevels
 from siteanalysis.schema.design_brief import DesignDefaults

@@ -11,7 +11,8 @@ from siteanalysis.design.duties import MOST_SETTLED_PCT, required_removal_pct
 from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Choices, Layout, Regraded, lay_out
 from siteanalysis.design.loads import Loads
-from siteanalysis.design.regrading.pad_layout import PadChoices, can_be_regraded, lay_out_pad
+from siteanalysis.design.regrading.pad_layout import can_be_regraded, lay_out_pad
+from siteanalysis.design.regrading.pad_site import PadChoices
 from siteanalysis.design.regrading.rising_outlets import (
     ground_to_annex,
     relief_for,

@@ -1,4 +1,4 @@
-"""A layout as a plan, and its outlets, pipes and linings sized to the check's flows."""
+"""A layout's outlets, pipes and linings, sized to the check's flows."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -6,167 +6,28 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import shapely
 
-from siteanalysis.core.geometry import parts, points_along
-from siteanalysis.core.grid import Geometry
+from siteanalysis.core.geometry import points_along
 from siteanalysis.core.units import IN_PER_FT
-from siteanalysis.design.basin_plan import Basin
-from siteanalysis.design.collectors import Collector
 from siteanalysis.design.duties import measured_duties, removal_needed_pct
-from siteanalysis.design.land import Land
-from siteanalysis.design.layout import Layout
-from siteanalysis.design.outlet_works import BARREL, PIPE_N, Duty, OutletSearch, barrel_for
+from siteanalysis.design.outlet_works import BARREL, Duty, OutletSearch, barrel_for
 from siteanalysis.design.sewer_tree import highest_water_ft
 from siteanalysis.design.siting import needed_sqft
-from siteanalysis.design.swales import Swale, lining_for
-from siteanalysis.design.trial import Trial, fresh_names
+from siteanalysis.design.swales import lining_for
+from siteanalysis.design.trial import Trial
+from siteanalysis.design.works import OVERFLOW_FT, Works, overflow_of
 from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN
 from siteanalysis.measure.drainage.drawn_reaches import GroundLevels
-from siteanalysis.schema.plan import Feature, Plan, own_layer
-from siteanalysis.schema.structures import BuriedStorage, Device, Pond, Reach
+from siteanalysis.schema.plan import Plan
+from siteanalysis.schema.structures import Device, Pond, Reach
 from siteanalysis.stormwater.reaches import carried_cfs
 
-_AMPLE_IN = 120
 _STEEPEST_OUTFALL, _STEEPEST_INFLOW = 0.02, 0.15
-_LEAST_SWALE_FT = 24.0
 _SPARE_SHARE, _SPARE_STAGE_FT = 1.12, 0.1
 _MOST_BARRELS = 4
-_OVERFLOW_FT = 8.0
-_RISER_SQFT, _OVER_GRATE_FT = 12.5, 0.5
 _INFLOWS_IN = [size for size in STANDARD_SIZES_IN if size <= 48]
 _LEAST_INFLOW_SLOPE, _STATION_FT = 0.002, 4.0
 # The height that an inlet leaves for a pipe that comes from another.
 _GUEST_PIPE_FT = 2.0
-
-
-def on_own_line(reach: Reach) -> Reach:
-    """Return a reach whose line is the feature of its name."""
-    return reach.model_copy(update={"line": own_layer("ditches" if reach.depth_ft else "pipes")})
-
-
-@dataclass(frozen=True)
-class Works:
-    """A layout whose parts have the names of their reaches."""
-
-    layout: Layout
-    outfalls: dict[str, Basin]
-    pipes: dict[str, Collector]
-    swales: dict[str, Swale]
-
-    @classmethod
-    def named(cls, layout: Layout) -> "Works":
-        """Give each part a number. A swale of a few feet is only its inlet's funnel."""
-        trial = layout.land.trial
-        swales = [each for each in layout.swales if each.line.length >= _LEAST_SWALE_FT]
-        return cls(
-            layout,
-            dict(zip(fresh_names("Outfall", trial), layout.basins, strict=False)),
-            dict(zip(fresh_names("Inflow", trial), layout.collectors, strict=False)),
-            dict(zip(fresh_names("Swale", trial), swales, strict=False)),
-        )
-
-    def host_of(self, collector: Collector) -> str | None:
-        """Return the pipe that a collector drains to, if that is not its own."""
-        return next((n for n, each in self.pipes.items() if each.inlet == collector.host), None)
-
-    def added_to(self, plan: Plan) -> Plan:
-        """Return a plan with these works, whose pipes and outlets are as yet ample."""
-        outfalls = [basin.outfall for basin in self.outfalls.values()]
-        plan = plan.without(
-            {f.name for f in plan.features if shapely.equals(f.geometry, outfalls).any()}
-        )
-        land, ponds, reaches, features = self.layout.land, [], [], list[Feature]()
-        for name, basin in self.outfalls.items():
-            if basin.outfall.is_empty:
-                ponds.append(_soakaway(basin, land))
-                features.append(Feature("ponds", basin.name, basin.bank))
-                continue
-            ample = Device(kind="orifice", invert_ft=basin.outlet_ft, diameter_in=12)
-            outlet = [ample, _overflow(basin)]
-            keys = {"outline": own_layer("ponds"), "to": name, "outlet": outlet}
-            if basin.pond.kind != "buried":
-                keys["stage_area"] = []
-            ponds.append(basin.pond.model_copy(update=keys | {"fills_pipes": True}))
-            reaches.append(_ample_pipe(name, basin.outfall))
-            features.append(Feature("ponds", basin.name, basin.bank))
-            if basin.forebay:
-                features.append(Feature("forebays", f"Forebay of {basin.name}", basin.forebay))
-            features.append(Feature("pipes", name, basin.outfall))
-            if basin.spillway:
-                words = f"{basin.spillway_ft:g} ft wide at {basin.high_ft:.2f} ft, armored"
-                features.append(
-                    Feature("spillways", f"Spillway of {basin.name}", basin.spillway, words)
-                )
-        for name, collector in self.pipes.items():
-            pipe = _ample_pipe(name, collector.pipe)
-            host = self.host_of(collector)
-            reaches.append(pipe.model_copy(update={"to": host}) if host else pipe)
-            features.append(Feature("pipes", name, collector.pipe))
-            features.append(Feature("inlets", f"Inlet of {name}", collector.inlet))
-        for name, swale in self.swales.items():
-            reaches.append(on_own_line(swale.reach(name, land.defaults)))
-            features.append(Feature("ditches", name, swale.line))
-        for swale in self.layout.swales:
-            words = "A grated trench across the paving, with the swale's capacity"
-            features += [
-                Feature("trench_drains", "", each, words) for each in parts(swale.trench, 1)
-            ]
-        regraded = self.layout.regraded
-        features += regraded.features if regraded else []
-        return replace(
-            plan,
-            surface=land.surface,
-            graded=shapely.union_all(
-                [
-                    plan.graded,
-                    regraded.footprint if regraded else None,
-                    *(basin.footprint for basin in self.layout.basins),
-                    *(swale.footprint for swale in self.layout.swales),
-                ]
-            ),
-            ponds=[*plan.ponds, *ponds],
-            reaches=[*plan.reaches, *reaches],
-            features=[*plan.features, *features],
-            questions=[*plan.questions, *(regraded.questions if regraded else [])],
-            basin_below={name: swale.basin for name, swale in self.swales.items()},
-        )
-
-
-def _soakaway(basin: Basin, land: Land) -> Pond:
-    """Return a bed whose only outlet is the grate on a riser, which no design storm reaches."""
-    ground_ft = float(land.ground_ft(shapely.get_coordinates(basin.water.centroid))[0])
-    top_ft = basin.pond.top_ft
-    grate_ft = round(max(ground_ft, top_ft), 2)
-    depth_ft = round(grate_ft + _OVER_GRATE_FT - top_ft, 2)
-    riser = BuriedStorage(
-        kind="vault", invert_ft=round(top_ft, 2), area_sqft=_RISER_SQFT, depth_ft=depth_ft
-    )
-    grate = Device(kind="weir", invert_ft=grate_ft, length_ft=_OVERFLOW_FT)
-    keys = {"outline": own_layer("ponds"), "storage": [*basin.pond.storage, riser]}
-    return basin.pond.model_copy(update={**keys, "outlet": [grate], "fills_pipes": True})
-
-
-def _overflow(basin: Basin) -> Device:
-    if basin.spillway is None:
-        return Device(kind="weir", invert_ft=basin.high_ft, length_ft=_OVERFLOW_FT)
-    return Device(
-        kind="spillway",
-        invert_ft=basin.high_ft,
-        length_ft=basin.spillway_ft,
-        breadth_ft=basin.section.defaults.top_width_ft,
-    )
-
-
-def _ample_pipe(name: str, line: Geometry) -> Reach:
-    pipe = Reach(
-        name=name,
-        kind="pipe",
-        diameter_in=_AMPLE_IN,
-        length_ft=round(line.length, 1),
-        slope_pct=1,
-        sealed=True,
-        manning_n=PIPE_N,
-    )
-    return on_own_line(pipe)
 
 
 @dataclass
@@ -259,7 +120,7 @@ def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty
     end_ft = min(math.ceil(100 * end_ft) / 100, round(basin.outlet_ft - 0.02, 2))
     # Any more fall is taken as a drop inside the riser.
     invert_ft = round(min(basin.outlet_ft, end_ft + _STEEPEST_OUTFALL * length_ft), 2)
-    flow_cfs = _SPARE_SHARE * search.peak_outflow_cfs(devices, basin.spillway_ft or _OVERFLOW_FT)
+    flow_cfs = _SPARE_SHARE * search.peak_outflow_cfs(devices, basin.spillway_ft or OVERFLOW_FT)
     levels_ft = basin.high_ft, pond.top_ft
     barrel, has_head = barrel_for(flow_cfs, (invert_ft, end_ft), length_ft, levels_ft)
     over_top_ft = invert_ft + (barrel.diameter_in or 0) / IN_PER_FT - pond.top_ft
@@ -267,7 +128,7 @@ def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty
     if not has_head or (works.layout.regraded and over_top_ft > land.defaults.cover_ft):
         sizes.too_small.append(outfall)
     outlets = [barrel, *(each.model_copy(update={"through": BARREL}) for each in devices)]
-    sizes.keys[pond.name] = {"outlet": [*outlets, _overflow(basin)]}
+    sizes.keys[pond.name] = {"outlet": [*outlets, overflow_of(basin)]}
     sizes.words[pond.name] = f"{basin.description}. Outlets: {', '.join(map(_in_words, devices))}"
     sizes.keys[outfall] = {
         "diameter_in": barrel.diameter_in,

@@ -1,6 +1,7 @@
 """The USLE's topographic factor on irregular ground, and the water that reaches a practice."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -69,13 +70,15 @@ class Hillslopes:
         foot_ft = np.full(self.slope_pct.size, length_ft)
         return replace(self, top_ft=np.zeros(foot_ft.size), foot_ft=foot_ft, run_ft=foot_ft / 2)
 
+    @cached_property
     def ls(self) -> FloatArray:
-        """Return each cell's LS."""
+        """Each cell's LS."""
         return segment_factor(self.slope_pct, self.top_ft, self.foot_ft)
 
+    @cached_property
     def classes(self) -> list[SlopeClass]:
-        """Sum the cells up by steepness, the gentlest first."""
-        numbers, ls = np.digitize(self.slope_pct, _CLASSES_FROM_PCT), self.ls()
+        """The cells summed up by steepness, the gentlest first."""
+        numbers, ls = np.digitize(self.slope_pct, _CLASSES_FROM_PCT), self.ls
         return [self._class_of(numbers == number, ls) for number in np.unique(numbers)]
 
     def _class_of(self, is_own: BoolArray, ls: FloatArray) -> SlopeClass:

@@ -42,7 +42,7 @@ def profile(*stretches):
 )
 def test_a_uniform_slope_has_the_ls_of_table_3(pct, feet, ls):
     # The table prints 0.437 where its own equation gives 0.435.
-    assert Hillslopes.uniform(pct, feet).ls() == pytest.approx([ls], rel=0.006, abs=0.001)
+    assert Hillslopes.uniform(pct, feet).ls == pytest.approx([ls], rel=0.006, abs=0.001)
 
 
 @pytest.mark.parametrize(
@@ -62,33 +62,33 @@ def test_the_handbooks_convex_slope():
 
 
 def test_cells_add_up_to_their_plane():
-    [plane] = profile((6, 100)).classes()
+    [plane] = profile((6, 100)).classes
     assert plane == pytest.approx((1, 6, 100, 0, 0.673), abs=0.002)
-    assert Hillslopes.uniform(6, 100).classes() == [pytest.approx(plane)]
+    assert Hillslopes.uniform(6, 100).classes == [pytest.approx(plane)]
 
 
 def test_a_bank_below_a_lot_is_its_own_class():
-    lot, bank = profile((2, 100), (20, 25)).classes()
+    lot, bank = profile((2, 100), (20, 25)).classes
     assert lot == pytest.approx((0.8, 2, 100, 0, 0.201), abs=0.001)
     # From table 3: (125 x 4.08 x 1.25^0.5 - 100 x 4.08) / 25.
     assert bank == pytest.approx((0.2, 20, 125, 100, 6.49), rel=0.005)
 
 
 def test_a_class_is_described_by_a_slope_that_exists():
-    [mixed] = profile((6, 30), (9, 60), (7.5, 10)).classes()
+    [mixed] = profile((6, 30), (9, 60), (7.5, 10)).classes
     assert mixed[1:4] == (9, 90, 30)
 
 
 @pytest.mark.parametrize("pct", [1, 3.5, 5, 10, 20, 33])
 def test_where_classes_part(pct):
-    classes = profile((pct - 0.1, 10), (pct, 30)).classes()
+    classes = profile((pct - 0.1, 10), (pct, 30)).classes
     assert [each.share for each in classes] == [0.25, 0.75]
 
 
 def test_a_typed_slope_or_length_replaces_only_itself():
     ground = profile((2, 50), (10, 50))
-    assert ground.with_slope(6).classes() == [pytest.approx((1, 6, 100, 0, 0.673), abs=0.002)]
-    assert ground.with_length(200).classes() == [
+    assert ground.with_slope(6).classes == [pytest.approx((1, 6, 100, 0, 0.673), abs=0.002)]
+    assert ground.with_length(200).classes == [
         pytest.approx((0.5, 2, 200, 0, 0.248), abs=0.002),
         pytest.approx((0.5, 10, 200, 0, 1.94), abs=0.006),
     ]

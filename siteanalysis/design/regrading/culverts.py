@@ -7,8 +7,9 @@ from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.crossings import culvert_flows_cfs
 from siteanalysis.design.outlet_works import PIPE_N
 from siteanalysis.design.regrading.passages import Culvert
-from siteanalysis.design.sizing import Sizes, on_own_line
+from siteanalysis.design.sizing import Sizes
 from siteanalysis.design.trial import Trial
+from siteanalysis.design.works import on_own_line
 from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN
 from siteanalysis.schema.design_brief import DesignDefaults
 from siteanalysis.schema.plan import Feature, Plan

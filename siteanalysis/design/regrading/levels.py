@@ -149,5 +149,5 @@ class PadLevels:
     def is_cheap(self, outlet: PadOutlet, level_ft: float) -> bool:
         """Tell whether a level takes little fill, and no ramp."""
         fill_ft = (level_ft - self.ground_ft).clip(0)
-        ramps = pad_at(self.land, self.outline, level_ft, [], outlet.lowest_xy).ramps
+        ramps = pad_at(self.land, self.outline, level_ft, outlet.lowest_xy).ramps
         return fill_ft.mean() <= _CHEAP_MEAN_FT and fill_ft.max() <= _CHEAP_MOST_FT and not ramps

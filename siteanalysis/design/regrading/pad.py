@@ -23,7 +23,8 @@ FROM_PAD_FT, WITHIN_PAD_FT = 2.0, 9.0
 _MARGIN_FT = 25.0
 _LEAST_HALF_WIDTH_FT = 7.0
 _LAWN_LEFT_OUT_SHARE = 0.02
-_TOUCHING_FT, _LEAST_GATE_FT, _APRON_FT = 1.0, 8.0, 4.0
+_TOUCHING_FT, _LEAST_GATE_FT = 1.0, 8.0
+APRON_FT = 4.0
 _LEAST_HOLLOW_SQFT, _LEAST_REPAVED_SQFT = 1000.0, 100.0
 _MOST_STEP_FT = 1.25
 _FLOOR_SLOPE, _TIMES_THE_GROUND = 0.08, 1.25
@@ -51,7 +52,6 @@ class Pad:
 
     outline: Geometry
     level_ft: float
-    floors: list[Floor]
     gates: list[Geometry]
     ramps: list[Ramp]
 
@@ -77,9 +77,7 @@ def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, repaves: bool) -
     return shapely.union_all([part for part in parts(area, 2) if part.intersects(new)])
 
 
-def pad_at(
-    land: Land, outline: Geometry, level_ft: float, floors: list[Floor], low_xy: FloatArray
-) -> Pad:
+def pad_at(land: Land, outline: Geometry, level_ft: float, low_xy: FloatArray) -> Pad:
     """Return a pad whose basin is near a point, with a ramp at each gate that is too low for it."""
     gates, ramps = [], []
     for gate in _gates(land, outline):
@@ -96,10 +94,10 @@ def pad_at(
         beside = (outline - rest) & way.buffer(2 * CURB_WIDTH_FT, 2)
         ramps.append(Ramp(gate, polygonal((way & outline) | beside), length_ft))
     # The crest lies just past the lot line, in the street's own apron, so no paving is outside it.
-    aprons = [polygonal(gate.buffer(_APRON_FT, cap_style="square") - land.site) for gate in gates]
+    aprons = [polygonal(gate.buffer(APRON_FT, cap_style="square") - land.site) for gate in gates]
     outline = shapely.union_all([outline, *aprons]).buffer(0.05).buffer(-0.05)
     outline = polygonal(outline - shapely.union_all([ramp.area for ramp in ramps]))
-    return Pad(outline=outline, level_ft=level_ft, floors=floors, gates=gates, ramps=ramps)
+    return Pad(outline=outline, level_ft=level_ft, gates=gates, ramps=ramps)
 
 
 def over_standing_water(land: Land, outline: Geometry) -> list[Floor]:
@@ -151,14 +149,22 @@ def _gates(land: Land, outline: Geometry) -> list[Geometry]:
     return [line for line in parts(edges, 1) if line.length >= _LEAST_GATE_FT]
 
 
-def roughly_graded(surface: Grid, pad: Pad) -> Grid:
-    """Return a surface with a pad raised to its least levels. It does not drain yet."""
-    patch = Patch.around(surface, pad.outline, 0)
+def roughly_graded(surface: Grid, floored: Grid, pad: Pad) -> Grid:
+    """Return a surface with a pad at its level, or at its floors. It does not drain yet."""
+    patch, values = Patch.around(surface, pad.outline, 0), surface.values.copy()
     is_pad = patch.within(pad.outline)
-    xy, heights_ft = patch.xy[is_pad], np.maximum(patch.ground_ft[is_pad], pad.level_ft)
+    values[patch.window][is_pad] = np.maximum(floored.values[patch.window][is_pad], pad.level_ft)
+    return surface.holding(values)
+
+
+def over_floors(surface: Grid, outline: Geometry, floors: list[Floor]) -> Grid:
+    """Return a surface that is raised, within an outline, as far as some floors ask."""
+    patch = Patch.around(surface, outline, 0)
+    is_pad = patch.within(outline)
+    xy, heights_ft = patch.xy[is_pad], patch.ground_ft[is_pad]
     slopes = np.hypot(*np.gradient(patch.ground_ft, surface.cell_ft))[is_pad]
     slope = max(_FLOOR_SLOPE, _TIMES_THE_GROUND * float(np.nanmedian(slopes)))
-    for floor in pad.floors:
+    for floor in floors:
         apart_ft, nearest = KDTree(floor.xy).query(xy, distance_upper_bound=_FLOOR_REACH_FT)
         past_ft = np.maximum(np.minimum(apart_ft, _FLOOR_REACH_FT) - 2 * CURB_WIDTH_FT, 0)
         # The fill steepens as it goes, so that it meets even a hillside within its reach.

@@ -15,7 +15,7 @@ from siteanalysis.design.duties import run_on_peak_cfs
 from siteanalysis.design.grading import Graded, Patch
 from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
-from siteanalysis.design.regrading.pad import CURB_FT, Floor, Pad, roughly_graded
+from siteanalysis.design.regrading.pad import CURB_FT, Floor, over_floors
 from siteanalysis.design.regrading.rising_outlets import Relief
 from siteanalysis.measure.cells import burn
 from siteanalysis.measure.ground.routing import FlowDirections
@@ -73,9 +73,8 @@ def passages(
                 found.append(passage)
         if len(found) == count:
             break
-        floors = [floor for each in found for floor in each.floors]
-        pad = Pad(outline=outline, level_ft=-math.inf, floors=floors, gates=[], ramps=[])
-        flow = flow_past(with_sumps(land, roughly_graded(land.surface, pad), outline, found), found)
+        floored = over_floors(land.surface, outline, [f for each in found for f in each.floors])
+        flow = flow_past(with_sumps(land, floored, outline, found), found)
     for relief in reliefs:
         if passage := blockage.relief(relief, lines_of(found)):
             found.append(passage)

@@ -140,7 +140,7 @@ def _run(
         for number, stage in enumerate(plan.schedule)
     ] or [worse]
     first, used = staged[0], [by_name[name] for name in dict.fromkeys(g.grade for g in staged)]
-    main = max(first.slopes.classes(), key=lambda each: each.share)
+    main = max(first.slopes.classes, key=lambda each: each.share)
     run = SoilLossRun(
         r=r,
         k=k,
@@ -201,7 +201,7 @@ def _graded(plan: SoilLossPlan, grade: Grade | None, ground: ErodingGround) -> _
         slopes = slopes.with_slope(plan.slope_pct)
     if plan.length_ft is not None:
         slopes = slopes.with_length(plan.length_ft)
-    ls = slopes.ls()
+    ls = slopes.ls
     services = [
         service_of(practice.kind, inflows, ls.size)
         for practice, inflows in zip(plan.practice, ground.inflows, strict=True)
@@ -222,7 +222,7 @@ def _segments(graded: _Graded) -> list[SlopeSegment]:
             above_ft=round(each.above_ft),
             ls=round(each.ls, 3),
         )
-        for each in graded.slopes.classes()
+        for each in graded.slopes.classes
     ]
 
 
