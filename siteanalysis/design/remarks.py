@@ -176,7 +176,7 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
             "Can the disturbed ground be deep tilled? The peaks are worked out on that, and may "
             'not pass without it. If not, set compaction = "heavy" under [proposal].'
         )
-    if plan.reaches and land.brief.buildings is None:
+    if plan.reaches and land.brief.buildings is None and land.trial.layers.work.impervious:
         yield (
             "Which of the impervious area is buildings? Pipes and vaults were let pass under any "
             "of it. Give buildings under [design]."

@@ -262,6 +262,14 @@ def test_the_shared_jobs_get_designs_that_pass(shared, tmp_path, job):
     result = siteanalysis.design_site(shared / "jobs" / job, tmp_path / "out")
     assert (unmet(result), shortfalls(result)) == ([], [])
     assert Surface(tmp_path / "out").faults() == []
+    assert "crosses or overlaps itself" not in said(result)
+    assert ("have an outlot or an easement" in said(result)) == job.startswith("plat")
+
+
+@pytest.mark.slow
+def test_a_culvert_that_is_given_is_kept_and_asked_about(shared):
+    result = siteanalysis.design_site(shared / "jobs" / "driveway")
+    assert "Can Drive culvert be larger? It is kept as it was given" in said(result)
 
 
 @pytest.mark.slow

@@ -5,9 +5,11 @@ import pytest
 import shapely
 from shapely.affinity import translate
 
+import siteanalysis
 from tests.builders import ORIGIN, line, plane, rectangle, valley
 from tests.design.lot import BUILDING, LOT, PAVING, Lot, said
-from tests.surface_check import Surface, shortfalls
+from tests.seeded_layouts import write_layout
+from tests.surface_check import Surface, all_faults, shortfalls, unmet
 
 
 def fill_ft(lot, ground):
@@ -24,6 +26,11 @@ def test_level_ground_is_raised_until_it_drains(tmp_path):
     lot = Lot(tmp_path, ground)
     result = lot.passes()
     assert lot.layer("pads").contains(PAVING)
+    assert [pond.kind for pond in result.runoff.ponds] == ["wet"]
+    # Inlets share their pipes, and none of those overflows.
+    inflows = [reach for reach in result.runoff.reaches if reach.name.startswith("Inflow")]
+    assert any(reach.to.startswith("Inflow") for reach in inflows)
+    assert not any(storm.overtopping_cfs for reach in inflows for storm in reach.storms)
     assert "So it is raised where it has to be, to fall 1% or more" in said(result)
     fill, paved = fill_ft(lot, ground)
     assert 1 < fill[paved].min() < fill[paved].max() < 10
@@ -50,11 +57,13 @@ def test_a_draw_is_piped_under_the_pad(tmp_path):
 
 def test_sand_with_no_fall_soaks_in_every_storm(tmp_path):
     lot = Lot(tmp_path, plane(0.02), "A")
+    lot.brief["practice"] = "buried"
     result = lot.passes()
     [bed] = result.runoff.ponds
     assert [storm.outflow_cfs for storm in bed.storms] == [0] * len(bed.storms)
     assert "with no outfall" in said(result)
-    assert "The sandy soil is restored" in said(result)
+    assert "The soil is restored" in said(result)
+    assert "Can the disturbed ground be deep tilled?" in said(result)
 
 
 def test_a_pad_that_would_be_too_high_is_refused_with_its_height(tmp_path):
@@ -92,3 +101,17 @@ def test_a_ramp_is_no_wider_than_its_drive(tmp_path):
     ends = np.array([[0, north - 2], [0, south + 2]]) + ORIGIN
     foot_ft, top_ft = Surface(lot.out).heights_ft(ends)
     assert 0.05 < (top_ft - foot_ft) / (north - south - 4) < 0.125
+    assert lot.layer("tracking_pad").bounds == pytest.approx((-12, 150, 12, 200), abs=0.1)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "seed",
+    [355, 398, 448, 337],
+    ids=["a terrace is turned", "a draw misses its culvert", "a lawn's peak", "a crib in a draw"],
+)
+def test_layouts_on_real_ground_that_need_a_remedy(shared, tmp_path, seed):
+    layout = write_layout(seed, shared / "data", tmp_path)
+    result = siteanalysis.design_site(layout.path, tmp_path / "out")
+    assert (unmet(result), shortfalls(result)) == ([], [])
+    assert all_faults(tmp_path / "out", tmp_path / "impervious.gpkg") == []
