@@ -44,7 +44,7 @@ _VAULT_COVER_FT, _DEEPEST_VAULT_FT = 0.6, 15.0
 _LAND_CUFT_PER_SQFT = 1.5
 _PIPE_CUFT_PER_FT = 120.0
 _PINNED_CUFT_PER_FT = 5000.0
-_VAULT_CUFT_PER_SQFT, _SKEW_TIMES = 30.0, 1.05
+_VAULT_CUFT_PER_SQFT, _SKEW_TIMES = 30.0, 1.08
 # Ground that is opened only to bury a basin sheds sediment that may miss it.
 _OPENED_CUFT_PER_SQFT = 10.0
 
@@ -246,8 +246,7 @@ class Siting:
             is_possible &= (rims_ft - tops_ft).max(axis=1) <= _DEEPEST_VAULT_FT
             dug_ft = (rims_ft - tops_ft).mean(axis=1)
             dug_ft += _OPENED_CUFT_PER_SQFT * _under(self._untouched, rims_xy).mean(axis=1)
-            skew = 1 if core.heading in self._turns[:: _TURNS // 2] else _SKEW_TIMES
-            cost_cuft = core.polygon.area * (_VAULT_CUFT_PER_SQFT * skew + dug_ft)
+            cost_cuft = core.polygon.area * (_VAULT_CUFT_PER_SQFT + dug_ft)
         else:
             ties_in, cost_cuft = self._tie_in(core, section, rims_xy, outward, tops_ft)
             is_possible &= ties_in
@@ -256,6 +255,7 @@ class Siting:
         )
         inflow_ft = core.offsets_ft(request.inflow_xy - centers_xy) - section.rim_offset_ft
         cost_cuft += _PIPE_CUFT_PER_FT * (lengths_ft.min(axis=1) + 2 * inflow_ft.clip(0))
+        cost_cuft *= 1 if core.heading in self._turns[:: _TURNS // 2] else _SKEW_TIMES
         if request.pin is not None:
             from_pin_xy = shapely.get_coordinates(request.pin.centroid) - centers_xy
             is_possible &= core.offsets_ft(from_pin_xy) <= section.rim_offset_ft

@@ -1,4 +1,4 @@
-"""Tying a pad into the ground: by its ramps, by slopes where there is room, and else by walls."""
+"""Tying a pad into the ground: by ramps, by fill to its pond, by slopes, and else by walls."""
 
 import numpy as np
 import shapely
@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from siteanalysis.core.geometry import parts, points_along, polygonal
 from siteanalysis.core.grid import Geometry, Grid
+from siteanalysis.design.basin_plan import Basin
 from siteanalysis.design.grading import Graded, Patch
 from siteanalysis.design.regrading.pad import Pad
 from siteanalysis.measure.cells import outline
@@ -13,6 +14,8 @@ from siteanalysis.schema.plan import Feature
 
 _LONGEST_SLOPE_FT = 50.0
 _LEAST_FILL_FT = 0.1
+_WIDEST_GAP_FT, _CLOSING_GAPS, _CLEAR_OF_SPILLWAY_FT = 60.0, 0.75, 12.0
+_OVER_PIPE_FT, _FILL_SLOPE = 1.5, 0.02
 # A lesser step is a curb.
 _LEAST_WALL_FT, _SHORTEST_WALL_FT, _STATION_FT = 1.0, 6.0, 2.0
 
@@ -33,6 +36,33 @@ def with_ramps(surface: Grid, pad: Pad) -> Grid:
         is_ramp = patch.within(ramp.area)
         values[patch.window][is_ramp] = np.maximum(patch.ground_ft, ramp_ft)[is_ramp]
     return surface.holding(values)
+
+
+def with_fill_to(basin: Basin, surface: Grid, pad: Geometry, room: Geometry) -> Graded | None:
+    """Fill the gap between a pad and an open basin, where it is too low to bury their pipes.
+
+    The fill is as high as the bank, and falls toward it. None is placed across a spillway.
+    """
+    bank, gap_ft = basin.bank, basin.bank.distance(pad)
+    if basin.spillway is None or gap_ft > _WIDEST_GAP_FT:
+        return None
+    lowest_ft = surface.sample(points_along(shapely.shortest_line(bank, pad), _STATION_FT)).min()
+    closed = (bank | pad).buffer(_CLOSING_GAPS * gap_ft, 4).buffer(-_CLOSING_GAPS * gap_ft, 4)
+    pieces = parts((closed - bank - pad).buffer(-1).buffer(1.5), 2)
+    gap = shapely.union_all([p for p in pieces if p.intersects(bank) and p.intersects(pad)])
+    is_low = lowest_ft < basin.section.base_ft + _OVER_PIPE_FT
+    if not (is_low and gap) or gap.dwithin(basin.spillway, _CLEAR_OF_SPILLWAY_FT):
+        return None
+    patch = Patch.around(surface, gap | bank, _LONGEST_SLOPE_FT)
+    is_gap, is_bank = patch.within(gap), patch.within(bank)
+    from_gap_ft, from_bank_ft = (
+        ndimage.distance_transform_edt(~is_own) * surface.cell_ft for is_own in (is_gap, is_bank)
+    )
+    fill_ft = basin.section.top_ft + _FILL_SLOPE * from_bank_ft
+    fill_ft -= from_gap_ft / basin.section.side_slope
+    is_open = patch.within(room - pad - basin.spillway.buffer(_CLEAR_OF_SPILLWAY_FT / 2)) & ~is_bank
+    heights_ft = np.where(is_open, np.maximum(patch.ground_ft, fill_ft), patch.ground_ft)
+    return patch.graded(heights_ft, is_gap & is_open)
 
 
 def with_slopes(surface: Grid, raised: Geometry, room: Geometry, side_slope: float) -> Graded:

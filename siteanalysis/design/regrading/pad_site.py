@@ -8,7 +8,7 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import ends_of, polygonal
-from siteanalysis.core.grid import Geometry, Grid
+from siteanalysis.core.grid import FloatArray, Geometry, Grid
 from siteanalysis.design import shortfalls
 from siteanalysis.design.basin_plan import Basin, dug_basin
 from siteanalysis.design.duties import (
@@ -21,7 +21,7 @@ from siteanalysis.design.layout import Layout, Regraded
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.outlet_works import Duty
 from siteanalysis.design.practice_choice import options
-from siteanalysis.design.regrading.edges import walls, with_ramps, with_slopes
+from siteanalysis.design.regrading.edges import walls, with_fill_to, with_ramps, with_slopes
 from siteanalysis.design.regrading.inlets import drained
 from siteanalysis.design.regrading.levels import PadLevels, PadOutlet
 from siteanalysis.design.regrading.pad import (
@@ -54,7 +54,7 @@ from siteanalysis.terrain import network
 
 _UNDER_PAD_FT, _SOAKAWAY_UNDER_FT = 1.0, 0.5
 _LEAST_LIVE_FT = 0.7
-_WAY_HALF_WIDTH_FT = 7.0
+_WAY_HALF_WIDTH_FT, _SPILLS_FROM_PAD_FT, _MORE_FALL_FT = 7.0, 45.0, 0.25
 _USED_OF_MISSED, _SAME_SHARE = 0.7, 0.04
 # An open basin also holds the rain on itself, which the first guess at its duty leaves out.
 _OWN_RAIN = 1.14
@@ -208,6 +208,7 @@ class PadSite:
         pipes = shapely.union_all(self._culverts).buffer(2 * WITHIN_PAD_FT, 2)
         under = pad.outline.buffer(-WITHIN_PAD_FT) - pipes
         taken = shapely.union_all([self.outline.buffer(FROM_PAD_FT, 2), pipes, self._open_ways])
+        away_xy = self._away_from_the_pad(area.daylights_xy)
         for section, room in options(land):
             is_buried = section.kind == "buried"
             least_ft = 0 if section.soaks_in_per_h else _LEAST_LIVE_FT
@@ -217,13 +218,20 @@ class PadSite:
                 room=polygonal(room & under if is_buried else room - taken),
                 highest_ft=area.highest_ft,
                 inflow_xy=area.inflow_xy,
-                daylights_xy=area.daylights_xy,
+                daylights_xy=area.daylights_xy if is_buried else away_xy,
                 drained=area.drained,
                 scale=self.choices.scale * (1 if is_buried or self.choices.duty else _OWN_RAIN),
                 live_range_ft=(max(least_ft, self.choices.least_live_ft), np.inf),
                 laid=self._culverts,
                 pin=land.pin_near(area.inflow_xy, []),
             )
+
+    def _away_from_the_pad(self, xy: FloatArray) -> FloatArray:
+        """Keep an outfall and its spillway from the pad, unless it needs the fall."""
+        ground_ft = self.land.ground_ft(xy)
+        is_away = ~shapely.contains_xy(self.outline.buffer(_SPILLS_FROM_PAD_FT, 2), xy)
+        lowest_ft = np.nanmin(ground_ft[is_away], initial=np.inf)
+        return np.asarray(xy[is_away | (ground_ft < lowest_ft - _MORE_FALL_FT)])
 
     def _estimated_duty(self, area: ServiceArea) -> Duty:
         """Levels that take the same ground share a duty, and so the sizes that are found for it."""
@@ -253,6 +261,9 @@ class PadSite:
 
     def _graded(self, land: Land, pad: Pad, basin: Basin, area: ServiceArea) -> Layout:
         laid = [basin.outfall, *self._culverts]
+        if fill := with_fill_to(basin, land.surface, pad.outline, land.free - self._open_ways):
+            basin = replace(basin, footprint=basin.footprint | fill.footprint)
+            land = land.with_works(shapely.Polygon(), fill.surface)
         surface, inlets = drained(land, pad, basin, laid)
         if not inlets:
             return Layout(land=self.land, shortfalls=[shortfalls.NO_INLET])
