@@ -8,6 +8,7 @@ from siteanalysis.schema.package import Flows
 from siteanalysis.schema.runoff_result import Condition, Runoff, SubareaRunoff, TravelTime
 
 CONDITIONS = {"pre": "existing", "post": "developed"}
+_LEAST_TIMED_MIN = 0.1
 _Tags = dict[tuple[str, Condition], str]
 _GROUPS = {"pre": "Existing areas", "post": "Developed areas", "run_on": "Run-on, before and after"}
 
@@ -129,6 +130,13 @@ def curve_numbers(areas: list[SubareaRunoff], runoff: Runoff, tags: _Tags) -> li
     return tables
 
 
+def velocity_fps(segment: TravelTime) -> float | None:
+    """Return a segment's velocity, unless its time is so short that the rounding would show."""
+    if segment.minutes < _LEAST_TIMED_MIN:
+        return None
+    return segment.length_ft / segment.minutes / 60
+
+
 def _travel_rows(name: str, travel: list[TravelTime], tc_min: float) -> list[list[Any]]:
     rows: list[list[Any]] = [
         [
@@ -138,7 +146,7 @@ def _travel_rows(name: str, travel: list[TravelTime], tc_min: float) -> list[lis
             each.slope_pct / 100,
             each.manning_n or "",
             each.hydraulic_radius_ft or "",
-            each.length_ft / each.minutes / 60 if each.minutes and each.kind != "sheet" else "",
+            (each.kind != "sheet" and velocity_fps(each)) or "",
             each.minutes,
             "",
         ]

@@ -22,7 +22,7 @@
 #let cell(value) = if type(value) == str { value } else if "refs" in value {
   context {
     let pages = value.refs.map(ref => locate(label(ref)).page()).sorted().dedup()
-    (value.sheets + pages.map(page => link((page: page, x: 0pt, y: 0pt), [Page #page]))).join(", ")
+    (value.sheets + pages.map(page => link((page: page, x: 0pt, y: 0pt), [Page #page]))).map(box).join(", ")
   }
 } else {
   let words = if value.at("bold", default: false) { strong(value.text) } else { value.text }

@@ -29,6 +29,8 @@ _INSET_IN = 3.9
 _INSET_SCALES_FT = sorted([*SCALES_FT, 800, 1500])
 # With more areas than this, the plan has only their tags, and the table their figures.
 _FEW_AREAS = 8
+# A developed area that is smaller on the paper has only its tag too, or its label hides the works.
+_ROOMY_SQIN = 1.0
 
 
 def area_table(title: str, areas: Tagged) -> Table:
@@ -132,7 +134,9 @@ def _draw(base: BaseMap, condition: Condition, own: Tagged, off: Tagged, key: Ke
     for tag, area in sorted(own.items(), key=lambda pair: -pair[1].acres):
         if place := _open_ground(plan, area.geometry, built):
             first, *rest = (shortened(line, 44) for line in area.lines())
-            lines = [f"{tag}: {first}", *rest] if len(own) <= _FEW_AREAS else [tag]
+            is_roomy = area.geometry.area > _ROOMY_SQIN * (plan.size * plan.scale_ft) ** 2
+            is_in_full = len(own) <= _FEW_AREAS and (is_roomy or condition == "pre")
+            lines = [f"{tag}: {first}", *rest] if is_in_full else [tag]
             plan.callout(place, "\n".join(lines), 7, boxed=True)
     for tag, area in off.items():
         if place := base_map.place_in_view(plan, area.geometry):
@@ -141,7 +145,8 @@ def _draw(base: BaseMap, condition: Condition, own: Tagged, off: Tagged, key: Ke
         base_map.label_structures(plan, base, ponds_only=len(own) > _FEW_AREAS)
     for reach in paths if len(own) <= _FEW_AREAS else []:
         for line in (line for line in parts(plan.on_paper(reach.geometry), 1) if line.length > 0.7):
-            words = f"{reach.kind} {reach.geometry.length:,.0f}'"
+            # It is rounded as the result is, so that the worksheet has the same figure.
+            words = f"{reach.kind} {round(reach.geometry.length, 1):,.0f}'"
             plan.label(plan.beside(line, 0.1), words, 6, color="#9C3A00")
     base_map.draw_arrows(plan, package, condition)
     if is_post:

@@ -15,6 +15,7 @@ from siteanalysis.render.paper.plan_set.details.panels import detail_panels
 from siteanalysis.render.paper.plan_set.panels import notes_panels, table_panels
 from siteanalysis.render.paper.plan_set.subject import Subject
 from siteanalysis.render.paper.symbols import Key
+from siteanalysis.render.paper.worksheets import velocity_fps
 from siteanalysis.schema.package import Package
 
 # The rest of a kind are known by the legend.
@@ -76,7 +77,7 @@ def _drainage_areas(base: BaseMap) -> Table:
     rows = []
     for row, area in zip(table.rows, (own | off).values(), strict=True):
         travel = area.routed[0].travel if area.routed else []
-        speeds_fps = (each.length_ft / each.minutes / 60 for each in travel if each.minutes)
+        speeds_fps = filter(None, map(velocity_fps, travel))
         rows.append([*row, max(speeds_fps, default=None)])
     note = f"The velocity is the greatest on the Tc path. {table.note}"
     note += " R is ground off the site." if off else ""

@@ -39,6 +39,8 @@ def _ground_notes(package: Package) -> list[str]:
     notes = [f"No slope over {scene.steep_pct:g}% was found on the site."]
     if steep_sqft >= 1:
         notes = [f"Slopes over {scene.steep_pct:g}% are hatched."]
+    if any("proposal.steepest_slope_pct" in each.keys for each in package.result.question_details):
+        notes[0] += " The ground data may hide a steeper bank."
     if not package.covers:
         return [*notes, "The land's cover is not given, so woodland and prairie are not shown."]
     notes.append(f"The land's cover: {'; '.join(cover_words(c).lower() for c in package.covers)}.")

@@ -129,6 +129,8 @@ def outlet_structure(pond: Pond, routed: PondRunoff, size: float) -> list[Panel]
     card = Card(f"Outlet structure: {pond.name}", _caption(devices, inlets, barrel), size, 2)
     crowns_ft = [d.invert_ft + _height_ft(d, routed.top_ft) for d in barrels]
     low_ft = min(device.invert_ft for device in devices) - _SUMP_FT - _WALL_FT
+    if barrel is None:
+        low_ft = min(low_ft, pond.floor_ft)
     top_ft, levels = max([routed.top_ft, *crowns_ft]), water_levels(routed)
     _draw_face(card, devices, low_ft, top_ft)
     length_ft = _POND_FT + _WALL_FT + _inside_ft(inlets) + _BARREL_FT

@@ -1,5 +1,7 @@
 """A pond's section with its storm levels, its outlet structure, and its spillway."""
 
+import math
+
 import numpy as np
 import shapely
 
@@ -78,8 +80,12 @@ def section(
     marks |= {} if routed.spillway_ft is None else {"Spillway": routed.spillway_ft}
     heights = span_of(heights_ft, [*marks.values()], ground.span if ground else [])
     chart = card.chart((0, stations_ft[-1]), heights, 1.15)
+    most_sqft = max((each.area_sqft or 0 for each in pond.storage), default=0)
     for each in pond.storage:
-        bed = shapely.box(inside[0], each.invert_ft, inside[1], each.invert_ft + each.height_ft)
+        # A manhole on a bed is only as wide as its share of the area makes it.
+        share = math.sqrt(each.area_sqft / most_sqft) if each.area_sqft else 1
+        right_ft = inside[0] + share * (inside[1] - inside[0])
+        bed = shapely.box(inside[0], each.invert_ft, right_ft, each.invert_ft + each.height_ft)
         chart.draw(
             bed, **(STONE | {"hatch": "o", "edgecolor": "0.5"} if each.kind == "stone" else SOLID)
         )
