@@ -215,10 +215,11 @@ def label_floors(plan: Plan, package: Package) -> None:
 
 
 def draw_cuts(plan: Plan, base: BaseMap) -> None:
-    """Draw each section's line, with its letter at both ends."""
+    """Draw each section's line, with its letter at both ends of what is in view."""
     for cut in base.cuts:
         plan.under_labels(plan.on_paper(cut.line), linewidth=0.6, linestyle=(0, (14, 3, 3, 3)))
-        for end in parts(cut.line.boundary, 0):
+        shown = cut.line & plan.view.buffer(-0.01 * plan.scale_ft)
+        for end in (end for line in parts(shown, 1) for end in parts(line.boundary, 0)):
             plan.callout(end, cut.letter, 8, weight="bold", boxed=True)
 
 
