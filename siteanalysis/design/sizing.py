@@ -26,6 +26,8 @@ _SPARE_SHARE, _SPARE_STAGE_FT = 1.12, 0.1
 _MOST_BARRELS = 4
 _INFLOWS_IN = [size for size in STANDARD_SIZES_IN if size <= 48]
 _LEAST_INFLOW_SLOPE, _STATION_FT = 0.002, 4.0
+# An inlet overflows at the first rise of this height around it.
+_LEAST_BANK_FT = 0.25
 # The height that an inlet leaves for a pipe that comes from another.
 _GUEST_PIPE_FT = 2.0
 
@@ -163,7 +165,7 @@ def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, tria
     The water in its basin, or in the inlet that it drains to, is as high as that may be.
     """
     collector, cover_ft = works.pipes[reach.name], works.layout.land.defaults.cover_ft
-    ground = GroundLevels.along(collector.pipe, trial.after.overland)
+    ground = GroundLevels.along(collector.pipe, trial.after.overland, _LEAST_BANK_FT)
     rim_ft = math.floor(100 * max(ground.spill_ft, collector.bed_ft + 0.05)) / 100
     basin = collector.basin
     end_ft, tailwater_ft = basin.section.base_ft, sizes.stages_ft.get(basin.name, basin.high_ft)

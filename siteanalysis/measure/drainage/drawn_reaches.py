@@ -13,6 +13,7 @@ from siteanalysis.measure.ground.sewers import JOIN_WITHIN_FT, Sewer, low_spots_
 from siteanalysis.schema.layers import Line, Pipe
 from siteanalysis.schema.structures import Pond, Reach
 from siteanalysis.terrain import network
+from siteanalysis.terrain.spill import spill_level_ft
 
 _CONCRETE_N = 0.013
 # A pipe with no inverts is taken to follow the ground, within the usual grades.
@@ -21,6 +22,8 @@ _SAME_LENGTH_SHARE, _SAME_LENGTH_FT = 0.02, 1.5
 # An invert that is this far from the ground is on another datum.
 _DEEPEST_FT, _HIGHEST_FT = 40.0, 10.0
 _SPILLS_WITHIN_FT = 300.0
+# The least pipe, with a little cover.
+_LEAST_ROAD_FT = 1.5
 
 
 def with_typed_pipes(
@@ -78,16 +81,18 @@ class GroundLevels:
     spill_ft: float
 
     @classmethod
-    def along(cls, line: Geometry, overland: FlowDirections) -> "GroundLevels":
-        """Measure them. They are NaN off the grid."""
+    def along(
+        cls, line: Geometry, overland: FlowDirections, bank_ft: float = _LEAST_ROAD_FT
+    ) -> "GroundLevels":
+        """Measure them, spilling over the first rise of `bank_ft`. They are NaN off the grid."""
         surface, ends = overland.surface, shapely.get_coordinates(line)[[0, -1]]
         upper_ft, lower_ft = low_spots_ft(surface, ends).tolist()
         start = surface.cells_at(ends[:1])[0]
         if start < 0:
             return cls(upper_ft, lower_ft, np.nan, np.nan)
         way = network.path(overland.directions, start)[: int(_SPILLS_WITHIN_FT / surface.cell_ft)]
-        heights_ft = surface.values.ravel()[way]
-        return cls(upper_ft, lower_ft, float(heights_ft[0]), float(heights_ft.max()))
+        rim_ft = float(surface.values.ravel()[start])
+        return cls(upper_ft, lower_ft, rim_ft, spill_level_ft(surface.values, way, bank_ft))
 
 
 def _rise_ft(sized: Reach | Pipe) -> float:
