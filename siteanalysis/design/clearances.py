@@ -1,4 +1,4 @@
-"""Where a design's pipes come too near the surface, or one another."""
+"""Where a design's pipes and buried basins come too near the surface, or one another."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +12,7 @@ from siteanalysis.core.grid import FloatArray, Geometry
 from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.land import Land
 from siteanalysis.design.outlet_works import BARREL
+from siteanalysis.measure.cells import touched
 from siteanalysis.schema.plan import Plan
 
 _STATION_FT = 2.0
@@ -33,7 +34,8 @@ class _Pipe:
 
 
 def clearance_questions(land: Land, plan: Plan) -> Iterator[str]:
-    """Ask about each pipe that lacks its cover, and each pair that would meet where they cross."""
+    """Ask about each part that lacks its cover, and each pair of pipes that would meet."""
+    yield from _bare_basins(land, plan)
     pipes, cover_ft = list(_pipes(plan)), land.defaults.cover_ft
     banks = shapely.union_all([plan.shape_of(p.name) for p in plan.ponds if p.kind != "buried"])
     for pipe in pipes:
@@ -54,6 +56,20 @@ def clearance_questions(land: Land, plan: Plan) -> Iterator[str]:
             yield (
                 f"Can {one.name} or {other.name} be moved? They cross at about one level, and "
                 "otherwise need a conflict manhole."
+            )
+
+
+def _bare_basins(land: Land, plan: Plan) -> Iterator[str]:
+    """Ask about each buried basin whose roof a swale comes down to."""
+    cover_ft = land.defaults.cover_ft
+    for pond in (each for each in plan.ponds if each.kind == "buried"):
+        roof, bed = plan.shape_of(pond.name), pond.storage[0]
+        xy = land.surface.centers(touched(land.surface, roof.buffer(-_STATION_FT)))
+        over_ft = land.ground_ft(xy, plan.surface) - bed.invert_ft - bed.height_ft
+        if (least_ft := np.nanmin(over_ft, initial=np.inf)) < cover_ft / 2:
+            yield (
+                f"Can the ground over {pond.name} be raised, or its roof be lowered? It needs up "
+                f"to {cover_ft - least_ft:.1f} ft more cover."
             )
 
 

@@ -72,7 +72,9 @@ def with_practices(land: Land, plan: Plan, trial: Trial) -> Plan:
     cuft, is_oily = stated.oil_treatment_cuft, scope.binds(scope.oily) is not False
     if cuft is None and is_oily:
         ordinance = trial.standards.site.ordinance
-        needed_cuft = oil_and_grease(trial.run.runoff, stated, ordinance).threshold or 0
+        needed_cuft = max(
+            oil_and_grease(r.runoff, stated, ordinance).threshold or 0 for r in trial.runs
+        )
         keys["oil_treatment_cuft"] = cuft = 10 * math.ceil(needed_cuft * 1.01 / 10)
     is_described = stated.oil_treatment_cuft is not None and trial.file.project.oil_and_grease
     if cuft and is_oily and not is_described:

@@ -36,7 +36,7 @@ from siteanalysis.terrain import network
 _MOST_LOST_OF_THE_REST = 0.6
 _THIN_FT = 1.2
 # A vault has to get as much as some collectors do. To save one, a little more may be missed.
-_COLLECTORS_TO_A_VAULT, _STRETCH = 3, 1.12
+_COLLECTORS_TO_A_VAULT, _STRETCH = 8, 1.12
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,6 +11,7 @@ from scipy import ndimage
 from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import CUFT_PER_CUYD, SQFT_PER_ACRE
+from siteanalysis.core.words import joined
 from siteanalysis.design.attempt import Attempt
 from siteanalysis.design.clearances import clearance_questions
 from siteanalysis.design.land import Land
@@ -142,7 +143,7 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
             unknown[" and ".join(names)].append(pond.name)
     for what, ponds in unknown.items():
         yield (
-            f"What is the depth to {what} at {' and '.join(ponds)}? It was taken to be ample. "
+            f"What is the depth to {what} at {joined(ponds)}? It was taken to be ample. "
             "Give the depths under [practices]."
         )
     for pond in plan.ponds:
@@ -154,7 +155,7 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
             )
         if past := list(_past_the_forebay(plan, pond.name)):
             yield (
-                f"Can {', '.join(past)} be led to the forebay of {pond.name}? As drawn, only the "
+                f"Can {joined(past)} be led to the forebay of {pond.name}? As drawn, only the "
                 "inlet's sump treats that water first."
             )
         if pond.infiltration_in_per_h:

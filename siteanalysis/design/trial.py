@@ -88,8 +88,12 @@ class Trial:
     def treated_share(self) -> float:
         """The least share of the sediment whose water passes a pond."""
         whole_site = self.standards.scope.new_sediment is False
-        runs = [self.run, *(check.run(self.standards.storms) for check in self.readings[1:])]
-        return min(treated_share(run.runoff, whole_site=whole_site) for run in runs)
+        return min(treated_share(run.runoff, whole_site=whole_site) for run in self.runs)
+
+    @cached_property
+    def runs(self) -> list[SiteRun]:
+        """The storms, routed through each of the readings."""
+        return [self.run, *(check.run(self.standards.storms) for check in self.readings[1:])]
 
     @cached_property
     def run(self) -> SiteRun:

@@ -13,6 +13,7 @@ import numpy as np
 
 from siteanalysis.core.series import Series
 from siteanalysis.core.units import S_PER_H
+from siteanalysis.core.words import joined
 from siteanalysis.errors import InputError
 from siteanalysis.hydraulics.culverts import drowned_barrel_cfs, headwater_elev_ft
 from siteanalysis.hydraulics.outlet_devices import FREE_OUTFALL_FT, submergence, weir_cfs
@@ -218,7 +219,7 @@ def route_together(
     # Where the solver gives up it only warns, and the rest of its array is not even zeros.
     if report["message"] != _SOLVED:
         raise InputError(
-            f"The water that backs up between {' and '.join(names)} could not be routed. Check "
+            f"The water that backs up between {joined(names)} could not be routed. Check "
             "their levels and sizes, or give the upper one a tailwater_elev_ft."
         )
     stages, outflows, seepages = np.transpose(

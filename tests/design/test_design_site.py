@@ -262,6 +262,7 @@ def test_the_shared_jobs_get_designs_that_pass(shared, tmp_path, job):
     result = siteanalysis.design_site(shared / "jobs" / job, tmp_path / "out")
     assert (unmet(result), shortfalls(result)) == ([], [])
     assert Surface(tmp_path / "out").faults() == []
+    assert all(each.outcome == "yes" for each in result.findings if each.section == "140-11B(2)")
     assert "crosses or overlaps itself" not in said(result)
     assert ("have an outlot or an easement" in said(result)) == job.startswith("plat")
 
@@ -285,7 +286,9 @@ def test_the_driveway_without_its_culvert_gets_one_for_its_whole_draw(shared, tm
     [culvert] = result.runoff.reaches
     areas = [area for area in result.runoff.subareas if area.condition == "post"]
     assert sum(a.acres for a in areas if a.to == culvert.name) == pytest.approx(66, rel=0.05)
-    assert next(storm for storm in culvert.storms if storm.years == 25).overtopping_cfs == 0
+    storm = next(each for each in culvert.storms if each.years == 25)
+    # The lowest of the drive's crown, in the job's LandXML.
+    assert (storm.overtopping_cfs, storm.headwater_elev_ft <= 1256.4) == (0, True)
 
 
 def test_the_demo_shows_a_design_that_passes(demo):

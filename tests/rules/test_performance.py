@@ -73,6 +73,11 @@ def test_only_a_cold_water_site_that_provides_nothing_fails(cold, provided, code
     assert performance.thermal(cold, runoff(), Practices(), CHAPTER).value is None
 
 
+def test_a_buried_pool_is_not_said_to_warm_the_water():
+    cold, vault = ColdWater(True, 1, "the map", None), basin(5, kind="buried")
+    assert performance.thermal(cold, runoff(vault), Practices(), CHAPTER).notes == []
+
+
 def test_an_off_site_facility_is_not_sized_for_a_peak_that_is_unknown():
     facility = OffSite(in_place=True, capacity_cfs=0.5, maintained_by="The Village")
     finding = reviewed(performance.off_site_facility(facility, runoff(), CHAPTER), 1)

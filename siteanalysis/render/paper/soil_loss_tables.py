@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from siteanalysis.core.words import joined
 from siteanalysis.render.paper.document import Marked, Table, long_date
 from siteanalysis.render.paper.papers.construction import cover_name
-from siteanalysis.render.paper.papers.project_data import joined
 from siteanalysis.schema.soil_loss import SoilLoss, SoilLossRun
 
 _TIMES = " \N{MULTIPLICATION SIGN} "

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from siteanalysis.core.diagnostics import Diagnostic, assumption, warning
 from siteanalysis.core.questions import Question, ask
+from siteanalysis.core.words import joined
 from siteanalysis.errors import InputError, did_you_mean
 from siteanalysis.hydrology import soil_loss as usle
 from siteanalysis.rules.black_earth.ordinance import Ordinance, SoilLossLimit
@@ -106,7 +107,7 @@ def _judged(
     if met and unconfirmed is not None and unconfirmed > rule.limit:
         kinds = dict.fromkeys(p.words for p in loss.practices if p.recalled and p.served_pct)
         sentences.append(
-            f"The pass needs the credit for {' and '.join(kinds)}, which is recalled from WDNR's "
+            f"The pass needs the credit for {joined(kinds)}, which is recalled from WDNR's "
             f"guidance and not confirmed; with no such credit the loss is {unconfirmed:g} tons "
             "an acre."
         )
@@ -176,12 +177,12 @@ def soil_loss_cautions(plan: SoilLossPlan, loss: SoilLoss) -> Iterator[Diagnosti
     if any(stage.cover not in plan.cover_factors for stage in plan.schedule):
         national.append("cover factors")
     if national:
-        words = f"Soil loss uses national tables of {' and '.join(national)}, not the county's."
+        words = f"Soil loss uses national tables of {joined(national)}, not the county's."
         keys = "soil_loss.erosivity", "soil_loss.cover_factors"
         yield assumption("national_usle_tables", words, *keys)
     if kinds := dict.fromkeys(p.words for p in loss.practices if p.recalled):
         words = (
-            f"The program's credit and limits for {' and '.join(kinds)} are recalled from WDNR's "
+            f"The program's credit and limits for {joined(kinds)} are recalled from WDNR's "
             "guidance, and not confirmed."
         )
         yield assumption("recalled_credits", words, "soil_loss.practice")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from siteanalysis.core.questions import Question, ask
 from siteanalysis.core.units import SQFT_PER_ACRE
+from siteanalysis.core.words import joined
 from siteanalysis.rules.black_earth.pond_limits import most_infiltration_in_per_h
 from siteanalysis.rules.black_earth.site_areas import SiteAreas
 from siteanalysis.rules.black_earth.site_runoff import RunoffCheck, SiteRun
@@ -41,7 +42,7 @@ def guesses(check: RunoffCheck, run: SiteRun) -> Iterator[Guess]:
         question = ask("sewer_sizes", "What size is each sewer?", "proposal.storm_sewers", how=how)
         yield Guess(replace(check, nodes=nodes), question)
     if run.wired.led_around:
-        words = f"How much of the run-on enters {' and '.join(run.wired.led_around)}?"
+        words = f"How much of the run-on enters {joined(run.wired.led_around)}?"
         choices = replace(check.choices, run_on_enters=True)
         yield Guess(replace(check, choices=choices), ask("run_on", words, "pond.run_on_acres"))
     network, placed = run.wired.network, {each.name for each in check.site.drainage.structures}
@@ -60,7 +61,7 @@ def guesses(check: RunoffCheck, run: SiteRun) -> Iterator[Guess]:
             else node
             for node in check.nodes
         ]
-        words = f"Where does the water go that {' and '.join(spilling)} cannot carry?"
+        words = f"Where does the water go that {joined(spilling)} cannot carry?"
         yield Guess(
             replace(check, nodes=nodes), ask("overflow", words, "reach.overflow_to", "reach.line")
         )

@@ -116,7 +116,9 @@ def thermal(cold: ColdWater, runoff: Runoff, practices: Practices, ordinance: Or
     if practices.thermal is not None:
         statement += f" It provides: {', '.join(practices.thermal) or 'nothing'}."
     warms = [
-        f"{pond.name}'s permanent pool warms the water." for pond in runoff.ponds if pond.pool_sqft
+        f"{pond.name}'s permanent pool warms the water."
+        for pond in runoff.ponds
+        if pond.pool_sqft and pond.kind != "buried"
     ]
     unstated = None
     if practices.thermal is None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from siteanalysis.core.doubts import Doubt
 from siteanalysis.core.questions import ask
 from siteanalysis.core.units import SQFT_PER_ACRE
+from siteanalysis.core.words import joined
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.layers import SoilUnit
 from siteanalysis.schema.structures import Pond
@@ -44,7 +45,7 @@ def impossible_ponds(network: Network, drainage: Drainage) -> Iterator[str]:
     unplaced = [pond for pond in _ponds(network) if pond.name not in placed]
     if (sqft := sum(map(_top_sqft, unplaced))) > open_sqft:
         yield (
-            f"There is no room for {' and '.join(pond.name for pond in unplaced)}: {sqft:,.0f} sq "
+            f"There is no room for {joined(pond.name for pond in unplaced)}: {sqft:,.0f} sq "
             f"ft, on a site with {open_sqft:,.0f} that is not paved."
         )
     for pond in _ponds(network):

@@ -4,6 +4,7 @@ import tomllib
 from dataclasses import dataclass
 from importlib.resources import files
 
+from siteanalysis.core.words import joined
 from siteanalysis.rules.black_earth.ordinance import Ordinance, RateControl
 from siteanalysis.rules.black_earth.rate_control import overtopped
 from siteanalysis.schema.runoff_result import Runoff, StormScenario
@@ -30,7 +31,7 @@ class Scenario:
         # The outflow of a pond that overtops is only an estimate.
         if rises == "no" and (is_in_doubt or spilling):
             rises = "undetermined"
-        spills = f", and {' and '.join(spilling)} would overtop" if spilling else ""
+        spills = f", and {joined(spilling)} would overtop" if spilling else ""
         return StormScenario(
             id=self.id,
             name=self.name,

@@ -2,8 +2,9 @@
 
 from datetime import date
 
+from siteanalysis.core.words import joined
 from siteanalysis.render.paper.document import BLANK, Table
-from siteanalysis.render.paper.papers.project_data import joined, stated
+from siteanalysis.render.paper.papers.project_data import stated
 from siteanalysis.schema.package import BUILDING, UNSORTED, Package
 from siteanalysis.schema.project import Seeding
 

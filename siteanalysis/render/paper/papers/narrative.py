@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from siteanalysis.core.units import SQFT_PER_ACRE
+from siteanalysis.core.words import joined
 from siteanalysis.render import wording
 from siteanalysis.render.paper import document as doc
 from siteanalysis.render.paper.document import BLANK, Block
@@ -12,7 +13,6 @@ from siteanalysis.render.paper.papers.project_data import (
     LAND_USES,
     by_number,
     depth_notes,
-    joined,
     project_table,
     sentence,
 )

@@ -30,11 +30,6 @@ def sentence(words: str) -> str:
     return words[:1].upper() + words[1:] + ("" if words.endswith((".", "?", "!")) else ".")
 
 
-def joined(names: list[str]) -> str:
-    """List some things as a sentence would."""
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
 def by_number(name: str) -> list[str | int]:
     """Return a key that sorts "Pipe 2" before "Pipe 10"."""
     return [int(part) if n % 2 else part for n, part in enumerate(re.split(r"(\d{1,9})", name))]

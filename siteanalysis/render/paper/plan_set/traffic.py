@@ -8,8 +8,8 @@ import shapely
 
 from siteanalysis.core.geometry import parts
 from siteanalysis.core.grid import FloatArray, Geometry
+from siteanalysis.core.words import joined
 from siteanalysis.render.paper.canvas import rectangle
-from siteanalysis.render.paper.papers.project_data import joined
 from siteanalysis.render.paper.plan import SHARES, Plan
 from siteanalysis.schema.package import BUILDING, UNSORTED, Package
 

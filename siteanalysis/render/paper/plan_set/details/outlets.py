@@ -7,9 +7,9 @@ import shapely
 
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import IN_PER_FT
+from siteanalysis.core.words import joined
 from siteanalysis.render.paper.canvas import shortened
 from siteanalysis.render.paper.chart import Chart
-from siteanalysis.render.paper.papers.project_data import joined
 from siteanalysis.render.paper.plan_set.details.card import SOLID, WATER, Card, span_of
 from siteanalysis.render.paper.plan_set.details.ponds import water_levels
 from siteanalysis.render.paper.plan_set.panels import Panel

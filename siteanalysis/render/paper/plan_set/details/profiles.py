@@ -84,7 +84,7 @@ def pipe_profile(package: Package, reach: Reach, routed: ReachRunoff, size: floa
     rise_ft = (reach.diameter_in or reach.rise_in or routed.needs_diameter_in or 0) / IN_PER_FT
     if ground:
         caption = _cover_words(ground, upper_ft + rise_ft, lower_ft + rise_ft) + caption
-    card = Card(f"Pipe: {reach.name}", caption, size)
+    card = Card(f"Profile of {reach.name}", caption, size)
     length_ft = ground.length_ft if ground else reach.length_ft
     marks = [(0, upper_ft, "Upper inv."), (length_ft, lower_ft, "Lower inv.")] if inverts else []
     water = [
