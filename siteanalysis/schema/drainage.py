@@ -69,7 +69,8 @@ class Structure:
     """A pond or a reach with a place on the plan, and where the drawing sends its water.
 
     A pond's `geometry` is its water when full, and its `stage_area` that of the ground. A reach's
-    is its line, and `ground_ft` is the ground at its lower end. An outfall is a pond's own pipe.
+    is its line, `ground_ft` is the ground at its lower end, and water at its upper end runs off
+    overland at `escape_ft`. An outfall is a pond's own pipe.
     """
 
     node: Pond | Reach
@@ -81,6 +82,7 @@ class Structure:
     stage_area: list[tuple[float, float]] = field(default_factory=list)
     is_there_already: bool = False
     ground_ft: float = math.nan
+    escape_ft: float = math.nan
 
     @property
     def name(self) -> str:

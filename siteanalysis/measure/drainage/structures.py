@@ -85,6 +85,7 @@ def place_structures(
             is_typed=number in matches,
             is_outfall=number in outfalls.values(),
             ground_ft=ground.lower_ft,
+            escape_ft=ground.spill_ft,
         )
         inlets = [] if reach.sealed else layers.proposed_inlets
         intake = _pipe_intake(sewer, surface, inlets, is_head=is_head or reach.sealed)

@@ -11,7 +11,8 @@ from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.core.words import joined
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.layers import SoilUnit
-from siteanalysis.schema.structures import Pond
+from siteanalysis.schema.runoff_result import Runoff
+from siteanalysis.schema.structures import Pond, Reach
 from siteanalysis.stormwater.network import Network
 from siteanalysis.stormwater.pond_table import lowest_outlet_ft
 
@@ -85,6 +86,27 @@ def doubts_about_ponds(network: Network, drainage: Drainage, site: "Geometry") -
             words = f"How much water does the hollow at {name} hold back now?"
             reason = f"The ground already has a hollow at {name}, which the existing peaks ignore."
             yield Doubt(reason, ask("pond_there_already", words, how="a runoff model, with both"))
+
+
+def backflow_doubts(network: Network, drainage: Drainage, runoff: Runoff) -> Iterator[Doubt]:
+    """Yield a doubt for each pipe that a drawn pond would drain back through, onto lower ground.
+
+    A pipe that has a rim or a road is routed with its pond, and spills there.
+    """
+    placed = {each.name for each in drainage.structures}
+    stages_ft = {p.name: max(s.peak_stage_ft for s in p.storms) for p in runoff.ponds}
+    for pipe in drainage.structures:
+        node = network.nodes.get(pipe.name)
+        if not isinstance(node, Reach) or node.spill_ft is not None:
+            continue
+        pond = next((name for name in network.downstream_path(pipe.name) if name in stages_ft), "")
+        if pond in placed and stages_ft[pond] > pipe.escape_ft + _DRAINS_WITHIN_FT:
+            reason = (
+                f"{pond} fills to {stages_ft[pond]:.1f} ft, and would drain back through "
+                f"{pipe.name}, where the ground is at {pipe.escape_ft:.1f} ft."
+            )
+            words = f"What are the invert and the rim at the upper end of {pipe.name}?"
+            yield Doubt(reason, ask("pond_backflow", words, "reach.invert_ft", "reach.rim_ft"))
 
 
 def _level_fault(pond: Pond, network: Network, drainage: Drainage) -> str | None:

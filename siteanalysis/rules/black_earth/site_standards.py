@@ -9,7 +9,11 @@ from siteanalysis.core.doubts import Doubt
 from siteanalysis.core.questions import Question
 from siteanalysis.rules.black_earth.other_readings import as_measured, guesses
 from siteanalysis.rules.black_earth.performance import FOR_THE_REVIEWER
-from siteanalysis.rules.black_earth.pond_limits import doubts_about_ponds, impossible_ponds
+from siteanalysis.rules.black_earth.pond_limits import (
+    backflow_doubts,
+    doubts_about_ponds,
+    impossible_ponds,
+)
 from siteanalysis.rules.black_earth.rate_control import overtopped
 from siteanalysis.rules.black_earth.site_areas import SiteAreas
 from siteanalysis.rules.black_earth.site_practices import site_practices
@@ -136,6 +140,7 @@ class SiteStandards:
             judgment = judgment.failed_by(fault)
         for doubt in (
             *doubts_about_ponds(network, site.drainage, self.outline),
+            *backflow_doubts(network, site.drainage, runoff),
             *datum_doubts(network),
         ):
             told.warn(doubt.question.code, doubt.reason, *doubt.question.keys)
