@@ -83,6 +83,7 @@ def whole_package():
     scene = Stub(
         site=rectangle(300, 300),
         impervious=PAVING,
+        soils=[Stub(surveyed_depths=())],
         disturbed_channel=shapely.LineString(),
         drainage=Stub(structures=[Stub(name=each.name, geometry=PAVING) for each in reaches]),
         around=Stub(streams=[Stub(geometry=FAR)], wetlands=FAR, floodplain=FAR, cold_water=None),
@@ -134,12 +135,16 @@ def needs(parts, words, *keys):
     return dict.fromkeys(parts.split(), ("needs_input", words, keys))
 
 
+def brings(part, words, *keys):
+    return {part: ("applicant", words, keys)}
+
+
 def none(parts, words):
     return dict.fromkeys(parts.split(), ("not_applicable", words, ()))
 
 
-def noted(part, words):
-    return {part: ("supplied", words, ())}
+def noted(part, words, *keys):
+    return {part: ("supplied", words, keys)}
 
 
 NO_POND = {"runoff.ponds": []}
@@ -154,7 +159,7 @@ UNDRAWN = needs("impervious buildings paving", "Not all of the impervious", "pro
 NO_LIMITS = needs("limits", "The limits are not all drawn", "proposal.disturbance")
 NO_LOTS = needs("lots", "Not all of the new lots", "proposal.lot_lines")
 NO_DEPTHS = {"measured.soil_units": [soil(bedrock_ft=None, water_table_ft=None)]}
-WET = needs("water", "is on the site. Its high-water mark", "project.waters")
+WET = brings("water", "is on the site, and its high-water mark", "project.waters")
 NO_CONTROLS = needs("controls sequence", "No silt fence", "soil_loss.practice")
 DATES = needs(
     "timetable schedule", "dates outside", "project.start", "project.end", "soil_loss.schedule"
@@ -190,11 +195,11 @@ CASES = [
     ({"works.surfaces": {BUILDING: PAVING}}, none("paving", "No road, drive or parking")),
     (
         {"project.surfacing": None, "project.traffic": None},
-        needs("paving", "materials; traffic pattern.", "project.surfacing", "project.traffic"),
+        noted("paving", "the surfacing and the traffic.", "project.surfacing", "project.traffic"),
     ),
     (
-        {"proposal.land_use": "one_two_family", "project.surfacing": None, "project.traffic": None},
-        needs("paving", "Not given: paving and surfacing materials.", "project.surfacing"),
+        {"project.surfacing": None},
+        noted("paving", "to confirm: the surfacing.", "project.surfacing"),
     ),
     ({"proposal.new_impervious_sqft": 10_200}, {}),
     ({"proposal.new_impervious_sqft": 10_201}, UNDRAWN),
@@ -223,13 +228,17 @@ CASES = [
             "practices.depth_to_water_table_ft",
         ),
     ),
+    (
+        NO_DEPTHS | {"scene.soils": [Stub(surveyed_depths=("bedrock", "water_table"))]},
+        noted("bedrock", "met none") | noted("water_table", "met none"),
+    ),
     (NO_DEPTHS | {"project.borings": "Dry to 12 ft"}, {}),
     (NO_DEPTHS | {"practices.depth_to_bedrock_ft": 9, "practices.depth_to_water_table_ft": 0}, {}),
     ({"graded": None}, NO_GRADE),
     ({"vertical_datum": None}, noted("grading", "no vertical datum")),
     (
         dict.fromkeys(["around.streams", "around.wetlands", "around.floodplain"]),
-        needs(
+        brings(
             "water",
             "No map of streams or wetlands or floodplain",
             *("project.waters", "layers.streams", "layers.wetlands", "layers.floodplain"),
