@@ -406,7 +406,7 @@ def test_several_figures_and_practices_are_listed_together():
     both = site(UNIT, UNIT, inflows=[inflow(0, feet=200, concentrated=True)])
     assert "arrives; the slope above" in told(both, practice=[FENCE])["practice_past_limits"]
     twice = service_of("sediment_trap", [inflow(0, acres=6), inflow(1, acres=7)], 2)
-    assert len(twice.limits_passed) == 2
+    assert twice.limits_passed == ["it drains 7.00 acres in all, and its limit is 5"]
 
 
 def test_a_measured_slope_is_given_to_a_tenth_and_a_typed_one_as_it_is():

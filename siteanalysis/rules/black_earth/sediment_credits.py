@@ -62,6 +62,8 @@ def service_of(kind: PracticeKind, inflows: list[Inflow], cell_count: int) -> Se
         is_reached[inflow.cells] = True
         is_served[inflow.cells[~np.any([*faults.values()], axis=0)]] = True
         reasons += [words for words, is_faulty in faults.items() if is_faulty.any()]
+    if reasons and not CREDITS[kind].takes_sheet_flow:
+        reasons = [*_faults(CREDITS[kind], max(inflows, key=lambda each: each.drained_acres))]
     return Service(is_served, is_reached & ~is_served, list(dict.fromkeys(reasons)))
 
 

@@ -170,7 +170,7 @@ def _protective_area(sqft: Bounds, work: ScreenedWork, notice: OtherPermit) -> O
         notes.append("A crossing is exempt, and a less susceptible wetland has a narrower area.")
     elif answer is None:
         statement = f"New impervious surface may be too near a water or wetland: {widths}."
-    elif not work.measured.work.new_impervious_sqft.high:
+    elif work.measured.work.new_impervious_sqft.high < 1:
         statement = "The work adds no impervious surface."
     else:
         statement = (

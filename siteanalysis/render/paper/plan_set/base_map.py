@@ -21,6 +21,7 @@ from siteanalysis.render.paper.symbols import Key
 from siteanalysis.schema.package import BUILDING, Package
 
 Contours = dict[int, Geometry]
+_UNCHANGED_FT = 0.15
 _ARROW = {"edgecolor": "#004C8C", "linewidth": 0.8}
 _CELLS_ACROSS, _OUTFALL_FT, _SEAM_FT = 600, 12.0, 0.05
 FITTING_STYLES = {
@@ -78,10 +79,14 @@ class BaseMap:
 
     @cached_property
     def proposed(self) -> Contours:
-        """The finished contours, inside the limits."""
+        """The finished contours inside the limits, less those that only repeat the existing."""
         graded, limits = self.package.graded, self.package.scene.disturbed
         lines = _sharp_contours(graded.crop(limits.bounds), self.interval_ft) if graded else {}
-        return {height: shown for height, line in lines.items() if (shown := line & limits)}
+        dem, shown = self.package.scene.dem, Contours()
+        for height, line in lines.items():
+            if moved := [each for each in parts(line & limits, 1) if _is_new(each, height, dem)]:
+                shown[height] = multiline(moved)
+        return shown
 
     @cached_property
     def cuts(self) -> list[Cut]:
@@ -107,6 +112,11 @@ class BaseMap:
         scene = self.package.scene
         lines = [a.boundary for lot in scene.around.parcels for a in parts(lot.geometry, 2)]
         return shapely.union_all(lines) - scene.site.boundary.buffer(0.5)
+
+
+def _is_new(contour: Geometry, height_ft: int, existing: Grid) -> bool:
+    heights_ft = existing.sample(shapely.get_coordinates(contour.segmentize(existing.cell_ft)))
+    return not (abs(heights_ft - height_ft) < _UNCHANGED_FT).all()
 
 
 def _sharp_contours(grid: Grid, interval_ft: int) -> Contours:
