@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 import shapely
 from shapely.ops import substring
 
 from siteanalysis.core.geometry import ends_of, parts, point_array, points_along
-from siteanalysis.core.grid import Geometry, Grid
+from siteanalysis.core.grid import FloatArray, Geometry, Grid
+from siteanalysis.design.basin_core import Core
 from siteanalysis.design.grading import with_basin, with_spillway
 from siteanalysis.design.land import Land
 from siteanalysis.design.outlet_works import Duty, OutletSearch
@@ -46,6 +47,7 @@ class Basin:
     spillway: Geometry | None = None
     spillway_ft: float = 0
     forebay: Geometry | None = None
+    core: Core | None = None
     description: str = ""
 
     @property
@@ -125,6 +127,7 @@ def _built(land: Land, request: Request, place: Placement, name: str) -> tuple[B
         water=water,
         footprint=footprint,
         outfall=outfall,
+        core=core,
         description=section.description(core),
     )
     if section.kind == "buried":
@@ -229,9 +232,10 @@ def graded_basin(
         return None
     pond = Pond(name=name, kind=section.kind, stage_area=measured.stage_area)
     high_ft = math.floor(20 * (pond.top_ft - section.top_ft + section.high_ft)) / 20
-    drawn = [way for line in land.sewers for way in (line, line.reverse()) if _leaves(way, hollow)]
-    ends_xy = shapely.get_coordinates([ends_of(line)[1] for line in drawn])
-    for outlet_ft in _outlet_levels_ft(pond, section):
+    drawn = land.outfalls_of(hollow)
+    ends_ft = land.ground_ft(shapely.get_coordinates([ends_of(line)[1] for line in drawn]))
+    drains_from_ft = ends_ft + _FLATTEST_SLOPE * shapely.length(drawn)
+    for outlet_ft in _outlet_levels_ft(pond, section, drains_from_ft):
         if (
             outlet_ft >= high_ft
             or not OutletSearch(pond, request.duty, outlet_ft, high_ft).devices()
@@ -241,12 +245,7 @@ def graded_basin(
         if water.is_empty:
             continue
         outfall = _outfall(land, surface, water, hollow, outlet_ft, request)
-        falls = (
-            line
-            for line, end_ft in zip(drawn, land.ground_ft(ends_xy), strict=True)
-            if end_ft < outlet_ft
-        )
-        outfall = next(falls, outfall)
+        outfall = next(compress(drawn, drains_from_ft <= outlet_ft), outfall)
         if outfall is not None:
             basin = Basin(
                 pond=pond,
@@ -264,11 +263,9 @@ def graded_basin(
     return None
 
 
-def _leaves(line: Geometry, hollow: Geometry) -> bool:
-    start, end = ends_of(line)
-    return bool(hollow.dwithin(start, 6) and not hollow.dwithin(end, 3))
-
-
-def _outlet_levels_ft(pond: Pond, section: Section) -> list[float]:
+def _outlet_levels_ft(pond: Pond, section: Section, drains_from_ft: FloatArray) -> list[float]:
+    """Return the levels to try. Those from which a drawn outfall drains come first."""
     depths_ft = _POOL_DEPTHS_FT if section.kind == "wet" else (0.05,)
-    return [math.ceil(20 * (pond.floor_ft + depth_ft)) / 20 for depth_ft in depths_ft]
+    usual_ft = [pond.floor_ft + depth_ft for depth_ft in depths_ft]
+    raised_ft = [max(usual, drawn) for drawn in drains_from_ft for usual in usual_ft]
+    return list(dict.fromkeys(math.ceil(20 * each) / 20 for each in [*raised_ft, *usual_ft]))

@@ -26,6 +26,8 @@ _CREST_FT = 0.5
 # The swale may be this far under a basin's highest water, if it is over the lowest outlet.
 _BACKWATER_FT = 1.0
 _LONGEST_PIPE_FT, _DEEPEST_PIPE_FT = 900.0, 20.0
+# A pipe goes this much farther to the basin that was sized for it.
+_DETOUR_FT = 400.0
 _LEAST_BURIED_FT = 0.5
 # A stretch with less of the load than this, for each foot, is not worth a swale.
 _LEAST_SHARE_PER_FT = 0.02
@@ -143,7 +145,7 @@ def _collector(
     """Return the collector at one station, if it can drain, and the stations that are settled."""
     inlet, inlet_ft = shapely.Point(edge.xy[low]), edge.ground_ft[low] - _LEAST_CUT_FT
     meant = basins[edge.basin[low] : edge.basin[low] + 1]
-    ranked = sorted(basins, key=lambda each: (each not in meant, each.water.distance(inlet)))
+    ranked = sorted(basins, key=lambda b: b.water.distance(inlet) - _DETOUR_FT * (b in meant))
     for basin, pipe in ((each, way) for each in ranked for way in each.pipes_from(inlet, land)):
         floor_ft = max(basin.section.base_ft, basin.high_ft - _BACKWATER_FT)
         floor_ft += LEAST_PIPE_SLOPE * pipe.length * 0.75

@@ -5,13 +5,14 @@ import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from siteanalysis.core.geometry import ends_of, parts, polygonal, stations_ft
+from siteanalysis.core.geometry import ends_of, parts, polygonal, stations_ft, wider_than
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design.land import Land
 from siteanalysis.design.small_controls import entrance_pad
 from siteanalysis.design.trial import Trial
 from siteanalysis.measure.cells import burn, outline
+from siteanalysis.measure.site.eroding_slopes import concentrated_flow
 from siteanalysis.rules.black_earth.sediment_credits import CREDITS, longest_above_fence_ft
 from siteanalysis.schema.plan import Feature, Plan
 from siteanalysis.schema.soil_loss import PracticeKind
@@ -27,10 +28,13 @@ LAYERS: dict[PracticeKind, str] = {
 _STATION_FT = 4.0
 # A fence is on the contour if its ground falls no more than this along it.
 _FENCE_FALL_FT, _LEAST_FENCE_FT, _HOOK_FT = 1.5, 16.0, 5.0
+# On the uphill limits a cell here and there drains outward, which needs no fence.
+_LEAST_FENCED_CELLS = 1.0
+_TRENCH_FT = 12.0
 _LEAST_TRAPPED_ACRES, _LEAST_TRAP_SQFT = 0.05, 25.0
 _TRAP_SQFT_PER_ACRE = 625.0
 _MAT_FROM_PCT, _LEAST_MAT_SQFT = 20.0, 200.0
-_PAD_WIDTH_FT = 24.0
+_PAD_WIDTH_FT, _AT_THE_ROAD_FT = 24.0, 5.0
 _CHECK_RADIUS_FT, _LEAST_CHECK_SPACING_FT = 4.0, 25.0
 
 
@@ -38,14 +42,16 @@ def erosion_controls(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
     """Return the basins, traps, fences, checks, inlet protection, mat and tracking pad."""
     basins = _basins(plan)
     held = shapely.union_all([each.geometry for each in basins])
-    return [
+    controls = [
         *basins,
         *_at_the_limits(land, trial, held),
         *_ditch_checks(land, plan),
         *_inlet_protection(land, plan, trial),
-        *_mat(land, plan, trial),
-        *_tracking_pad(land, trial),
     ]
+    in_the_way = [each.geometry for each in controls if each.layer != LAYERS["silt_fence"]]
+    # Trucks would pack the floor of a basin that is to soak water in.
+    in_the_way += [plan.shape_of(pond.name) for pond in plan.ponds if pond.infiltration_in_per_h]
+    return [*controls, *_mat(land, plan, trial), *_tracking_pad(land, trial, in_the_way)]
 
 
 def _basins(plan: Plan) -> list[Feature]:
@@ -99,15 +105,26 @@ def _at_the_limits(land: Land, trial: Trial, held: Geometry) -> list[Feature]:
     is_long = lengths_ft > longest_above_fence_ft(slopes_pct)
     acres = np.bincount(stations, minlength=len(xy)) * surface.cell_sqft / SQFT_PER_ACRE
     long_acres = np.bincount(stations, is_long, len(xy)) * surface.cell_sqft / SQFT_PER_ACRE
+    unfenced = _across_the_flow(trial, xy) | shapely.contains_xy(trial.paving, xy)
+    # Along a trench a fence would run down the slope, and lead water to its end.
+    unfenced |= ~shapely.dwithin(wider_than(area, _TRENCH_FT) or area, shapely.points(xy), _HOOK_FT)
     features, start = [], 0
     for ring in rings:
         own, start = slice(start, start + len(ring)), start + len(ring)
-        is_wet = ndimage.maximum_filter1d(acres[own], 5) > 0
+        drained_ft = ndimage.uniform_filter1d(acres[own], 9) * SQFT_PER_ACRE / _STATION_FT
+        is_wet = ndimage.maximum_filter1d(drained_ft, 5) > _LEAST_FENCED_CELLS * surface.cell_ft
         is_short = ndimage.maximum_filter1d(long_acres[own], 3) == 0
-        is_clear = ~shapely.contains_xy(trial.paving, ring)
-        features += _fences(ring, surface.sample(ring), is_wet & is_clear & is_short, area)
+        features += _fences(ring, surface.sample(ring), is_wet & is_short & ~unfenced[own], area)
         features += _traps(land, trial, ring, np.where(long_acres[own] > 0, acres[own], 0))
     return features
+
+
+def _across_the_flow(trial: Trial, xy: FloatArray) -> BoolArray:
+    """Mark the points at which a fence would dam a line of water on the finished grade."""
+    flow = trial.after.overland
+    lines = shapely.multipoints(flow.surface.centers(np.flatnonzero(concentrated_flow(flow))))
+    shapely.prepare(lines)
+    return np.asarray(shapely.dwithin(lines, shapely.points(xy), _HOOK_FT + flow.surface.cell_ft))
 
 
 def _fences(
@@ -170,7 +187,8 @@ def _ditch_checks(land: Land, plan: Plan) -> list[Feature]:
         spacing_ft = max(land.defaults.ditch_check_fall_ft / reach.slope, _LEAST_CHECK_SPACING_FT)
         for along_ft in np.arange(line.length - 2 * _CHECK_RADIUS_FT, 0, -spacing_ft):
             shape = line.interpolate(along_ft).buffer(_CHECK_RADIUS_FT, 2)
-            checks.append(Feature("ditch_checks", "", shape, f"A stone check in {reach.name}"))
+            if not land.paved.intersects(shape):
+                checks.append(Feature("ditch_checks", "", shape, f"A stone check in {reach.name}"))
     return checks
 
 
@@ -204,7 +222,7 @@ def _mat(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
     ]
 
 
-def _tracking_pad(land: Land, trial: Trial) -> list[Feature]:
+def _tracking_pad(land: Land, trial: Trial, in_the_way: list[Geometry]) -> list[Feature]:
     """Put it where the drive, or else the paving, comes nearest to a road or to the lot line."""
     road = trial.layers.around.roads or land.site.boundary
     drives = [line.geometry for line in trial.layers.work.drives or []]
@@ -212,5 +230,9 @@ def _tracking_pad(land: Land, trial: Trial) -> list[Feature]:
     paving = polygonal(trial.new_paving - (land.brief.buildings or shapely.Polygon()))
     target = paving or polygonal(trial.disturbed)
     pad = entrance_pad(target, drives, road, length_ft, _PAD_WIDTH_FT)
+    if not target.dwithin(road, _AT_THE_ROAD_FT) and shapely.intersects(pad, in_the_way).any():
+        # The drawing fixes no entrance, so the pad can go where it blocks nothing.
+        clear = polygonal(target - shapely.union_all(in_the_way).buffer(_PAD_WIDTH_FT, 2))
+        pad = entrance_pad(clear or target, drives, road, length_ft, _PAD_WIDTH_FT)
     words = f"A stone tracking pad, {length_ft:g} ft long"
     return [Feature("tracking_pad", "Tracking pad", pad, words)] if pad else []

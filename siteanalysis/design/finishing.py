@@ -63,7 +63,7 @@ def with_practices(land: Land, plan: Plan, trial: Trial) -> Plan:
         plan = replace(plan, features=[*plan.features, *filter(None, cribs)])
         keys["thermal"] = [
             *(
-                f"{pond.name}, which soaks in the first flush"
+                f"{pond.name} (which soaks in the first flush)"
                 for pond in plan.ponds
                 if pond.infiltration_in_per_h
             ),

@@ -94,13 +94,17 @@ def with_spillway(surface: Grid, way: Geometry, crest_ft: float, side_slope: flo
 
 @dataclass(frozen=True, kw_only=True)
 class Channel:
-    """The bed of a swale at each of some stations, and the top of its berm there."""
+    """The bed of a swale at each of some stations, and the top of its berm there.
+
+    `meets` is the ground of the swales that end at the same inlet, which its berm leaves open.
+    """
 
     xy: FloatArray
     bed_ft: FloatArray
     berm_ft: FloatArray
     bottom_ft: float
     side_slope: float
+    meets: Geometry
 
 
 def with_swale(surface: Grid, channel: Channel, collected: Geometry, unpaved: Geometry) -> Graded:
@@ -123,6 +127,7 @@ def with_swale(surface: Grid, channel: Channel, collected: Geometry, unpaved: Ge
     # The berm tapers to nothing at the edge of the collected ground, so it dams none of that.
     outside_ft = ndimage.distance_transform_edt(~patch.within(collected))[is_near] * surface.cell_ft
     fill_ft = np.minimum(fill_ft, ground_ft + outside_ft / slope)
+    fill_ft = np.where(patch.within(channel.meets)[is_near], ground_ft, fill_ft)
     swale_ft = np.minimum(np.maximum(ground_ft, fill_ft), side_ft)
     is_bed = offsets_ft <= max(half_ft, _TRENCH_HALF_WIDTH_FT)
     trench_ft = np.where(is_bed, np.minimum(bed_ft, ground_ft), ground_ft)

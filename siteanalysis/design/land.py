@@ -9,7 +9,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from siteanalysis.core.geometry import parts, polygonal
+from siteanalysis.core.geometry import ends_of, parts, polygonal
 from siteanalysis.core.grid import FloatArray, Geometry, Grid, padded, sheet_over
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design.trial import Trial
@@ -25,6 +25,7 @@ _DRAW_BUFFER_FT = 20.0
 _LEAST_DRAW_SQFT = 4 * SQFT_PER_ACRE
 _LEAST_BANK_SQFT = 1500.0
 _LEAST_HOLLOW_FT, _LEAST_HOLLOW_SQFT = 3.0, 1500.0
+_IN_HOLLOW_FT, _BELOW_BRIM_FT = 6.0, 1.5
 _SLOPE_OVER_FT = 14.0
 _MOST_SHEET_CELLS = 60_000
 _LEAST_SHEET_FT = 2.0
@@ -190,6 +191,20 @@ class Land:
         """The lines of the pipes that are there already, each from its upper end."""
         structures = (each.structure for each in self.trial.after.placed)
         return [s.geometry for s in structures if s.node.kind in ("pipe", "culvert")]
+
+    def outfalls_of(self, hollow: Geometry) -> list[Geometry]:
+        """Return the drawn pipes that lead from a hollow to ground below its brim, from there.
+
+        Until the hollow is named as a pond, the check may take one to run into it.
+        """
+        (brim_ft,) = (level_ft for shape, level_ft in self.hollows if shape is hollow)
+        found = []
+        for line in (way for each in self.sewers for way in (each, each.reverse())):
+            start, end = ends_of(line)
+            is_low = self.ground_ft(shapely.get_coordinates(end))[0] < brim_ft - _BELOW_BRIM_FT
+            if is_low and hollow.dwithin(start, _IN_HOLLOW_FT) and not hollow.dwithin(end, 3):
+                found.append(line)
+        return found
 
     def ground_ft(self, xy: FloatArray, surface: Grid | None = None) -> FloatArray:
         """Return the heights of the surface so far, or of a later one, and past it the ground's."""

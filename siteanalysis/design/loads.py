@@ -76,7 +76,8 @@ def loads_of(land: Land) -> Loads:
     depths_in = np.where(is_paved, runoff_in(rain_in, PAVED_CN), lawn_in)
     weights = depths_in * (is_developed & trial.before.inside)
     cells = np.ones(weights.size) + (0 if flow.inflow is None else flow.inflow.ravel())
-    origin, is_held = _origins(trial, shapely.union_all([shape for shape, _ in land.hollows]))
+    outfalls = [line for hollow, _ in land.hollows for line in land.outfalls_of(hollow)]
+    origin, is_held = _origins(trial, outfalls)
     loads = Loads(
         flow=flow,
         developed=developed,
@@ -101,14 +102,10 @@ def _lawn_cn(trial: Trial) -> float:
     return weighted_cn(*zip(*lawns, strict=True))
 
 
-def _starts_in(shape: Geometry, hollows: Geometry) -> bool:
-    return bool(hollows.dwithin(shapely.Point(shapely.get_coordinates(shape)[0]), 6))
-
-
-def _origins(trial: Trial, hollows: Geometry) -> tuple[IntArray, BoolArray]:
+def _origins(trial: Trial, outfalls: list[Geometry]) -> tuple[IntArray, BoolArray]:
     """Return where each cell's water leaves the structures that take it, and if one is a pond.
 
-    A pipe out of one of the `hollows` is not followed, since it is to be that pond's outfall.
+    The `outfalls` are not followed, since they are to be those of ponds.
     """
     after, surface = trial.after, trial.after.overland.surface
     cells = np.arange(surface.values.size)
@@ -116,7 +113,7 @@ def _origins(trial: Trial, hollows: Geometry) -> tuple[IntArray, BoolArray]:
     for number in range(len(after.placed)):
         way = [after.placed[each].structure for each in after.ways.path(number)]
         is_held[number] = any(isinstance(each.node, Pond) for each in way)
-        way = list(takewhile(lambda each: not _starts_in(each.geometry, hollows), way))
+        way = list(takewhile(lambda each: not any(map(each.geometry.equals, outfalls)), way))
         if way:
             ends[number] = surface.cells_at(shapely.get_coordinates(way[-1].geometry)[-1:])[0]
     takers = after.owners[

@@ -83,7 +83,7 @@ def _described(land: Land, plan: Plan) -> Iterator[str]:
     if plan.surface is not None:
         change_cuyd = np.nan_to_num(plan.surface.values - land.surface.values).astype(float)
         change_cuyd *= plan.surface.cell_sqft / CUFT_PER_CUYD
-        cut_cuyd, fill_cuyd = -change_cuyd.clip(max=0).sum(), change_cuyd.clip(0).sum()
+        cut_cuyd, fill_cuyd = abs(change_cuyd.clip(max=0).sum()), change_cuyd.clip(0).sum()
         yield f"The design's own grading cuts {cut_cuyd:,.0f} cu yd and fills {fill_cuyd:,.0f}."
 
 

@@ -57,8 +57,8 @@ def on_barred_ground(land: Land, loads: Loads, missed_share: float) -> list[str]
         is_there = shapely.contains_xy(closed, loads.flow.surface.centers(loads.origin))
         if (share := loads.share[is_there].sum()) > missed_share:
             reasons.append(
-                f"{share:.0%} of the developed runoff is from {name}, where no swale may go, "
-                f"and only {missed_share:.0%} may miss the basins. Move the work off that ground."
+                f"{share:.1%} of the developed runoff is from {name}, where no swale may go, "
+                f"and only {missed_share:.1%} may miss the basins. Move the work off that ground."
             )
     return reasons
 
@@ -95,7 +95,7 @@ def _reason(land: Land, request: Request) -> str:
     if section is None or sqft is None:
         limits_cfs = [storm.limit_cfs for storm in request.duty.storms]
         return (
-            f"{subject} of no size does it: {request.duty.peak_cfs:,.1f} cfs come in, and as "
+            f"No {name} is large enough: {request.duty.peak_cfs:,.1f} cfs come in, and as "
             f"little as {min(limits_cfs):,.2f} may leave."
         )
     if (below_ft := _under_limit_ft(land, request, section.high_ft - section.bottom_ft)) > 0:

@@ -22,6 +22,8 @@ from siteanalysis.schema.structures import Device, Pond, Reach
 from siteanalysis.stormwater.reaches import carried_cfs
 
 _STEEPEST_OUTFALL, _STEEPEST_INFLOW = 0.02, 0.15
+# An inlet is dug this much deeper, at most, to hold its pipe to the usual slope.
+_USUAL_INFLOW, _DEEPER_FT = 0.04, 4.0
 _SPARE_SHARE, _SPARE_STAGE_FT = 1.12, 0.1
 _MOST_BARRELS = 4
 _INFLOWS_IN = [size for size in STANDARD_SIZES_IN if size <= 48]
@@ -146,8 +148,8 @@ def _size_basin(sizes: Sizes, works: Works, outfall: str, pond: Pond, duty: Duty
 
 def _in_words(device: Device) -> str:
     if device.kind == "orifice":
-        return f"a {device.diameter_in:g}-in orifice at {device.invert_ft:.2f} ft"
-    return f"a {device.length_ft:g}-ft weir at {device.invert_ft:.2f} ft"
+        return f"an orifice of {device.diameter_in:g} in at {device.invert_ft:.2f} ft"
+    return f"a weir of {device.length_ft:g} ft at {device.invert_ft:.2f} ft"
 
 
 def pipe_words(
@@ -187,8 +189,11 @@ def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, tria
     for diameter_in, count in options:
         under_ft = diameter_in / IN_PER_FT + cover_ft
         buried_ft = end_ft + np.nanmin((over_end_ft - under_ft) / to_go, initial=np.inf)
-        steepest_ft = end_ft + _STEEPEST_INFLOW * reach.length_ft
         deep_ft = min(collector.bed_ft, high_ft + cover_ft / 2) - under_ft
+        steepest_ft = min(
+            max(end_ft + _USUAL_INFLOW * reach.length_ft, deep_ft - _DEEPER_FT),
+            end_ft + _STEEPEST_INFLOW * reach.length_ft,
+        )
         invert_ft = max(min(deep_ft, float(buried_ft), steepest_ft, below_guests_ft), level_ft)
         invert_ft = round(min(invert_ft, rim_ft - 0.05), 2)
         keys: dict[str, object] = {

@@ -99,6 +99,9 @@ def graded_swale(
         berm_ft=np.maximum(bed_ft + depth_ft, level_ft),
         bottom_ft=bottom_ft,
         side_slope=side_slope * 1.05,
+        meets=shapely.MultiLineString([r.xy for r in collector.runs if r is not run]).buffer(
+            bottom_ft / 2 + depth_ft * side_slope, cap_style="flat"
+        ),
     )
     graded = with_swale(surface, channel, area, land.unpaved)
     swale = Swale(

@@ -13,6 +13,7 @@ from siteanalysis.design.erosion_control import erosion_controls
 from siteanalysis.design.finishing import with_aprons, with_practices
 from siteanalysis.design.land import Land
 from siteanalysis.design.remarks import not_met, with_remarks
+from siteanalysis.design.roofs import with_low_roofs
 from siteanalysis.design.sequence import with_sequence
 from siteanalysis.errors import InputError, cause_of
 from siteanalysis.io.design_brief import read_brief, read_defaults
@@ -105,6 +106,7 @@ def design_site(
 def _plan(land: Land, trials: Trials, doing: Callable[[str, int], None]) -> Plan:
     tried = design_drainage(land, trials, lambda number: doing(f"Trying layout {number}", number))
     doing("Laying out erosion control", _STEPS - 3)
+    tried = with_low_roofs(tried)
     plan = with_practices(tried.layout.land, with_aprons(tried.plan, tried.trial), tried.trial)
     trial = replace(tried.trial, disturbed=land.trial.disturbed | trials.limits(plan))
     plan = replace(plan, features=[*plan.features, *erosion_controls(land, plan, trial)])

@@ -7,6 +7,7 @@ import tomllib
 from xml.etree import ElementTree
 
 import ezdxf
+import geopandas
 import numpy as np
 import pytest
 import shapely
@@ -264,7 +265,22 @@ def test_the_shared_jobs_get_designs_that_pass(shared, tmp_path, job):
     assert Surface(tmp_path / "out").faults() == []
     assert all(each.outcome == "yes" for each in result.findings if each.section == "140-11B(2)")
     assert "crosses or overlaps itself" not in said(result)
+    assert "flow is concentrated where it arrives" not in said(result)
     assert ("have an outlot or an easement" in said(result)) == job.startswith("plat")
+    if job.startswith("plat"):
+        # Each pond has a drawn outfall of 75 ft, one of which ends higher than it starts.
+        reaches = tomllib.loads((tmp_path / "out" / "site.toml").read_text("utf-8"))["reach"]
+        drawn = {reach["name"] for reach in reaches if reach["length_ft"] == 75}
+        assert drawn == {pond.to for pond in result.runoff.ponds if pond.kind == "wet"}
+    if job == "redevelopment":
+        [bed] = tomllib.loads((tmp_path / "out" / "site.toml").read_text("utf-8"))["pond"]
+        roof_ft = bed["storage"][0]["invert_ft"] + bed["storage"][0]["depth_ft"]
+        assert 0.3 < roof_ft - result.runoff.ponds[0].storms[-1].peak_stage_ft < 1
+        pad, *others = (
+            geopandas.read_file(tmp_path / "out" / "design.gpkg", layer=name).union_all()
+            for name in ("tracking_pad", "sediment_traps", "ponds")
+        )
+        assert not shapely.intersects(pad, others).any()
 
 
 @pytest.mark.slow

@@ -51,7 +51,7 @@ def eroding_ground(
     if is_known.mean() < _LEAST_KNOWN_SHARE:
         return None
     cells, under = cells[is_known], under[is_known]
-    is_concentrated = _concentrated(flow)
+    is_concentrated = concentrated_flow(flow)
     slopes = _hillslopes(sheet, cells, surface.holding(is_concentrated), surface, smoothing_ft)
     inflows = _inflows(practices, under, flow, is_concentrated.ravel())
     return ErodingGround(slopes, inflows, disturbed.area / SQFT_PER_ACRE)
@@ -66,7 +66,7 @@ def _sheet_of(disturbed: Geometry) -> Grid:
     return sheet
 
 
-def _concentrated(flow: FlowDirections) -> BoolArray:
+def concentrated_flow(flow: FlowDirections) -> BoolArray:
     """Mark where half an acre or more runs in a line on the surface."""
     drained = flow.flow_accumulation.astype(np.float32)
     drained.ravel()[flow.sewer_cells] = 0
