@@ -1,9 +1,9 @@
 """One storm sent through a network, from the top down. Nothing here is rounded."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -24,6 +24,8 @@ _SPARE_H = 1
 # Long enough for a pond below another to have peaked.
 _ROUTED_TAIL_H = 24
 _FELT_FT = 0.01
+# Near its rim, a hair more tailwater takes much of a pipe's flow.
+_SETTLED_FT, _MOST_HALVINGS = 0.05, 24
 # Nodes that are routed together, upstream first.
 _Group = tuple[str, ...]
 # Most subcatchments are the same in every reading of a site, and with every basin that is tried.
@@ -100,7 +102,8 @@ class StormRouter:
             while (drowned := self._drowned(flows)) != flows.drowned:
                 flows = self._pass(runoffs, reached, holding, drowned, {})
             if any(flows.peaks[name].overflow_cfs for name in flows.tailwaters_ft):
-                flows = self._pass(runoffs, reached, holding, flows.drowned, flows.tailwaters_ft)
+                against = partial(self._pass, runoffs, reached, holding, flows.drowned)
+                flows = _settled(against, flows.tailwaters_ft)
             self._runs[key] = flows
         return self._runs[key]
 
@@ -232,6 +235,29 @@ class StormRouter:
                 if level_ft > max(base_ft(node), network.resting_ft(str(node.to))) + _FELT_FT:
                     drowned.add(name)
         return drowned
+
+
+def _settled(
+    against: Callable[[dict[str, float]], Hydrographs], highest_ft: dict[str, float]
+) -> Hydrographs:
+    """Return the flows whose overflows are those of their own tailwaters, by bisection.
+
+    `highest_ft` are the tailwaters if they held nothing back. Against those more overflows, so
+    less arrives and the water is lower. The answer is between the two.
+    """
+    flows = against(highest_ft)
+    tried_ft = {name: ft for name, ft in highest_ft.items() if name in flows.overflows}
+    low_ft = {name: min(flows.tailwaters_ft[name], ft) for name, ft in tried_ft.items()}
+    high_ft = dict(tried_ft)
+    for _ in range(_MOST_HALVINGS):
+        rises_ft = {name: flows.tailwaters_ft[name] - ft for name, ft in tried_ft.items()}
+        if all(abs(rise_ft) <= _SETTLED_FT for rise_ft in rises_ft.values()):
+            break
+        for name, rise_ft in rises_ft.items():
+            (low_ft if rise_ft > 0 else high_ft)[name] = tried_ft[name]
+        tried_ft = {name: (low_ft[name] + high_ft[name]) / 2 for name in tried_ft}
+        flows = against(tried_ft)
+    return flows
 
 
 def _is_bare_ditch(node: Pond | Reach | None) -> bool:

@@ -6,7 +6,18 @@ import pytest
 from siteanalysis.hydrology.hydrograph import volume_acft
 from siteanalysis.stormwater.routing import StormRouter
 from tests.stormwater.by_hand import ditch_cfs, drowned_pipe_cfs, full_cfs
-from tests.stormwater.networks import area, ditch, field, network, pipe, pond, runoff_in, storms
+from tests.stormwater.networks import (
+    area,
+    ditch,
+    field,
+    network,
+    orifice,
+    pipe,
+    pond,
+    record,
+    runoff_in,
+    storms,
+)
 
 
 def router(*things):
@@ -75,3 +86,13 @@ def test_a_pipe_with_nothing_on_its_datum_below_it_has_a_free_outfall(nodes):
 def test_a_pond_above_all_the_water_below_it_is_routed_alone():
     flows = post(area(to="Pond"), pond(to="Ditch"), ditch(invert_ft=99.5))
     assert (flows.drowned, flows.peaks["Ditch"].level_ft < 100) == (set(), True)
+
+
+def test_a_pond_that_cannot_drain_fills_to_its_inlet_s_rim_and_the_rest_overflows():
+    """31,000 cu ft come, and the pond holds 8,000 between its orifice and the rim."""
+    inflow = pipe(to="Pond", invert_ft=101, rim_ft=104, overflow_to="Out")
+    small = pond(sqft=2000, outlet=[orifice(inches=1)])
+    runoff = record(field(), area(to="Pipe"), inflow, small)
+    assert runoff.ponds[0].storms[-1].peak_stage_ft == pytest.approx(104, abs=0.06)
+    storm = runoff.reaches[0].storms[-1]
+    assert storm.overtopping_cfs > storm.discharge_cfs / 2
