@@ -8,12 +8,13 @@ import shapely
 from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import IN_PER_FT, SQFT_PER_ACRE
+from siteanalysis.design.drawn_sewers import sewer_sizes
 from siteanalysis.design.land import Land
 from siteanalysis.design.outlet_works import PIPE_N
 from siteanalysis.design.sizing import Sizes, pipe_words
 from siteanalysis.design.trial import Trial, fresh_names
 from siteanalysis.design.works import on_own_line
-from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN, standard_diameter_in
+from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN
 from siteanalysis.measure.drainage.drawn_reaches import GroundLevels
 from siteanalysis.schema.design_brief import DesignDefaults
 from siteanalysis.schema.plan import Feature, Plan
@@ -104,25 +105,13 @@ def culvert_flows_cfs(trial: Trial, defaults: DesignDefaults) -> dict[str, float
     return trial.greatest_flows_cfs(depths_in.get(defaults.culvert_years, defaults.culvert_rain_in))
 
 
-def crossing_sizes(reaches: list[Reach], trial: Trial, defaults: DesignDefaults) -> Sizes:
+def crossing_sizes(land: Land, reaches: list[Reach], trial: Trial) -> Sizes:
     """Size sewers to run just full in their storm, and culverts to keep theirs off the road."""
-    sizes, depths_in = Sizes(), trial.standards.storms.depths_in
-    sewers_cfs = trial.greatest_flows_cfs(
-        depths_in.get(defaults.sewer_years, max(depths_in.values()))
-    )
+    sizes, defaults = Sizes(), land.defaults
     culverts_cfs = culvert_flows_cfs(trial, defaults)
-    for reach in reaches:
-        if reach.kind == "culvert":
-            _size_culvert(sizes, reach, culverts_cfs.get(reach.name, 0), defaults)
-        else:
-            flow_cfs, slope = sewers_cfs.get(reach.name, 0), max(reach.slope, _LEAST_SLOPE)
-            diameter_in = standard_diameter_in(flow_cfs / reach.count, slope, reach.manning_n)
-            sizes.keys[reach.name] = {"diameter_in": diameter_in}
-            sizes.words[reach.name] = (
-                f"{reach.length_ft:.0f} ft of {diameter_in:g}-in sewer as it is drawn, at "
-                f"{100 * slope:.2g}%, for {flow_cfs:,.1f} cfs"
-            )
-    return sizes
+    for reach in (each for each in reaches if each.kind == "culvert"):
+        _size_culvert(sizes, reach, culverts_cfs.get(reach.name, 0), defaults)
+    return sizes | sewer_sizes(land, [each for each in reaches if each.kind != "culvert"], trial)
 
 
 def _size_culvert(sizes: Sizes, reach: Reach, flow_cfs: float, defaults: DesignDefaults) -> None:

@@ -83,7 +83,7 @@ def _with_sized_crossings(land: Land, try_plan: TryPlan) -> Attempt:
     plan, trial, sizes = with_crossings(land, Plan()), land.trial, Sizes()
     if plan.reaches:
         plan, trial = try_plan(plan)
-        sizes = crossing_sizes(plan.reaches, trial, land.defaults)
+        sizes = crossing_sizes(land, plan.reaches, trial)
         plan, trial = sizes.on(plan), trial.resized(sizes.keys)
     return Attempt(plan=plan, trial=trial, layout=Layout(land=land), sizes=sizes)
 

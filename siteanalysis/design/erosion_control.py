@@ -28,8 +28,6 @@ LAYERS: dict[PracticeKind, str] = {
 _STATION_FT = 4.0
 # A fence is on the contour if its ground falls no more than this along it.
 _FENCE_FALL_FT, _LEAST_FENCE_FT, _HOOK_FT = 1.5, 16.0, 5.0
-# On the uphill limits a cell here and there drains outward, which needs no fence.
-_LEAST_FENCED_CELLS = 1.0
 _TRENCH_FT = 12.0
 _LEAST_TRAPPED_ACRES, _LEAST_TRAP_SQFT = 0.05, 25.0
 _TRAP_SQFT_PER_ACRE = 625.0
@@ -57,7 +55,7 @@ def erosion_controls(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
 def _basins(plan: Plan) -> list[Feature]:
     """Use each basin, with the swales that lead to it.
 
-    Mud would seal a buried bed, so its swales are stopped up as traps instead.
+    A buried one is built after the grading, so its swales are stopped up as traps instead.
     """
     features = []
     for pond in plan.ponds:
@@ -66,7 +64,7 @@ def _basins(plan: Plan) -> list[Feature]:
             for name, basin in plan.basin_below.items()
             if basin == pond.name
         }
-        if pond.kind == "buried" and pond.infiltration_in_per_h:
+        if pond.kind == "buried":
             words = "Its inlet is stopped, and it spills over stone, until the site is stable"
             features += [
                 Feature("sediment_traps", f"{n} as a trap", s, words) for n, s in swales.items()
@@ -75,9 +73,8 @@ def _basins(plan: Plan) -> list[Feature]:
         words = "Built first, and cleaned out once the site is stable"
         if pond.infiltration_in_per_h:
             words = "Dug first, to 2 ft short of its floor, and finished once the site is stable"
-        if pond.kind != "buried":
-            name = f"{pond.name} as a sediment basin"
-            features.append(Feature("sediment_basins", name, plan.shape_of(pond.name), words))
+        name = f"{pond.name} as a sediment basin"
+        features.append(Feature("sediment_basins", name, plan.shape_of(pond.name), words))
         words = f"Built first, to lead muddy water to {pond.name}"
         features += [
             Feature("sediment_basins", f"{n} as a diversion", s, words) for n, s in swales.items()
@@ -111,8 +108,7 @@ def _at_the_limits(land: Land, trial: Trial, held: Geometry) -> list[Feature]:
     features, start = [], 0
     for ring in rings:
         own, start = slice(start, start + len(ring)), start + len(ring)
-        drained_ft = ndimage.uniform_filter1d(acres[own], 9) * SQFT_PER_ACRE / _STATION_FT
-        is_wet = ndimage.maximum_filter1d(drained_ft, 5) > _LEAST_FENCED_CELLS * surface.cell_ft
+        is_wet = ndimage.maximum_filter1d(acres[own], 5) > 0
         is_short = ndimage.maximum_filter1d(long_acres[own], 3) == 0
         features += _fences(ring, surface.sample(ring), is_wet & is_short & ~unfenced[own], area)
         features += _traps(land, trial, ring, np.where(long_acres[own] > 0, acres[own], 0))
@@ -120,11 +116,12 @@ def _at_the_limits(land: Land, trial: Trial, held: Geometry) -> list[Feature]:
 
 
 def _across_the_flow(trial: Trial, xy: FloatArray) -> BoolArray:
-    """Mark the points at which a fence would dam a line of water on the finished grade."""
-    flow = trial.after.overland
-    lines = shapely.multipoints(flow.surface.centers(np.flatnonzero(concentrated_flow(flow))))
+    """Mark the points at which a fence would dam a line of water, before or after the grading."""
+    grid, flows = trial.before.routing.surface, (trial.before.routing, trial.after.overland)
+    is_line = np.logical_or(*map(concentrated_flow, flows))
+    lines = shapely.multipoints(grid.centers(np.flatnonzero(is_line)))
     shapely.prepare(lines)
-    return np.asarray(shapely.dwithin(lines, shapely.points(xy), _HOOK_FT + flow.surface.cell_ft))
+    return np.asarray(shapely.dwithin(lines, shapely.points(xy), _HOOK_FT + grid.cell_ft))
 
 
 def _fences(

@@ -53,6 +53,9 @@ def attempts_on_a_pad(
     choices, tried, repeats = PadChoices(), None, 0
     while repeats < _MOST_REPEATS:
         layout = lay_out_pad(land, loads, choices)
+        # With no other outlet to go to, what stopped the last try is the reason.
+        if choices.shunned and not layout.regraded:
+            return
         if tried and _is_alike(layout, tried.layout):
             repeats += 1
             if choices.is_closed:
@@ -118,6 +121,10 @@ def _next_pad_choices(choices: PadChoices, tried: Attempt, relieved: PadChoices)
     if tried.is_lacking or is_swamped or not has_remedy:
         admitted = choices.admitted / (4 if choices.is_closed else 1)
         following = replace(following, is_closed=True, admitted=admitted)
+    if tried.is_lacking and tried.plan.on_layer("ramps"):
+        following = replace(following, is_kept_low=True)
+    if choices.is_closed and basin.name in tried.sizes.too_small and not duties:
+        following = replace(following, soaks_away=True)
     if duties and following.is_closed == choices.is_closed:
         following = replace(following, duty=duties[0], scale=choices.scale * _SPARE**2)
     return following

@@ -208,6 +208,25 @@ def test_a_drive_that_dams_a_valley_gets_a_culvert(tmp_path):
     assert next(each for each in culvert.storms if each.years == 25).overtopping_cfs > 0
 
 
+@pytest.mark.parametrize("fall_pct", [6, 0.3])
+def test_drawn_sewers_get_inverts_if_they_reach_daylight(tmp_path, fall_pct):
+    lot = Lot(tmp_path, plane(fall_pct))
+    sewers = line((-80, 60), (0, 40)), line((60, 50), (0, 40)), line((0, 40), (0, -60))
+    lot.proposal |= {"storm_sewers": lot.shapes("sewers", *sewers), "land_use": "one_two_family"}
+    lot.proposal["impervious"] = lot.shapes("paving", rectangle(180, 80, 0, 60))
+    lot.design()
+    reaches = tomllib.loads((lot.out / "site.toml").read_text("utf-8"))["reach"]
+    _, lead, main = sorted(reaches, key=lambda reach: reach["length_ft"])
+    if fall_pct < 1:
+        assert "invert_ft" not in lead | main
+        return
+    # The ground is at 903.6 ft over the lead's inlet, and at 896.4 ft where the main ends.
+    assert lead["rim_ft"] == pytest.approx(903.6, abs=0.02)
+    assert lead["invert_ft"] + lead["diameter_in"] / 12 <= 903.6 - 2 + 0.02
+    assert main["invert_ft"] <= lead["outlet_invert_ft"]
+    assert main["outlet_invert_ft"] == pytest.approx(896.4, abs=0.02)
+
+
 def test_a_stated_schedule_that_passes_and_a_users_words_are_kept(lot):
     schedule = [{"start": "2027-10-01", "cover": "bare"}, {"start": "2027-10-20", "cover": "sod"}]
     lot.top |= {"name": 'The "Mill" <b> \\ Lot', "soil_loss": {"schedule": schedule}}
@@ -265,13 +284,15 @@ def test_the_shared_jobs_get_designs_that_pass(shared, tmp_path, job):
     assert Surface(tmp_path / "out").faults() == []
     assert all(each.outcome == "yes" for each in result.findings if each.section == "140-11B(2)")
     assert "crosses or overlaps itself" not in said(result)
-    assert "flow is concentrated where it arrives" not in said(result)
+    assert "finished grade: flow is concentrated" not in said(result)
     assert ("have an outlot or an easement" in said(result)) == job.startswith("plat")
     if job.startswith("plat"):
         # Each pond has a drawn outfall of 75 ft, one of which ends higher than it starts.
         reaches = tomllib.loads((tmp_path / "out" / "site.toml").read_text("utf-8"))["reach"]
         drawn = {reach["name"] for reach in reaches if reach["length_ft"] == 75}
         assert drawn == {pond.to for pond in result.runoff.ponds if pond.kind == "wet"}
+        storms = [storm for reach in result.runoff.reaches for storm in reach.storms]
+        assert not any(storm.overtopping_cfs for storm in storms if storm.years <= 10)
     if job == "redevelopment":
         [bed] = tomllib.loads((tmp_path / "out" / "site.toml").read_text("utf-8"))["pond"]
         roof_ft = bed["storage"][0]["invert_ft"] + bed["storage"][0]["depth_ft"]

@@ -20,6 +20,8 @@ from siteanalysis.terrain import network
 
 # From the place where the outfall ends to the pad, in the order that they are tried.
 _LIFTS_FT = (2.4, 4.25, 6.5, 10.0, 15.0)
+# Those between, which make a larger basin and a shorter ramp.
+_LOW_LIFTS_FT = (2.9, 3.5)
 _FILLED_PCTS = [3, 10, 25]
 _AMPLE_LIFT_FT = 6.5
 _SOAKING_LIFT_FT = 1.7
@@ -48,13 +50,14 @@ class PadOutlet:
 class PadLevels:
     """A pad's `outline` on some land, with the `culverts` that pass under it.
 
-    No outfall may end on `shunned` ground.
+    No outfall may end on `shunned` ground. One that `is_kept_low` rises by smaller steps.
     """
 
     land: Land
     outline: Geometry
     culverts: list[Geometry]
     shunned: Geometry
+    is_kept_low: bool
 
     @cached_property
     def ground_ft(self) -> FloatArray:
@@ -121,7 +124,8 @@ class PadLevels:
     def levels_ft(self, outlet: PadOutlet) -> list[float]:
         """Return the levels to try. A deep basin is small, so the first is as high as is cheap."""
         soaks = any(section.soaks_in_per_h for section, _ in options(self.land))
-        lifts_ft = (_SOAKING_LIFT_FT, *_LIFTS_FT) if soaks else _LIFTS_FT
+        lifts_ft = [_SOAKING_LIFT_FT, *_LIFTS_FT] if soaks else [*_LIFTS_FT]
+        lifts_ft += _LOW_LIFTS_FT if self.is_kept_low else ()
         levels_ft = sorted([self.ground_ft[0], *(outlet.lowest_ft + ft for ft in lifts_ft)])
         levels_ft = [ft for ft in levels_ft if ft >= outlet.lowest_ft + lifts_ft[0]]
         levels_ft += [

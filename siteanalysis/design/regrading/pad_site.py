@@ -70,12 +70,14 @@ class PadChoices:
     `duty` is what a trial has shown. `scale` enlarges the basin, and `admitted` the run-on that is
     let onto the pad. `annexed` is ground that is added to it, and `reliefs` is water that is piped
     from its foot. An outfall that ends on `shunned` ground was found to leave by the wrong outlet.
-    `least_live_ft` gives an outfall more head. One that `soaks_away` does so if it can.
+    `least_live_ft` gives an outfall more head. One that `soaks_away` does so if it can, and
+    one that `is_kept_low` has the shortest ramps.
     """
 
     is_closed: bool = False
     joins_inlets: bool = True
     soaks_away: bool = False
+    is_kept_low: bool = False
     duty: Duty | None = None
     scale: float = 1
     admitted: float = 1
@@ -99,7 +101,9 @@ class PadSite:
     @cached_property
     def levels(self) -> PadLevels:
         """The outlets and the levels to try."""
-        return PadLevels(self.land, self.outline, self._culverts, self.choices.shunned)
+        return PadLevels(
+            self.land, self.outline, self._culverts, self.choices.shunned, self.choices.is_kept_low
+        )
 
     @cached_property
     def _floored(self) -> Grid:
