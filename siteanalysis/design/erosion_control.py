@@ -28,7 +28,7 @@ LAYERS: dict[PracticeKind, str] = {
 _STATION_FT = 4.0
 # A fence is on the contour if its ground falls no more than this along it.
 _FENCE_FALL_FT, _LEAST_FENCE_FT, _HOOK_FT = 1.5, 16.0, 5.0
-_TRENCH_FT = 12.0
+_TRENCH_FT, _DRAW_BANK_FT = 12.0, 12.0
 _LEAST_TRAPPED_ACRES, _LEAST_TRAP_SQFT = 0.05, 25.0
 _TRAP_SQFT_PER_ACRE = 625.0
 _MAT_FROM_PCT, _LEAST_MAT_SQFT = 20.0, 200.0
@@ -42,7 +42,7 @@ def erosion_controls(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
     held = shapely.union_all([each.geometry for each in basins])
     controls = [
         *basins,
-        *_at_the_limits(land, trial, held),
+        *_at_the_limits(land, plan, trial, held),
         *_ditch_checks(land, plan),
         *_inlet_protection(land, plan, trial),
     ]
@@ -82,9 +82,11 @@ def _basins(plan: Plan) -> list[Feature]:
     return features
 
 
-def _at_the_limits(land: Land, trial: Trial, held: Geometry) -> list[Feature]:
+def _at_the_limits(land: Land, plan: Plan, trial: Trial, held: Geometry) -> list[Feature]:
     """Fence the sheet flow that leaves the disturbed ground, and trap what is too much for that."""
-    flow, area = trial.before.routing, polygonal(trial.disturbed)
+    # Water also leaves by a draw that stays open, so that is fenced along its banks.
+    beds = land.draws.buffer(-_DRAW_BANK_FT, 2) - _raised(plan, trial).buffer(_DRAW_BANK_FT, 2)
+    flow, area = trial.before.routing, polygonal(trial.disturbed - beds) or trial.disturbed
     surface = flow.surface
     is_disturbed = burn(surface, [area], by_centers=True).ravel()
     is_held = burn(surface, [held]).ravel()
@@ -102,7 +104,8 @@ def _at_the_limits(land: Land, trial: Trial, held: Geometry) -> list[Feature]:
     is_long = lengths_ft > longest_above_fence_ft(slopes_pct)
     acres = np.bincount(stations, minlength=len(xy)) * surface.cell_sqft / SQFT_PER_ACRE
     long_acres = np.bincount(stations, is_long, len(xy)) * surface.cell_sqft / SQFT_PER_ACRE
-    unfenced = _across_the_flow(trial, xy) | shapely.contains_xy(trial.paving, xy)
+    hard = shapely.union_all([trial.paving, *(each.geometry for each in plan.on_layer("aprons"))])
+    unfenced = _across_the_flow(trial, xy) | shapely.contains_xy(hard, xy)
     # Along a trench a fence would run down the slope, and lead water to its end.
     unfenced |= ~shapely.dwithin(wider_than(area, _TRENCH_FT) or area, shapely.points(xy), _HOOK_FT)
     features, start = [], 0
@@ -113,6 +116,10 @@ def _at_the_limits(land: Land, trial: Trial, held: Geometry) -> list[Feature]:
         features += _fences(ring, surface.sample(ring), is_wet & is_short & ~unfenced[own], area)
         features += _traps(land, trial, ring, np.where(long_acres[own] > 0, acres[own], 0))
     return features
+
+
+def _raised(plan: Plan, trial: Trial) -> Geometry:
+    return shapely.union_all([trial.new_paving, *(pad.geometry for pad in plan.on_layer("pads"))])
 
 
 def _across_the_flow(trial: Trial, xy: FloatArray) -> BoolArray:
@@ -193,8 +200,8 @@ def _inlet_protection(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
     """Protect each inlet but one that takes a draw, which would be dammed."""
     placed = [each for each in trial.after.placed if each.structure.node.kind == "pipe"]
     heads = [ends_of(p.structure.geometry)[0] for p in placed if p.intake.size]
-    raised = shapely.union_all([trial.new_paving, *(pad.geometry for pad in plan.on_layer("pads"))])
-    heads = [head for head in heads if not (land.draws - raised).contains(head)]
+    open_draws = land.draws - _raised(plan, trial)
+    heads = [head for head in heads if not open_draws.contains(head)]
     mouths = shapely.union_all([*heads, *(trial.layers.proposed_inlets or [])])
     return [
         Feature("inlet_protection", "", shape, "Inlet protection")

@@ -208,6 +208,19 @@ def test_a_drive_that_dams_a_valley_gets_a_culvert(tmp_path):
     assert next(each for each in culvert.storms if each.years == 25).overtopping_cfs > 0
 
 
+def test_a_draw_within_the_limits_is_fenced_along_both_banks(tmp_path):
+    lot = Lot(tmp_path, valley(4, 1))
+    lot.footprint(rectangle(120, 200))
+    lot.proposal["impervious"] = lot.shapes("paving", rectangle(20, 20, 48, 0))
+    lot.proposal["land_use"] = "one_two_family"
+    lot.brief.clear()
+    lot.design()
+    fence = lot.layer("silt_fence")
+    assert not fence.intersects(line((0, -200), (0, 200)))
+    for side in (1, -1):
+        assert (fence & rectangle(20, 80, 12 * side, -60)).length > 70
+
+
 @pytest.mark.parametrize("fall_pct", [6, 0.3])
 def test_drawn_sewers_get_inverts_if_they_reach_daylight(tmp_path, fall_pct):
     lot = Lot(tmp_path, plane(fall_pct))
