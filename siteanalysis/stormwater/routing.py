@@ -246,7 +246,8 @@ def _settled(
     less arrives and the water is lower. The answer is between the two.
     """
     flows = against(highest_ft)
-    tried_ft = {name: ft for name, ft in highest_ft.items() if name in flows.overflows}
+    spilling = [name for name, flow_cfs in flows.overflows.items() if flow_cfs.any()]
+    tried_ft = {name: highest_ft[name] for name in spilling if name in highest_ft}
     low_ft = {name: min(flows.tailwaters_ft[name], ft) for name, ft in tried_ft.items()}
     high_ft = dict(tried_ft)
     for _ in range(_MOST_HALVINGS):
@@ -256,7 +257,7 @@ def _settled(
         for name, rise_ft in rises_ft.items():
             (low_ft if rise_ft > 0 else high_ft)[name] = tried_ft[name]
         tried_ft = {name: (low_ft[name] + high_ft[name]) / 2 for name in tried_ft}
-        flows = against(tried_ft)
+        flows = against(highest_ft | tried_ft)
     return flows
 
 

@@ -107,8 +107,14 @@ def test_a_ramp_is_no_wider_than_its_drive(tmp_path):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "seed",
-    [355, 398, 448, 337],
-    ids=["a terrace is turned", "a draw misses its culvert", "a lawn's peak", "a crib in a draw"],
+    [
+        pytest.param(355, id="a terrace is turned"),
+        pytest.param(398, id="a draw misses its culvert"),
+        pytest.param(448, id="a lawn's peak"),
+        pytest.param(337, id="a crib in a draw"),
+        pytest.param(552, id="a ramp misses the basin"),
+        pytest.param(891, id="a swale beside a pond that is cut"),
+    ],
 )
 def test_layouts_on_real_ground_that_need_a_remedy(shared, tmp_path, seed):
     layout = write_layout(seed, shared / "data", tmp_path)
