@@ -25,7 +25,8 @@ from village_data import village
 
 _FACTS = {"proposal.land_use": "one_two_family", "proposal.subdivision_plat": False}
 _A_SHOP = {
-    "proposal.land_use": "commercial",
+    # It may soak nothing in, so its basin has an orifice.
+    "proposal.land_use": "industrial",
     "site.existing_use": "agricultural",
     "site.existing_cover": "row_crops",
     "site.existing_impervious_sqft": 0,

@@ -62,6 +62,10 @@ def _attempts(
     """Leave the paving as it is if that may do, since a pad takes much fill."""
     on_the_ground = attempts_on_the_ground(land, loads, start, try_plan)
     if not can_be_regraded(land):
+        if is_barred and land.trial.standards.scope.permit is None:
+            # No basin can pass, and none may be needed.
+            yield start
+            return
         yield from islice(on_the_ground, 1 if is_barred else _MOST_ON_THE_GROUND)
         return
     if not is_barred:

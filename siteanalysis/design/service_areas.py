@@ -90,10 +90,9 @@ def above_water(land: Land, area: Geometry, loads: Loads, basins: list[Basin]) -
     # A swale that followed each wiggle of the contour could not be built.
     low = simplified(low.buffer(_CLOSES_GAPS_FT, 4).buffer(1 - _CLOSES_GAPS_FT, 4), 2)
     # A pond that is cut into a slope has no bank there, and a swale must still leave it a crest.
-    crest_ft = land.defaults.top_width_ft
-    dug = shapely.union_all(
-        [b.footprint | b.bank.buffer(crest_ft, 4) for b in basins if b.pond.kind != "buried"]
-    )
+    ponds = [basin for basin in basins if basin.pond.kind != "buried"]
+    crests = [pond.bank.buffer(land.defaults.top_width_ft, 4) for pond in ponds if pond.core]
+    dug = shapely.union_all([*crests, *(pond.footprint for pond in ponds)])
     area = _without_holes(polygonal(area - low)) - dug.buffer(3)
     roofs = parts(land.brief.buildings or shapely.Polygon(), 2)
     in_the_way = [roof.buffer(4) for roof in roofs if roof.intersects(area.boundary)]
