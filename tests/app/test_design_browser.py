@@ -78,7 +78,6 @@ def test_the_retail_job_from_dropped_files_to_a_passing_package(browser, shared,
         tab.designed()
 
         tab.step("Check")
-        tab.answer("inner outline", "Left out")
         for outlet in page.locator("#peaks button").all_inner_texts():
             tab.button(f"Describe what is below {outlet}").click()
             for label, value in WATERWAY.items():
