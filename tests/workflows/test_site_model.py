@@ -197,14 +197,24 @@ def test_a_pond_off_the_site_waits(job):
     assert finding(job.run(), RATE).question_detail.code == "pond_off_site"
 
 
-@pytest.mark.parametrize(("start_y", "code"), [(120, None), (-190, "pond_backflow")])
-def test_a_pond_waits_if_it_would_drain_back_through_a_pipe(job, start_y, code):
+@pytest.mark.parametrize(
+    ("start_y", "levels", "code"),
+    [
+        (120, {}, None),
+        (-190, {}, "pond_backflow"),
+        (-190, {"invert_ft": 894, "rim_ft": 896.2}, "pond_backflow"),
+        (-190, {"invert_ft": 894, "rim_ft": 899}, None),
+    ],
+)
+def test_a_pond_waits_if_it_would_drain_back_through_a_pipe(job, start_y, levels, code):
     """The pond fills to about 898 ft. The ground is at 902.4 ft above it, and 896.2 below."""
     dig(job)
     sizes = {"diameter_in": 12, "length_ft": abs(start_y + 30), "slope_pct": 1, "manning_n": 0.013}
     drawn = job.shapes("inflow", line((0, start_y), (0, -30)))
     job.proposal["inlets"] = job.shapes("inlets", shapely.Point(0, start_y))
-    job.top["reach"] = [{"name": "In", "kind": "pipe", "to": "Pond", "line": drawn} | sizes]
+    job.top["reach"] = [
+        {"name": "In", "kind": "pipe", "to": "Pond", "line": drawn} | sizes | levels
+    ]
     rate = finding(job.run(), RATE)
     assert (rate.outcome == "yes", rate.question_detail and rate.question_detail.code) == (
         code is None,

@@ -91,21 +91,23 @@ def doubts_about_ponds(network: Network, drainage: Drainage, site: "Geometry") -
 def backflow_doubts(network: Network, drainage: Drainage, runoff: Runoff) -> Iterator[Doubt]:
     """Yield a doubt for each pipe that a drawn pond would drain back through, onto lower ground.
 
-    A pipe that has a rim or a road is routed with its pond, and spills there.
+    The routing lets no water run up such a pipe. It would get out once it is over both the pipe's
+    rim and the ground around that.
     """
     placed = {each.name for each in drainage.structures}
     stages_ft = {p.name: max(s.peak_stage_ft for s in p.storms) for p in runoff.ponds}
     for pipe in drainage.structures:
         node = network.nodes.get(pipe.name)
-        if not isinstance(node, Reach) or node.spill_ft is not None:
+        if not isinstance(node, Reach):
             continue
+        escape_ft = max(pipe.escape_ft, node.spill_ft or -math.inf)
         pond = next((name for name in network.downstream_path(pipe.name) if name in stages_ft), "")
-        if pond in placed and stages_ft[pond] > pipe.escape_ft + _DRAINS_WITHIN_FT:
+        if pond in placed and stages_ft[pond] > escape_ft + _DRAINS_WITHIN_FT:
             reason = (
                 f"{pond} fills to {stages_ft[pond]:.1f} ft, and would drain back through "
-                f"{pipe.name}, where the ground is at {pipe.escape_ft:.1f} ft."
+                f"{pipe.name}, whose water gets away at {escape_ft:.1f} ft."
             )
-            words = f"What are the invert and the rim at the upper end of {pipe.name}?"
+            words = f"Is the rim at the upper end of {pipe.name} above the water in {pond}?"
             yield Doubt(reason, ask("pond_backflow", words, "reach.invert_ft", "reach.rim_ft"))
 
 
