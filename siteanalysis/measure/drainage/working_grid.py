@@ -62,7 +62,8 @@ class WorkingGrid:
         """
         if proposed is None:
             return self.existing
-        surface = heights_on(self.existing, self.outer.routing.surface, proposed)
+        graded_ft, ground_ft = heights_on(self.existing, proposed).values, self.existing.values
+        surface = self.existing.holding(np.where(np.isnan(graded_ft), ground_ft, graded_ft))
         if limits is None:
             return surface
         is_same = np.abs(surface.values - self.existing.values) <= _REGRADED_FT

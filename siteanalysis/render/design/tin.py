@@ -8,6 +8,7 @@ from scipy import ndimage
 from scipy.spatial import Delaunay
 
 from siteanalysis.core.grid import FloatArray, Geometry, Grid, IntArray, padded
+from siteanalysis.terrain.triangles import worst_cells
 
 TOLERANCE_FT = 0.1
 _FIRST_STEP = 16
@@ -39,29 +40,15 @@ def tin_of(surface: Grid, area: Geometry) -> Tin:
     is_kept |= is_edge & ((rows + cols) % 3 == 0)
     # A slight shear parts the ties of a square grid, which slow the triangulation.
     places = np.column_stack([cols + 1e-3 * rows, rows * 1.0])
-    checked = np.flatnonzero(is_wanted)
+    wanted_ft = np.where(is_wanted, heights_ft, np.nan).reshape(shape)
     while True:
         kept = np.flatnonzero(is_kept)
         triangles = Delaunay(places[kept])
-        worst = _worst_cells(triangles, heights_ft[kept], places[checked], heights_ft[checked])
-        if is_kept[checked[worst]].all():
+        worst = worst_cells(wanted_ft, kept[triangles.simplices], TOLERANCE_FT)
+        if is_kept[worst].all():
             break
-        is_kept[checked[worst]] = True
+        is_kept[worst] = True
     xyz = np.column_stack([grid.centers(kept), heights_ft[kept]])
     corners = xyz[triangles.simplices, :2]
     is_face = shapely.contains_xy(near.buffer(grid.cell_ft, 2), corners.mean(axis=1))
     return Tin(xyz, triangles.simplices[is_face & (shapely.area(shapely.polygons(corners)) > 1e-6)])
-
-
-def _worst_cells(
-    triangles: Delaunay, corners_ft: FloatArray, places: FloatArray, heights_ft: FloatArray
-) -> IntArray:
-    """Return the place that is farthest out in each triangle that has one out."""
-    owner = triangles.find_simplex(places)
-    transform = triangles.transform[owner]
-    weights = np.einsum("ijk,ik->ij", transform[:, :2], places - transform[:, 2])
-    weights = np.column_stack([weights, 1 - weights.sum(axis=1)])
-    errors_ft = np.abs((weights * corners_ft[triangles.simplices[owner]]).sum(axis=1) - heights_ft)
-    out = np.flatnonzero((errors_ft > TOLERANCE_FT) & (owner >= 0))
-    out = out[np.argsort(-errors_ft[out], kind="stable")]
-    return np.asarray(out[np.unique(owner[out], return_index=True)[1]])
