@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import shapely
 
 from siteanalysis.core.grid import Geometry
+from siteanalysis.design.delivery import astray_sqft
 from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
 from siteanalysis.design.finishing import with_aprons, with_practices
 from siteanalysis.design.layout import Layout
@@ -17,6 +19,7 @@ from siteanalysis.schema.plan import DUG_AROUND_FT, LIMITS_MARGIN_FT, Plan
 
 _NEAR_SHARE, _NEAR_GROWTH, _NEAR_CFS = 0.8, 2.5, 0.2
 _CLOSE_SHARE = 0.992
+_ASTRAY_SHARE = 0.02
 # Aprons and cribs come later, and disturb a little more ground.
 _SPARE_PCT = 0.5
 # The load of a square foot of lawn, beside the mean of a site's.
@@ -36,8 +39,15 @@ class Attempt:
 
     @property
     def faults(self) -> int:
-        """How many standards are unmet, and parts too small."""
-        return 2 * len(self.trial.unmet) + len(self.sizes.too_small) + self.is_lacking
+        """How many standards are unmet and parts too small, or else whether water goes astray."""
+        count = 2 * len(self.trial.unmet) + len(self.sizes.too_small) + self.is_lacking
+        return count or int(bool(self.astray_sqft))
+
+    @cached_property
+    def astray_sqft(self) -> float:
+        """The paving whose water the surface does not bring to a basin, if that is much."""
+        sqft = astray_sqft(self.plan, self.trial)
+        return sqft if sqft > _ASTRAY_SHARE * (self.trial.paving & self.trial.grid.site).area else 0
 
     @property
     def rank(self) -> tuple[bool, int, float]:
@@ -50,6 +60,11 @@ class Attempt:
         is_missed = self.is_lacking and self.trial.treated_share < _NEAR_SHARE
         is_swamped = max(self.sizes.growth.values(), default=1) > _NEAR_GROWTH
         return self.is_leaking or is_missed or is_swamped
+
+    @property
+    def may_be_restored(self) -> bool:
+        """Whether its soil is the designer's to restore, and that could help."""
+        return self.trial.file.proposal.compaction is None and holds_peaks(self.trial)
 
     @property
     def is_near_on_peaks(self) -> bool:
@@ -79,13 +94,18 @@ class Attempt:
 
 
 def attempt(start: Attempt, layout: Layout, try_plan: TryPlan) -> Attempt:
-    """Put a layout on the site, and size its parts.
-
-    Aprons and cribs follow from the sizes. Where the ground that they disturb would use up the
-    margin, it is all sized again with them.
-    """
+    """Put a layout on the site and size its parts, on restored soil if a lawn is all that fails."""
     if not layout.basins:
         return replace(start, layout=layout)
+    tried = _with_fittings(start, layout, try_plan)
+    if not (tried.faults and start.may_be_restored and tried.is_near_on_peaks):
+        return tried
+    restored = replace(start, plan=replace(start.plan, restores_soil=True))
+    return _with_fittings(restored, layout, try_plan)
+
+
+def _with_fittings(start: Attempt, layout: Layout, try_plan: TryPlan) -> Attempt:
+    """Aprons and cribs follow from the sizes. If they would use up the margin, size it again."""
     tried = _sized(start, layout, try_plan, None)
     if tried.faults:
         return tried

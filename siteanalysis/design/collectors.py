@@ -115,7 +115,7 @@ def _edges(land: Land, area: Geometry, loads: Loads) -> list[_Edge]:
         own, start = slice(start, start + len(ring)), start + len(ring)
         ground_ft = land.surface.sample(ring).astype(float)
         # A trench has no berm, so on a cross slope it is cut from its lower side.
-        is_trench = ~shapely.contains_xy(land.unpaved, ring)
+        is_trench = ~shapely.contains_xy(land.bankable, ring)
         beside_ft = land.surface.sample(ring[is_trench, None] + _TRENCH_SIDES_FT)
         ground_ft[is_trench] = np.fmin(ground_ft[is_trench], beside_ft.min(axis=1))
         near_share = ndimage.uniform_filter1d(share[own], 2 * _OVERLAP_STATIONS + 1, mode="wrap")

@@ -6,7 +6,7 @@ from itertools import islice
 
 import shapely
 
-from siteanalysis.design.attempt import Attempt, TryPlan, attempt
+from siteanalysis.design.attempt import Attempt, TryPlan
 from siteanalysis.design.crossings import crossing_sizes, with_crossings
 from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
 from siteanalysis.design.land import Land
@@ -40,11 +40,7 @@ def design_drainage(land: Land, try_plan: TryPlan, on_layout: Callable[[int], No
     on_layout(1)
     for tried in _attempts(land, loads, first, try_plan, is_barred=bool(barred)):
         tries.append(tried)
-        if tried.faults and _may_be_restored(first) and tried.is_near_on_peaks:
-            restored = replace(first, plan=replace(first.plan, restores_soil=True))
-            if not (again := attempt(restored, tried.layout, try_plan)).faults:
-                tries.append(again)
-        if not tries[-1].faults:
+        if not tried.faults:
             break
         on_layout(min(len(tries) + 1, MOST_LAYOUTS))
     best = min(tries, key=lambda each: each.rank)
@@ -92,16 +88,12 @@ def _with_sized_crossings(land: Land, try_plan: TryPlan) -> Attempt:
     return Attempt(plan=plan, trial=trial, layout=Layout(land=land), sizes=sizes)
 
 
-def _may_be_restored(start: Attempt) -> bool:
-    return start.trial.file.proposal.compaction is None and holds_peaks(start.trial)
-
-
 def _with_restored_soil(start: Attempt, try_plan: TryPlan) -> Attempt:
     """On group A so little ran off before that no compacted lawn may miss a basin."""
     trial = start.trial
     sandy = [unit.geometry for unit in trial.standards.soils if unit.group == "A"]
     is_sandy = (shapely.union_all(sandy) & trial.disturbed).area > trial.disturbed.area / 2
-    if not (is_sandy and _may_be_restored(start)):
+    if not (is_sandy and start.may_be_restored):
         return start
     plan, trial = try_plan(replace(start.plan, restores_soil=True))
     return replace(start, plan=plan, trial=trial)

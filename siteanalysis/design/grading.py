@@ -107,10 +107,10 @@ class Channel:
     meets: Geometry
 
 
-def with_swale(surface: Grid, channel: Channel, collected: Geometry, unpaved: Geometry) -> Graded:
+def with_swale(surface: Grid, channel: Channel, collected: Geometry, bankable: Geometry) -> Graded:
     """Cut a swale along the edge of the `collected` ground, with a berm on its outer side.
 
-    Where it crosses ground that is not `unpaved`, only a trench with upright walls is cut.
+    Where it crosses ground that is not `bankable`, only a trench with upright walls is cut.
     """
     line = shapely.LineString(channel.xy)
     patch = Patch.around(surface, line, _SWALE_REACH_FT)
@@ -125,13 +125,14 @@ def with_swale(surface: Grid, channel: Channel, collected: Geometry, unpaved: Ge
     crest_ends_ft = half_ft + (berm_ft - bed_ft) * slope + _BERM_TOP_FT
     fill_ft = berm_ft - (offsets_ft - crest_ends_ft).clip(0) / slope
     # The berm tapers to nothing at the edge of the collected ground, so it dams none of that.
-    outside_ft = ndimage.distance_transform_edt(~patch.within(collected))[is_near] * surface.cell_ft
-    fill_ft = np.minimum(fill_ft, ground_ft + outside_ft / slope)
+    steps, edge = ndimage.distance_transform_edt(~patch.within(collected), return_indices=True)
+    from_ft = np.maximum(ground_ft, patch.ground_ft[tuple(edge)][is_near])
+    fill_ft = np.minimum(fill_ft, from_ft + steps[is_near] * surface.cell_ft / slope)
     fill_ft = np.where(patch.within(channel.meets)[is_near], ground_ft, fill_ft)
     swale_ft = np.minimum(np.maximum(ground_ft, fill_ft), side_ft)
     is_bed = offsets_ft <= max(half_ft, _TRENCH_HALF_WIDTH_FT)
     trench_ft = np.where(is_bed, np.minimum(bed_ft, ground_ft), ground_ft)
     heights_ft, is_work = patch.ground_ft.copy(), np.zeros(is_near.shape, bool)
-    heights_ft[is_near] = np.where(patch.within(unpaved)[is_near], swale_ft, trench_ft)
+    heights_ft[is_near] = np.where(patch.within(bankable)[is_near], swale_ft, trench_ft)
     is_work[is_near] = is_bed
     return patch.graded(heights_ft, is_work)

@@ -139,9 +139,14 @@ class Land:
 
     @cached_property
     def unpaved(self) -> Geometry:
-        """Where a swale may be cut."""
+        """Where the ground may be cut or filled."""
         inside = self.site.buffer(-_LOT_LINE_FT)
         return polygonal(inside - self.barred - self.paved.buffer(1, 2))
+
+    @cached_property
+    def bankable(self) -> Geometry:
+        """Where a swale may have banks. On steep ground they would not meet it."""
+        return polygonal(self.unpaved - self.steep)
 
     @cached_property
     def free(self) -> Geometry:
@@ -201,7 +206,7 @@ class Land:
         found = []
         for line in (way for each in self.sewers for way in (each, each.reverse())):
             start, end = ends_of(line)
-            is_low = self.ground_ft(shapely.get_coordinates(end))[0] < brim_ft - _BELOW_BRIM_FT
+            is_low = self.ground_at_ft(end) < brim_ft - _BELOW_BRIM_FT
             if is_low and hollow.dwithin(start, _IN_HOLLOW_FT) and not hollow.dwithin(end, 3):
                 found.append(line)
         return found
@@ -210,6 +215,10 @@ class Land:
         """Return the heights of the surface so far, or of a later one, and past it the ground's."""
         heights_ft = (surface or self.surface).sample(xy)
         return np.where(np.isnan(heights_ft), self.trial.grid.existing.sample(xy), heights_ft)
+
+    def ground_at_ft(self, point: Geometry) -> float:
+        """Return the same at one point."""
+        return float(self.ground_ft(shapely.get_coordinates(point))[0])
 
     def can_lay(self, pipe: Geometry) -> bool:
         """Tell whether a pipe stays on the site, and off the ground that is barred to it."""

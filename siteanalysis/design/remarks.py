@@ -6,26 +6,23 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
-from scipy import ndimage
 
 from siteanalysis.core.geometry import ends_of
 from siteanalysis.core.grid import Geometry
-from siteanalysis.core.units import CUFT_PER_CUYD, SQFT_PER_ACRE
+from siteanalysis.core.units import CUFT_PER_CUYD
 from siteanalysis.core.words import joined
 from siteanalysis.design.attempt import Attempt
 from siteanalysis.design.clearances import clearance_questions
 from siteanalysis.design.land import Land
+from siteanalysis.design.neighbors import neighbor_questions
 from siteanalysis.design.trial import COMPUTED_UNITS, Trial
-from siteanalysis.measure.cells import burn
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.plan import Plan
 from siteanalysis.terrain import network
 
 PRELIMINARY = "This is a preliminary design, made by a program, for an engineer to review and seal."
 _DESCRIBED = ("pads", "ponds", "spillways", "pipes", "ditches", "aprons")
-_CONCENTRATED_SQFT = SQFT_PER_ACRE
 _FOLLOWED_FT = 400.0
-_LEAST_FLOODED_SQFT = 100.0
 
 
 def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
@@ -35,8 +32,13 @@ def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
     shortfalls = [_too_small(name, tried) for name in tried.sizes.too_small]
     if trial.unmet:
         shortfalls = [*tried.layout.shortfalls, *shortfalls]
+    elif tried.astray_sqft:
+        shortfalls.append(
+            f"{tried.astray_sqft:,.0f} sq ft of paving may miss the basins. Its water reaches them "
+            "on the check's cells, and not on those of the surface. Grade it to fall to an inlet."
+        )
     shortfalls += not_met(trial.findings)
-    questions = [*plan.questions, *_questions(land, plan), *_on_neighbors(land, plan, trial)]
+    questions = [*plan.questions, *_questions(land, plan), *neighbor_questions(land, plan, trial)]
     return replace(
         plan,
         notes=notes,
@@ -196,45 +198,6 @@ def _past_the_forebay(plan: Plan, pond: str) -> Iterator[str]:
             end = ends_of(pipe.geometry)[1]
             if bank.contains(end) and not forebay.dwithin(end, 1):
                 yield pipe.name
-
-
-def _on_neighbors(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
-    """Tell of water that is concentrated where it was not, or backed up off the site."""
-    before, surface = trial.before, trial.after.overland.surface
-    for pond in (each for each in plan.ponds if each.to):
-        end_xy = shapely.get_coordinates(plan.shape_of(str(pond.to)))[-1:]
-        if (beyond_ft := land.site.distance(shapely.Point(end_xy[0]))) > 0:
-            yield (
-                f"Can an easement be had for {pond.to}? To get its fall it ends {beyond_ft:.0f} ft "
-                "past the lot line, where the water ran before. If not, set off_site_outfall = "
-                "false under [design]."
-            )
-            continue
-        (exit_cell,) = before.exit_of[surface.cells_at(end_xy)]
-        sqft = before.routing.flow_accumulation.ravel()[exit_cell] * surface.cell_sqft
-        if exit_cell >= 0 and sqft < _CONCENTRATED_SQFT:
-            yield (
-                f"{pond.to} is a new concentrated discharge: water left there as a sheet. It needs "
-                "a level spreader, or the neighbor's easement."
-            )
-    culverts = {reach.name for reach in plan.reaches if reach.kind == "culvert"}
-    for reach in (each for each in trial.run.runoff.reaches if each.name in culverts):
-        storm = max(reach.storms, key=lambda each: each.years)
-        is_inlet = burn(surface, [ends_of(plan.shape_of(reach.name))[0].buffer(5)])
-        # It is the water above the inlet that stands, and not what has gone over the road.
-        marks = is_inlet.ravel()
-        cells = np.arange(marks.size)
-        is_above = marks[network.first_marked(trial.after.flow.routing.directions, marks, cells)]
-        is_under = (surface.values < (storm.headwater_elev_ft or 0)) & is_above.reshape(
-            is_inlet.shape
-        )
-        is_flooded = ndimage.binary_propagation(is_inlet & is_under, mask=is_under)
-        sqft = np.count_nonzero(is_flooded.ravel() & ~before.inside) * surface.cell_sqft
-        if sqft >= _LEAST_FLOODED_SQFT:
-            yield (
-                f"In the {storm.years}-year storm {reach.name} backs water up to "
-                f"{storm.headwater_elev_ft:.1f} ft, over at least {sqft:,.0f} sq ft off the site."
-            )
 
 
 def _overland_ways(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:

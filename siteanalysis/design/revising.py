@@ -88,6 +88,9 @@ def _another_way_out(choices: PadChoices, tried: Attempt) -> PadChoices:
 def _relieved(land: Land, choices: PadChoices, trial: Trial, pad: Regraded) -> PadChoices:
     """Take water from each outlet that rises: by a pipe, if ground will not do."""
     annexed, reliefs = choices.annexed, choices.reliefs
+    is_turned = any(turned_from(trial, outlet) for outlet in rising_outlets(trial))
+    if is_turned and not choices.may_sink and not all(way.culvert for way in pad.passages):
+        return replace(choices, may_sink=True)
     for outlet in rising_outlets(trial):
         relief = None
         if turned_from(trial, outlet) or choices.annexed:
@@ -116,6 +119,7 @@ def _next_pad_choices(choices: PadChoices, tried: Attempt, relieved: PadChoices)
         following = replace(following, least_live_ft=basin.section.live_ft + _MORE_HEAD_FT)
     is_swamped = max(tried.sizes.growth.values(), default=1) > _MOST_GROWTH
     is_relieved = len(relieved.reliefs) > len(choices.reliefs)
+    is_relieved |= relieved.may_sink != choices.may_sink
     is_annexed = bool(relieved.annexed) and not choices.annexed
     has_remedy = lacks_head or bool(duties) or is_relieved or is_annexed
     if tried.is_lacking or is_swamped or not has_remedy:

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import parts, polygonal
+from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design.basin_core import core_of
 from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
 from siteanalysis.design.land import Land
@@ -155,14 +156,17 @@ def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
             continue
         storm = max(rising, key=lambda each: each.governing_cfs[1] - each.governing_cfs[0])
         before_cfs, after_cfs = storm.governing_cfs
-        direct = trial.drained_after(outlet.name)
-        missed = f"{(direct & trial.disturbed).area:,.0f} sq ft of disturbed ground"
+        missed_sqft = (trial.drained_after(outlet.name) & trial.disturbed).area
+        missed = f"{missed_sqft:,.0f} sq ft of disturbed ground"
         cause = f"It has no basin, and {missed} drains to it. Keep the work off that ground."
         own = [area for area in runoff.subareas if area.outlet == outlet.name]
         acres = {c: sum(a.acres for a in own if a.condition == c) for c in ("pre", "post")}
-        if outlet.name not in served and acres["post"] > _TURNED_TIMES * acres["pre"]:
+        is_turned = acres["post"] > (_TURNED_TIMES if missed_sqft >= 1 else 1) * acres["pre"]
+        if outlet.name not in served and is_turned:
+            more = acres["post"] - acres["pre"]
+            area = f"{more:,.2f} acres" if more >= 0.1 else f"{more * SQFT_PER_ACRE:,.0f} sq ft"
             cause = (
-                f"The grading turns {acres['post'] - acres['pre']:,.2f} more acres toward it. "
+                f"The grading turns {area} more toward it. "
                 "Leave that water a way to its old outlet."
             )
         if outlet.name in served:

@@ -29,7 +29,7 @@ _STONES_IN = (6, 9, 12, 18, 24)
 
 @dataclass(frozen=True, kw_only=True)
 class Swale:
-    """A graded swale that leads to a `basin`. Its `trench` is under a grate, in paving."""
+    """A graded swale that leads to a `basin`. Its `trench` is grated, in paving or on a bank."""
 
     run: Run
     basin: str
@@ -103,14 +103,14 @@ def graded_swale(
             bottom_ft / 2 + depth_ft * side_slope, cap_style="flat"
         ),
     )
-    graded = with_swale(surface, channel, area, land.unpaved)
+    graded = with_swale(surface, channel, area, land.bankable)
     swale = Swale(
         run=run,
         basin=collector.basin.name,
         bottom_ft=bottom_ft,
         depth_ft=depth_ft,
         footprint=graded.footprint,
-        trench=lineal(shapely.LineString(run.xy) & land.paved),
+        trench=lineal(shapely.LineString(run.xy) & (land.paved | land.steep)),
     )
     return swale, graded.surface
 

@@ -90,7 +90,7 @@ class Works:
             reaches.append(on_own_line(swale.reach(name, land.defaults)))
             features.append(Feature("ditches", name, swale.line))
         for swale in self.layout.swales:
-            words = "A grated trench across the paving, with the swale's capacity"
+            words = "A grated trench, with the swale's capacity"
             features += [
                 Feature("trench_drains", "", each, words) for each in parts(swale.trench, 1)
             ]
@@ -117,7 +117,7 @@ class Works:
 
 def _soakaway(basin: Basin, land: Land) -> Pond:
     """Return a bed whose only outlet is the grate on a riser, which no design storm reaches."""
-    ground_ft = float(land.ground_ft(shapely.get_coordinates(basin.water.centroid))[0])
+    ground_ft = land.ground_at_ft(basin.water.centroid)
     top_ft = basin.pond.top_ft
     grate_ft = round(max(ground_ft, top_ft), 2)
     depth_ft = round(grate_ft + _OVER_GRATE_FT - top_ft, 2)

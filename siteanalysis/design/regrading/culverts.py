@@ -6,10 +6,11 @@ from dataclasses import replace
 from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.crossings import culvert_flows_cfs
 from siteanalysis.design.outlet_works import PIPE_N
-from siteanalysis.design.regrading.passages import Culvert
+from siteanalysis.design.regrading.culvert_levels import Culvert
 from siteanalysis.design.sizing import Sizes
 from siteanalysis.design.trial import Trial
 from siteanalysis.design.works import on_own_line
+from siteanalysis.hydraulics.outlet_devices import FREE_OUTFALL_FT
 from siteanalysis.hydraulics.pipes import STANDARD_SIZES_IN
 from siteanalysis.schema.design_brief import DesignDefaults
 from siteanalysis.schema.plan import Feature, Plan
@@ -37,14 +38,23 @@ def with_culverts(plan: Plan, culverts: dict[str, Culvert]) -> Plan:
                 "invert_ft": each.invert_ft,
                 "outlet_invert_ft": each.end_ft,
                 "road_elev_ft": each.spill_ft,
+                "tailwater_elev_ft": each.tailwater_ft,
                 **_AMPLE,
             }
         )
         for name, each in culverts.items()
     ]
     features = [Feature("pipes", name, each.line) for name, each in culverts.items()]
+    questions = [
+        f"Is an inverted siphon acceptable as {name}? Its draw has too little fall for a culvert. "
+        f"It stands full, has to be cleaned, and passes only if the water at its end stays below "
+        f"{each.tailwater_ft:.2f} ft. If not, keep the work off the draw."
+        for name, each in culverts.items()
+        if each.tailwater_ft is not None
+    ]
     return replace(
         plan,
+        questions=[*plan.questions, *questions],
         reaches=[*plan.reaches, *map(on_own_line, reaches)],
         features=[*plan.features, *features],
     )
@@ -71,12 +81,15 @@ def culvert_sizes(culverts: dict[str, Culvert], trial: Trial, defaults: DesignDe
             f"{culvert.end_ft:.2f} ft, with headwalls, for {flow_cfs:,.1f} cfs below "
             f"{culvert.spill_ft:.2f} ft"
         )
+        if culvert.tailwater_ft is not None:
+            sizes.words[name] += ". It is an inverted siphon, and ends in a grated riser"
     return sizes
 
 
 def _carries(reach: Reach, keys: dict[str, object], flow_cfs: float) -> bool:
     spare_cfs = _SPARE_SHARE * flow_cfs
-    return carried_cfs(reach.model_copy(update=keys), spare_cfs) >= spare_cfs
+    tailwater_ft = reach.tailwater_elev_ft or FREE_OUTFALL_FT
+    return carried_cfs(reach.model_copy(update=keys), spare_cfs, tailwater_ft) >= spare_cfs
 
 
 def _barrels(rise_ft: float) -> Iterator[tuple[dict[str, object], str]]:

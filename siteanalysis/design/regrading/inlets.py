@@ -27,6 +27,8 @@ _MOST_REFUSALS, _REFUSED_FT = 40, 9.0
 # The check gives an inlet the lowest spot within 10 ft, which must not be at the foot of a wall.
 _FROM_EDGE_FT, _FROM_BUILDINGS_FT = 13.0, 6.0
 _NEAR_GATE_FT = 20.0
+# An edge with no curb falls inward this much, and by this share of its whole slope.
+_INWARD_SLOPE, _INWARD_SHARE = 0.02, 0.45
 
 
 def drained(
@@ -121,5 +123,7 @@ def _with_curb(patch: Patch, is_pad: BoolArray, levels_ft: FloatArray) -> FloatA
     curb_ft = within_ft + CURB_FT * np.minimum(apart_ft / CURB_WIDTH_FT, 1.5) ** 0.7
     is_edge = is_pad & ~is_drained & (apart_ft < 4 * CURB_WIDTH_FT)
     # Where the ground falls inward, run-on is let in, since a curb would turn it onto a neighbor.
-    is_edge &= ground_ft < within_ft + 0.02 * apart_ft
+    slopes = np.nan_to_num(np.hypot(*np.gradient(ground_ft, patch.cells.cell_ft)))
+    inward = np.maximum(_INWARD_SLOPE, _INWARD_SHARE * slopes[tuple(nearest)])
+    is_edge &= ground_ft < np.minimum(within_ft + inward * apart_ft, curb_ft)
     return np.asarray(np.select([is_drained, is_edge], [levels_ft, curb_ft], ground_ft))

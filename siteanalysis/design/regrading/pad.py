@@ -83,7 +83,7 @@ def pad_at(land: Land, outline: Geometry, level_ft: float, low_xy: FloatArray) -
     for gate in _gates(land, outline):
         middle = gate.interpolate(0.5, normalized=True)
         needed_ft = level_ft + HEAD_SLOPE * middle.distance(shapely.Point(low_xy))
-        rise_ft = needed_ft - float(land.ground_ft(shapely.get_coordinates(middle))[0])
+        rise_ft = needed_ft - land.ground_at_ft(middle)
         if rise_ft <= CURB_FT:
             gates.append(gate)
             continue
@@ -161,15 +161,17 @@ def over_floors(surface: Grid, outline: Geometry, floors: list[Floor]) -> Grid:
     """Return a surface that is raised, within an outline, as far as some floors ask."""
     patch = Patch.around(surface, outline, 0)
     is_pad = patch.within(outline)
-    xy, heights_ft = patch.xy[is_pad], patch.ground_ft[is_pad]
+    xy, heights_ft = patch.xy[is_pad], patch.ground_ft[is_pad].astype(float)
     slopes = np.hypot(*np.gradient(patch.ground_ft, surface.cell_ft))[is_pad]
     slope = max(_FLOOR_SLOPE, _TIMES_THE_GROUND * float(np.nanmedian(slopes)))
     for floor in floors:
-        apart_ft, nearest = KDTree(floor.xy).query(xy, distance_upper_bound=_FLOOR_REACH_FT)
+        low = np.flatnonzero(heights_ft < floor.levels_ft.max())
+        apart_ft, nearest = KDTree(floor.xy).query(xy[low], distance_upper_bound=_FLOOR_REACH_FT)
         past_ft = np.maximum(np.minimum(apart_ft, _FLOOR_REACH_FT) - 2 * CURB_WIDTH_FT, 0)
         # The fill steepens as it goes, so that it meets even a hillside within its reach.
         drop_ft = slope * past_ft + (past_ft / _STEEPENS_OVER_FT) ** 2
-        heights_ft = np.maximum(heights_ft, np.append(floor.levels_ft, -np.inf)[nearest] - drop_ft)
+        raised_ft = np.append(floor.levels_ft, -np.inf)[nearest] - drop_ft
+        heights_ft[low] = np.maximum(heights_ft[low], raised_ft)
     values = surface.values.copy()
     values[patch.window][is_pad] = heights_ft
     return surface.holding(values)

@@ -4,19 +4,13 @@ from functools import cache
 
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design import shortfalls
-from siteanalysis.design.duties import (
-    run_on_peak_cfs,
-)
+from siteanalysis.design.duties import run_on_peak_cfs
 from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Layout
 from siteanalysis.design.loads import Loads
-from siteanalysis.design.regrading.pad import (
-    pad_outline,
-)
+from siteanalysis.design.regrading.pad import pad_outline
 from siteanalysis.design.regrading.pad_site import PadChoices, PadSite
-from siteanalysis.design.regrading.passages import (
-    passages,
-)
+from siteanalysis.design.regrading.passages import passages
 
 # Less run-on than this share of the pad's area is let onto it.
 _ADMITTED_SHARE, _LEAST_PIPED_ACRES = 0.5, 0.75
@@ -43,7 +37,8 @@ def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
     # More is let on from ground that sheds little.
     shed_share = run_on_peak_cfs(land.trial, 1) / _USUAL_CFS_PER_ACRE
     least_acres /= min(max(shed_share, _LEAST_SHED_SHARE), 1)
-    ways = passages(land, loads, outline, choices.admitted * least_acres, choices.reliefs)
+    least_acres *= choices.admitted
+    ways = passages(land, loads, outline, least_acres, choices.reliefs, may_sink=choices.may_sink)
     site, reasons = PadSite(land, loads, outline, ways, choices), list[str]()
     levels = site.levels
     outlets = levels.outlets()[:2]

@@ -71,13 +71,15 @@ class PadChoices:
     let onto the pad. `annexed` is ground that is added to it, and `reliefs` is water that is piped
     from its foot. An outfall that ends on `shunned` ground was found to leave by the wrong outlet.
     `least_live_ft` gives an outfall more head. One that `soaks_away` does so if it can, and
-    one that `is_kept_low` has the shortest ramps.
+    one that `is_kept_low` has the shortest ramps. Where a draw has too little fall to be piped,
+    its culvert `may_sink`.
     """
 
     is_closed: bool = False
     joins_inlets: bool = True
     soaks_away: bool = False
     is_kept_low: bool = False
+    may_sink: bool = False
     duty: Duty | None = None
     scale: float = 1
     admitted: float = 1

@@ -1,6 +1,5 @@
 """How the water that crossed a pad's ground gets past it: around its foot, or in a culvert."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,9 +11,20 @@ from scipy import ndimage
 from siteanalysis.core.geometry import ends_of, parts, points_along, polygonal
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry, Grid, IntArray
 from siteanalysis.design.duties import run_on_peak_cfs
-from siteanalysis.design.grading import Graded, Patch
 from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
+from siteanalysis.design.regrading.culvert_levels import (
+    HEADWATER_RISES,
+    LEAST_CULVERT_SLOPE,
+    LEAST_SIPHON_HEAD_FT,
+    RISES_FT,
+    SUMP_FT,
+    Culvert,
+    falling,
+    rise_for_ft,
+    siphon,
+    with_sump,
+)
 from siteanalysis.design.regrading.pad import CURB_FT, Floor, over_floors
 from siteanalysis.design.regrading.rising_outlets import Relief
 from siteanalysis.measure.cells import burn
@@ -29,24 +39,8 @@ _FOLLOWED_FT = 2500.0
 # Water that has to rise more than this to get around is piped.
 _MOST_PONDED_FT = 1.0
 _OVER_WAY_FT = 1.0
-LEAST_CULVERT_SLOPE = 0.003
-_RISES_FT = (1.5, 2, 2.5, 3, 4, 5, 6)
-# Under inlet control, with water 1.3 diameters deep, a barrel takes about 4 D^2.5 cfs.
-_HEADWATER_RISES, _INLET_CFS = 1.3, 4.0
 _WIDEST_DITCH_FT, _LEAST_DITCH_FT = 60.0, 2.0
 _LEAST_RELIEF_HEAD_FT, _MOST_ENDS = 0.75, 8
-_SUMP_FT, _SUMP_SLOPE = 3.0, 2.0
-
-
-@dataclass(frozen=True, kw_only=True)
-class Culvert:
-    """A pipe under a pad, no higher than `rise_ft`. At `spill_ft` its water goes another way."""
-
-    line: Geometry
-    invert_ft: float
-    end_ft: float
-    rise_ft: float
-    spill_ft: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,10 +54,16 @@ class Passage:
 
 
 def passages(
-    land: Land, loads: Loads, outline: Geometry, least_acres: float, reliefs: Sequence[Relief]
+    land: Land,
+    loads: Loads,
+    outline: Geometry,
+    least_acres: float,
+    reliefs: Sequence[Relief],
+    *,
+    may_sink: bool,
 ) -> list[Passage]:
     """Return the way past a pad of each draw that brings it some acres, and of each relief."""
-    blockage, found = _Blockage(land, outline), list[Passage]()
+    blockage, found = _Blockage(land, outline, may_sink), list[Passage]()
     flow = land.trial.before.routing
     # What is filled for one draw can turn it, or another, onto the pad somewhere else.
     for _ in range(_MOST_ROUNDS):
@@ -88,7 +88,7 @@ def lines_of(ways: list[Passage]) -> list[Geometry]:
 
 def flow_past(land: Land, ways: list[Passage]) -> FlowDirections:
     """Return the flow over some land, which ends at the inlet of each culvert."""
-    grid, inlets = land.trial.grid, [ends_of(line)[0].buffer(_SUMP_FT) for line in lines_of(ways)]
+    grid, inlets = land.trial.grid, [ends_of(line)[0].buffer(SUMP_FT) for line in lines_of(ways)]
     finished = grid.finished(land.surface)
     return grid.route(finished, np.flatnonzero(burn(finished, inlets)))
 
@@ -97,26 +97,17 @@ def with_sumps(land: Land, surface: Grid, outline: Geometry, ways: list[Passage]
     """Return the land on a surface that is dug down to each culvert, outside a pad."""
     room = polygonal(land.site - outline)
     for culvert in filter(None, (each.culvert for each in ways)):
-        surface = _with_sump(surface, culvert, room).surface
+        surface = with_sump(surface, culvert, room)
     return land.with_works(shapely.Polygon(), surface)
-
-
-def _with_sump(surface: Grid, culvert: Culvert, room: Geometry) -> Graded:
-    inlet = ends_of(culvert.line)[0]
-    patch = Patch.around(surface, inlet, 30)
-    apart_ft = np.linalg.norm(patch.xy - inlet.coords[0], axis=-1)
-    sump_ft = culvert.invert_ft + (apart_ft - _SUMP_FT).clip(0) / _SUMP_SLOPE
-    is_room = patch.within(room)
-    heights_ft = np.where(is_room, np.minimum(patch.ground_ft, sump_ft), patch.ground_ft)
-    return patch.graded(heights_ft, is_room & (apart_ft < _SUMP_FT))
 
 
 @dataclass(frozen=True)
 class _Blockage:
-    """The flow before the work, with a pad in its way."""
+    """The flow before the work, with a pad in its way. Culverts with little head `may_sink`."""
 
     land: Land
     outline: Geometry
+    may_sink: bool
 
     @cached_property
     def _before(self) -> FlowDirections:
@@ -164,63 +155,53 @@ class _Blockage:
         is_taken = shapely.dwithin(inlets, shapely.points(surface.centers(around)), _ENDS_APART_FT)
         around = around[: np.append(is_taken, True).argmax() + 1]
         heights_ft = self._walled.surface.values.ravel()[around]
-        line = self._line(inlet, through, laid)
-        rise_ft = self._rise_ft(acres)
-        end_ft = math.inf if line is None else self._ground_ft(ends_of(line)[1])
-        least_ft = end_ft + LEAST_CULVERT_SLOPE * (line.length if line else 0)
         ground_ft, spill_ft = float(heights_ft[0]), float(np.nanmax(heights_ft))
         is_easy = spill_ft - ground_ft <= _MOST_PONDED_FT
-        has_head = spill_ft - least_ft >= _RISES_FT[0]
-        if not has_head or (is_easy and (is_taken.any() or self._leaves_alike(through, around))):
+        goes_around = is_easy and (is_taken.any() or self._leaves_alike(through, around))
+        line = None if goes_around else self._line(inlet, through, laid)
+        culvert = self._culvert(line, ground_ft, spill_ft, acres) if line else None
+        if culvert is None:
             return self._way_around(around, acres) if spill_ft - ground_ft < _WALL_FT / 2 else None
-        assert line is not None
-        spill_ft = min(spill_ft, max(ground_ft, least_ft) + _HEADWATER_RISES * rise_ft + 0.5)
-        invert_ft = min(ground_ft, spill_ft - _HEADWATER_RISES * rise_ft)
-        culvert = Culvert(
-            line=line,
-            invert_ft=math.ceil(100 * max(invert_ft, least_ft)) / 100,
-            end_ft=round(end_ft, 2),
-            rise_ft=rise_ft,
-            spill_ft=math.floor(100 * spill_ft) / 100,
-        )
-        floors = [self._over_pool(start, spill_ft), self._over_pipe(culvert)]
+        floors = [self._over_pool(start, culvert.spill_ft), self._over_pipe(culvert)]
         floors += self._over_bed(through)
         onward = through[np.flatnonzero(self._is_pad.ravel()[through])[-1] :]
-        ways = [self._drawn(onward), self._drawn(around[:12]), *ends_of(line)]
+        ways = [self._drawn(onward), self._drawn(around[:12]), *ends_of(culvert.line)]
         return Passage(acres=acres, floors=floors, way=shapely.union_all(ways), culvert=culvert)
+
+    def _culvert(
+        self, line: Geometry, ground_ft: float, spill_ft: float, acres: float
+    ) -> Culvert | None:
+        land, cfs = self.land, run_on_peak_cfs(self.land.trial, acres)
+        least_ft = land.ground_at_ft(ends_of(line)[1]) + LEAST_CULVERT_SLOPE * line.length
+        if spill_ft - least_ft >= RISES_FT[0]:
+            ample_ft = max(ground_ft, least_ft) + HEADWATER_RISES * rise_for_ft(cfs) + 0.5
+            return falling(land, line, ground_ft, min(spill_ft, ample_ft), cfs)
+        return siphon(land, line, self.outline, spill_ft, cfs) if self.may_sink else None
 
     def relief(self, relief: Relief, laid: list[Geometry]) -> Passage | None:
         """Lay the shortest pipe that has the fall, from a sump to the foot of the pad elsewhere."""
         land, inlet = self.land, self._on_foot(relief.xy, laid)
-        rise_ft, spill_ft = self._rise_ft(relief.acres), self._ground_ft(inlet)
+        cfs, spill_ft = run_on_peak_cfs(land.trial, relief.acres), land.ground_at_ft(inlet)
         rings = [part.exterior for part in parts(self._foot, 2)]
         xy = np.vstack([points_along(ring, _ENDS_APART_FT) for ring in rings])
         xy = xy[shapely.contains_xy(relief.onto - land.paved, xy)]
-        lengths_ft, ends_ft = np.hypot(*(xy - inlet.coords[0]).T), land.ground_ft(xy)
-        heads_ft = spill_ft - ends_ft - LEAST_CULVERT_SLOPE * lengths_ft
-        needed_ft = min(_HEADWATER_RISES * rise_ft, float(np.nanmax(heads_ft, initial=0)))
-        ends = np.flatnonzero((heads_ft >= needed_ft) & (lengths_ft > _LEAST_CULVERT_FT))
-        if needed_ft < _LEAST_RELIEF_HEAD_FT:
-            return None
+        lengths_ft, falls_ft = np.hypot(*(xy - inlet.coords[0]).T), spill_ft - land.ground_ft(xy)
+        heads_ft = falls_ft - LEAST_CULVERT_SLOPE * lengths_ft
+        most_ft = float(np.nanmax(heads_ft, initial=0))
+        is_low = heads_ft >= min(HEADWATER_RISES * rise_for_ft(cfs), most_ft)
+        if sinks := most_ft < _LEAST_RELIEF_HEAD_FT:
+            is_low = falls_ft >= max(np.nanmax(falls_ft, initial=0) / 2, LEAST_SIPHON_HEAD_FT)
+        ends = np.flatnonzero(is_low & (lengths_ft > _LEAST_CULVERT_FT))
         for end in ends[np.argsort(lengths_ft[ends], kind="stable")][:_MOST_ENDS]:
-            if line := self._clear_way(inlet, shapely.Point(xy[end]), laid):
-                culvert = Culvert(
-                    line=line,
-                    invert_ft=math.ceil(100 * (spill_ft - needed_ft)) / 100,
-                    end_ft=round(float(ends_ft[end]), 2),
-                    rise_ft=rise_ft,
-                    spill_ft=math.floor(100 * spill_ft) / 100,
-                )
+            if not (line := self._clear_way(inlet, shapely.Point(xy[end]), laid)):
+                continue
+            culvert: Culvert | None = falling(land, line, spill_ft, spill_ft, cfs)
+            if sinks:
+                culvert = siphon(land, line, self.outline, spill_ft, cfs)
+            if culvert:
                 way, floors = shapely.union_all(ends_of(line)), [self._over_pipe(culvert)]
                 return Passage(acres=relief.acres, floors=floors, way=way, culvert=culvert)
         return None
-
-    def _rise_ft(self, acres: float) -> float:
-        needed_ft = (run_on_peak_cfs(self.land.trial, acres) / _INLET_CFS) ** 0.4
-        return next((rise_ft for rise_ft in _RISES_FT if rise_ft >= needed_ft), _RISES_FT[-1])
-
-    def _ground_ft(self, point: Geometry) -> float:
-        return float(self.land.ground_ft(shapely.get_coordinates(point))[0])
 
     def _drawn(self, cells: IntArray) -> Geometry:
         return shapely.LineString(self._before.surface.centers(np.append(cells, cells[-1])))

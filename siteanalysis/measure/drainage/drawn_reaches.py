@@ -31,12 +31,20 @@ def with_typed_pipes(
 ) -> list[Line]:
     """Return the sewers, with the line of each typed pipe in place of what is drawn along it."""
     typed = [
-        Line(lines[r.name], pipe=Pipe(r.name, r.diameter_in, r.span_in, r.rise_in, count=r.count))
+        Line(lines[r.name], pipe=_as_drawn(r))
         for r in reaches
         if r.name in lines and r.kind != "ditch"
     ]
     taken = shapely.union_all([line.geometry.buffer(JOIN_WITHIN_FT / 2) for line in typed])
     return typed + [sewer for sewer in sewers if not taken.covers(sewer.geometry)]
+
+
+def _as_drawn(reach: Reach) -> Pipe:
+    """Leave a pipe's direction to the ground, unless it is a siphon, which may come out higher."""
+    pipe = Pipe(reach.name, reach.diameter_in, reach.span_in, reach.rise_in, count=reach.count)
+    if reach.sealed and reach.tailwater_elev_ft is not None:
+        return replace(pipe, invert_ft=reach.invert_ft, outlet_invert_ft=reach.outlet_invert_ft)
+    return pipe
 
 
 def typed_matches(
