@@ -13,7 +13,7 @@ from siteanalysis.core.geometry import ends_of, parts, point_array, points_along
 from siteanalysis.core.grid import FloatArray, Geometry, Grid
 from siteanalysis.design.basin_core import Core
 from siteanalysis.design.grading import with_basin, with_spillway
-from siteanalysis.design.land import Land
+from siteanalysis.design.land import Hollow, Land
 from siteanalysis.design.outlet_works import Duty, OutletSearch
 from siteanalysis.design.pond_section import Section
 from siteanalysis.design.siting import LEAST_PIPE_SLOPE, Placement, Request, Siting
@@ -222,12 +222,12 @@ def _with_spillway(
 
 
 def graded_basin(
-    land: Land, request: Request, hollow: Geometry, name: str
+    land: Land, request: Request, hollow: Hollow, name: str
 ) -> tuple[Basin, Grid] | None:
     """Return a hollow of the finished grade as a basin, if outlets alone make it do the duty."""
-    section, surface = request.section, land.surface
+    section, surface, bank = request.section, land.surface, hollow.outline
     pond = Pond.model_construct(name=name, kind=section.kind, outlet=[])
-    measured = hollow_in(hollow.buffer(1), pond, surface, None)
+    measured = hollow_in(bank.buffer(1), pond, surface, None)
     if measured is None:
         return None
     pond = Pond(name=name, kind=section.kind, stage_area=measured.stage_area)
@@ -241,18 +241,18 @@ def graded_basin(
             or not OutletSearch(pond, request.duty, outlet_ft, high_ft).devices()
         ):
             continue
-        water = hollow.buffer(-(pond.top_ft - outlet_ft) * section.side_slope)
+        water = bank.buffer(-(pond.top_ft - outlet_ft) * section.side_slope)
         if water.is_empty:
             continue
-        outfall = _outfall(land, surface, water, hollow, outlet_ft, request)
-        outfall = next(compress(drawn, drains_from_ft <= outlet_ft), outfall)
+        outfall = next(compress(drawn, drains_from_ft <= outlet_ft), None)
+        outfall = outfall or _outfall(land, surface, water, bank, outlet_ft, request)
         if outfall is not None:
             basin = Basin(
                 pond=pond,
                 section=replace(section, high_ft=high_ft, live_ft=high_ft - outlet_ft),
-                bank=hollow,
+                bank=bank,
                 water=water,
-                footprint=hollow,
+                footprint=bank,
                 outfall=outfall,
                 description=(
                     f"the hollow in the finished grade, kept as it is, with its top at "

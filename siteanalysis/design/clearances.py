@@ -9,7 +9,6 @@ import shapely
 
 from siteanalysis.core.geometry import parts, points_along
 from siteanalysis.core.grid import FloatArray, Geometry
-from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.land import Land
 from siteanalysis.design.outlet_works import BARREL
 from siteanalysis.measure.cells import touched
@@ -77,8 +76,8 @@ def _pipes(plan: Plan) -> Iterator[_Pipe]:
     """Yield those whose levels are set. An outfall has those of its pond's barrel."""
     barrels = {p.to: each for p in plan.ponds for each in p.outlet if each.name == BARREL}
     for reach in plan.reaches:
-        inverts_ft, rise_in = reach.inverts_ft, reach.diameter_in or reach.rise_in
+        inverts_ft = reach.inverts_ft
         if (barrel := barrels.get(reach.name)) and barrel.outlet_invert_ft is not None:
             inverts_ft = barrel.invert_ft, barrel.outlet_invert_ft
-        if inverts_ft and rise_in:
-            yield _Pipe(reach.name, plan.shape_of(reach.name), inverts_ft, rise_in / IN_PER_FT)
+        if inverts_ft and reach.rise_ft:
+            yield _Pipe(reach.name, plan.shape_of(reach.name), inverts_ft, reach.rise_ft)

@@ -4,7 +4,6 @@ import numpy as np
 import shapely
 
 from siteanalysis.core.geometry import ends_of, points_along
-from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.design.land import Land
 from siteanalysis.design.sizing import Sizes
 from siteanalysis.design.trial import Trial
@@ -82,19 +81,19 @@ def _levels_ft(sewers: list[Reach], trial: Trial, cover_ft: float) -> dict[str, 
         sewer, levels_ft = own[name], dict[str, _Levels]()
         xy = points_along(placed[name].structure.geometry, _STATION_FT)
         ground_ft, fall_ft = surface.sample(xy).astype(float), sewer.slope * sewer.length_ft
-        highest_ft = ground_ft - cover_ft - _rise_ft(sewer)
+        highest_ft = ground_ft - cover_ft - sewer.rise_ft
         highest_ft -= _UNDER_PAVING_FT * shapely.contains_xy(trial.paving, xy)
         if is_last:
             # Toward its open end it loses its cover, and goes no lower than the ground there.
             highest_ft = np.maximum(highest_ft, ground_ft[-1] + np.linspace(fall_ft, 0, len(xy)))
-            highest_ft[0] = ground_ft[0] - cover_ft - _rise_ft(sewer)
+            highest_ft[0] = ground_ft[0] - cover_ft - sewer.rise_ft
         invert_ft = float(np.min(highest_ft + np.linspace(0, fall_ft, len(xy))))
         for feeder in (key for key, each in placed.items() if each.joins == name):
             if (above := laid(feeder, is_last=False)) is None:
                 return None
             levels_ft |= above
             # Crowns are matched, so that a larger pipe backs up no smaller one.
-            step_ft = max(_rise_ft(sewer) - _rise_ft(own[feeder]), 0)
+            step_ft = max(sewer.rise_ft - own[feeder].rise_ft, 0)
             invert_ft = min(invert_ft, above[feeder]["outlet_invert_ft"] - step_ft)
         is_buried = is_last and invert_ft - fall_ft < ground_ft[-1] - 0.01
         if is_buried or not ground_ft[0] - invert_ft <= _DEEPEST_FT:
@@ -109,7 +108,3 @@ def _levels_ft(sewers: list[Reach], trial: Trial, cover_ft: float) -> dict[str, 
     reaches = {name for name, each in placed.items() if isinstance(each.structure.node, Reach)}
     networks = (laid(name, is_last=True) for name in own if placed[name].joins not in reaches)
     return {name: levels for each in filter(None, networks) for name, levels in each.items()}
-
-
-def _rise_ft(sewer: Reach) -> float:
-    return (sewer.diameter_in or 0) / IN_PER_FT

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
@@ -41,6 +41,13 @@ class DrawnBrief:
     keep_clear: Geometry
     buildings: Geometry | None
     lots: tuple[Geometry, ...] = ()
+
+
+class Hollow(NamedTuple):
+    """Ground that is graded like a pond, and the level at which it spills."""
+
+    outline: Geometry
+    brim_ft: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -176,8 +183,8 @@ class Land:
         return sheet.holding(heights_ft.reshape(sheet.values.shape))
 
     @cached_property
-    def hollows(self) -> list[tuple[Geometry, float]]:
-        """Each hollow that is graded like a pond and is not named as one, and where it spills."""
+    def hollows(self) -> list[Hollow]:
+        """Each hollow that is graded like a pond and is not named as one."""
         flow, existing = self.trial.after.overland, self.trial.before.routing.surface
         table, heights_ft = flow.depression_table, flow.surface.values.ravel()
         is_new = existing.values.ravel()[table["lowest"]] > heights_ft[table["lowest"]] + 1
@@ -188,7 +195,7 @@ class Land:
             shape = shapely.Polygon(largest.exterior).buffer(2).buffer(-2).simplify(0.5)
             floor_ft = flow.surface.sample(shapely.get_coordinates(hollow.lowest))[0]
             if self.can_lay(shape.buffer(-2)) and not self.paved.contains(hollow.lowest):
-                hollows.append((shape, float(floor_ft + hollow.depth_ft)))
+                hollows.append(Hollow(shape, float(floor_ft + hollow.depth_ft)))
         return hollows
 
     @cached_property
@@ -197,17 +204,16 @@ class Land:
         structures = (each.structure for each in self.trial.after.placed)
         return [s.geometry for s in structures if s.node.kind in ("pipe", "culvert")]
 
-    def outfalls_of(self, hollow: Geometry) -> list[Geometry]:
+    def outfalls_of(self, hollow: Hollow) -> list[Geometry]:
         """Return the drawn pipes that lead from a hollow to ground below its brim, from there.
 
         Until the hollow is named as a pond, the check may take one to run into it.
         """
-        (brim_ft,) = (level_ft for shape, level_ft in self.hollows if shape is hollow)
-        found = []
+        (shape, brim_ft), found = hollow, []
         for line in (way for each in self.sewers for way in (each, each.reverse())):
             start, end = ends_of(line)
             is_low = self.ground_at_ft(end) < brim_ft - _BELOW_BRIM_FT
-            if is_low and hollow.dwithin(start, _IN_HOLLOW_FT) and not hollow.dwithin(end, 3):
+            if is_low and shape.dwithin(start, _IN_HOLLOW_FT) and not shape.dwithin(end, 3):
                 found.append(line)
         return found
 

@@ -76,7 +76,7 @@ def loads_of(land: Land) -> Loads:
     depths_in = np.where(is_paved, runoff_in(rain_in, PAVED_CN), lawn_in)
     weights = depths_in * (is_developed & trial.before.inside)
     cells = np.ones(weights.size) + (0 if flow.inflow is None else flow.inflow.ravel())
-    outfalls = [line for hollow, _ in land.hollows for line in land.outfalls_of(hollow)]
+    outfalls = [line for hollow in land.hollows for line in land.outfalls_of(hollow)]
     origin, is_held = _origins(trial, outfalls)
     loads = Loads(
         flow=flow,

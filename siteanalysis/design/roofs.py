@@ -36,7 +36,7 @@ def _needed_ft(tried: Attempt, pond: Pond) -> float:
     levels_ft += [each.invert_ft + (each.diameter_in or 0) / IN_PER_FT for each in pond.outlet[:-1]]
     into = {reach.name for reach in tried.trial.run.runoff.reaches if reach.to == pond.name}
     levels_ft += [
-        reach.inverts_ft[1] + (reach.diameter_in or 0) / IN_PER_FT
+        reach.inverts_ft[1] + reach.rise_ft
         for reach in tried.plan.reaches
         if reach.name in into and reach.inverts_ft
     ]

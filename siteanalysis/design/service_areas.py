@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from siteanalysis.core.geometry import ends_of, parts, points_along, polygonal, simplified
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry
 from siteanalysis.design.basin_plan import Basin
-from siteanalysis.design.land import Land
+from siteanalysis.design.land import Hollow, Land
 from siteanalysis.design.loads import Loads
 from siteanalysis.design.siting import APRON_ROOM_FT, LEAST_PIPE_SLOPE
 from siteanalysis.measure.cells import burn, outline, touched
@@ -46,7 +46,7 @@ class ServiceArea:
     drained: Geometry
     daylights_xy: FloatArray
     beyond_xy: FloatArray
-    hollow: Geometry | None = None
+    hollow: Hollow | None = None
     tier: int = 0
 
 
@@ -137,13 +137,13 @@ def service_areas(
         )
 
     graded = []
-    for hollow, level_ft in land.hollows:
-        is_own = is_reached & (loads.exits(hollow) >= 0)
+    for hollow in land.hollows:
+        is_own = is_reached & (loads.exits(hollow.outline) >= 0)
         if loads.share[is_own].sum() >= _LEAST_HOLLOW_SHARE:
-            outlet = outlets[tree.nearest(hollow.point_on_surface())]
+            outlet = outlets[tree.nearest(hollow.outline.point_on_surface())]
             own = area_of(is_own, str(outlet))
-            middle_xy = shapely.get_coordinates(hollow.centroid)[0]
-            highest_ft = level_ft - land.defaults.freeboard_ft
+            middle_xy = shapely.get_coordinates(hollow.outline.centroid)[0]
+            highest_ft = hollow.brim_ft - land.defaults.freeboard_ft
             graded.append(replace(own, hollow=hollow, highest_ft=highest_ft, inflow_xy=middle_xy))
             is_reached &= ~is_own
     areas = [

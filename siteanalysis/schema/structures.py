@@ -328,6 +328,11 @@ class Reach(Node):
         return self.rim_ft if self.road_elev_ft is None else self.road_elev_ft
 
     @property
+    def rise_ft(self) -> float:
+        """The height inside a barrel, or 0 if it has none."""
+        return (self.rise_in or self.diameter_in or 0) / IN_PER_FT
+
+    @property
     def is_sized(self) -> bool:
         """False only for a drawn pipe whose size nothing gives."""
         return bool(self.depth_ft or self.diameter_in or self.rise_in)

@@ -7,7 +7,6 @@ import shapely
 
 from siteanalysis.core.geometry import middle
 from siteanalysis.core.grid import FloatArray, Geometry
-from siteanalysis.core.units import IN_PER_FT
 from siteanalysis.schema.structures import Pond, Reach
 from siteanalysis.workflows.site import Analysis
 
@@ -71,10 +70,8 @@ def reach_profile(reach: Reach, line: Geometry, analysis: Analysis) -> _Json:
     """Return the ground along a reach, and its pipe if the levels of that are known."""
     _, _, lines = _grounds(line, analysis)
     if reach.kind != "ditch" and reach.inverts_ft:
-        rise_ft = (reach.rise_in or reach.diameter_in or 0) / IN_PER_FT
-        corners_ft = np.array(reach.inverts_ft)[[0, 1, 1, 0, 0]] + rise_ft * np.array(
-            [0, 0, 1, 1, 0]
-        )
+        corners_ft = np.array(reach.inverts_ft)[[0, 1, 1, 0, 0]]
+        corners_ft += reach.rise_ft * np.array([0, 0, 1, 1, 0])
         ends_ft = line.length * np.array([0, 1, 1, 0, 0])
         lines.append(series(reach.kind.capitalize(), "structure", ends_ft, corners_ft))
     return {"title": "Profile, downstream", "x": "Feet", "y": "Elevation, ft", "series": lines}

@@ -103,10 +103,6 @@ class GroundLevels:
         return cls(upper_ft, lower_ft, rim_ft, spill_level_ft(surface.values, way, bank_ft))
 
 
-def _rise_ft(sized: Reach | Pipe) -> float:
-    return (sized.rise_in or sized.diameter_in or 0) / IN_PER_FT
-
-
 def with_ground_levels(reach: Reach, ground: GroundLevels) -> Reach:
     """Give a typed culvert the invert and the road that it leaves out, and a pipe its rim."""
     if reach.kind == "culvert" and reach.inverts_ft is None and np.isfinite(ground.upper_ft):
@@ -114,9 +110,9 @@ def with_ground_levels(reach: Reach, ground: GroundLevels) -> Reach:
     if reach.kind == "ditch" or reach.inverts_ft is None or reach.spill_ft is not None:
         return reach
     invert_ft = reach.inverts_ft[0]
-    has_cover = ground.rim_ft >= invert_ft + _rise_ft(reach)
+    has_cover = ground.rim_ft >= invert_ft + reach.rise_ft
     spill_ft = ground.rim_ft if has_cover and reach.kind == "pipe" else ground.spill_ft
-    if not _rise_ft(reach) <= spill_ft - invert_ft <= _DEEPEST_FT:
+    if not reach.rise_ft <= spill_ft - invert_ft <= _DEEPEST_FT:
         return reach
     key = "road_elev_ft" if reach.kind == "culvert" else "rim_ft"
     return reach.model_copy(update={key: round(spill_ft, 2)})
@@ -137,13 +133,13 @@ def drawn_pipe(name: str, line: Line, ground: GroundLevels, *, stands_alone: boo
     if pipe.invert_ft is not None and pipe.outlet_invert_ft is not None:
         slope_pct = round(100 * (pipe.invert_ft - pipe.outlet_invert_ft) / length_ft, 3)
     fields["slope_pct"] = slope_pct
-    invert_ft = ground.upper_ft
+    invert_ft, rise_ft = ground.upper_ft, (pipe.rise_in or pipe.diameter_in or 0) / IN_PER_FT
     if pipe.invert_ft is not None:
         invert_ft = pipe.invert_ft
-        if _rise_ft(pipe) and -_HIGHEST_FT <= ground.rim_ft - invert_ft <= _DEEPEST_FT:
+        if rise_ft and -_HIGHEST_FT <= ground.rim_ft - invert_ft <= _DEEPEST_FT:
             fields["invert_ft"] = round(invert_ft, 2)
-    is_open = ground.upper_ft < invert_ft + _rise_ft(pipe) / 2
-    is_culvert = stands_alone and is_open and 0 < _rise_ft(pipe) <= ground.spill_ft - invert_ft
+    is_open = ground.upper_ft < invert_ft + rise_ft / 2
+    is_culvert = stands_alone and is_open and 0 < rise_ft <= ground.spill_ft - invert_ft
     # A drawn pipe may have no size, which a typed one is refused for.
     reach = Reach.model_construct(kind="culvert" if is_culvert else "pipe", **fields)
     return with_ground_levels(reach, ground)
