@@ -59,10 +59,11 @@ def main() -> None:
         seeds = range(options.first, options.first + options.count)
         for row in pool.map(partial(run, root=options.keep or Path(folder)), seeds):
             layout = row["layout"]
+            times = "{:.1f} s for {:.1f}".format(*row["times"]) if "times" in row else ""
             print(
                 f"{row['seed']:3} {layout.dem.parent.name[:11]:11} {layout.acres:4.1f} ac "
                 f"{layout.paved_pct:.0f}% {layout.group} slope {layout.slope_pct:4.1f}% "
-                f"{row['outcome']} {row.get('kinds', '')} {' '.join(row['why'])[:900]}",
+                f"{times} {row['outcome']} {row.get('kinds', '')} {' '.join(row['why'])[:900]}",
                 flush=True,
             )
             rows.append(row)

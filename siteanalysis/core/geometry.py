@@ -128,6 +128,15 @@ def grown(area: Geometry, margin_ft: float) -> Geometry:
     return polygonal(area.buffer(margin_ft, join_style="mitre", mitre_limit=1.5))
 
 
+def bridged(area: Geometry, radius_ft: float, quad_segs: int = 4) -> Geometry:
+    """Return an area with each gap filled that a circle cannot enter.
+
+    GEOS alone can shrink a shape into one that crosses itself.
+    """
+    closed = area.buffer(radius_ft, quad_segs).buffer(-radius_ft, quad_segs)
+    return polygonal(shapely.make_valid(closed))
+
+
 def wider_than(area: Geometry, width_ft: float) -> Geometry:
     """Return an area without the parts of it that are narrower than a width."""
     half_ft = width_ft / 2 - 0.1

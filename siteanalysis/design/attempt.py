@@ -109,7 +109,7 @@ def _with_fittings(start: Attempt, layout: Layout, try_plan: TryPlan) -> Attempt
     tried = _sized(start, layout, try_plan, None)
     if tried.faults:
         return tried
-    plan = with_practices(layout.land, with_aprons(tried.plan, tried.trial), tried.trial)
+    plan = with_practices(layout, with_aprons(tried.plan, tried.trial), tried.trial)
     fittings = [each.geometry for each in plan.features if each not in tried.plan.features]
     disturbed = tried.trial.disturbed
     dug = shapely.union_all(fittings).buffer(DUG_AROUND_FT, 2)

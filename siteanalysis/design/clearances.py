@@ -21,13 +21,16 @@ _APART_FT = 0.5
 
 
 @dataclass(frozen=True)
-class _Pipe:
+class LaidPipe:
+    """A pipe of a plan, which falls evenly between its two inverts."""
+
     name: str
     line: Geometry
     inverts_ft: tuple[float, float]
     rise_ft: float
 
     def invert_ft(self, points: FloatArray) -> FloatArray:
+        """Return its invert at some points of its line."""
         along = shapely.line_locate_point([self.line], shapely.points(points), normalized=True)
         return np.asarray(np.interp(along, (0, 1), self.inverts_ft))
 
@@ -35,7 +38,7 @@ class _Pipe:
 def clearance_questions(land: Land, plan: Plan) -> Iterator[str]:
     """Ask about each part that lacks its cover, and each pair of pipes that would meet."""
     yield from _bare_basins(land, plan)
-    pipes, cover_ft = list(_pipes(plan)), land.defaults.cover_ft
+    pipes, cover_ft = list(laid_pipes(plan)), land.defaults.cover_ft
     banks = shapely.union_all([plan.shape_of(p.name) for p in plan.ponds if p.kind != "buried"])
     for pipe in pipes:
         xy = points_along(pipe.line, _STATION_FT)
@@ -72,7 +75,7 @@ def _bare_basins(land: Land, plan: Plan) -> Iterator[str]:
             )
 
 
-def _pipes(plan: Plan) -> Iterator[_Pipe]:
+def laid_pipes(plan: Plan) -> Iterator[LaidPipe]:
     """Yield those whose levels are set. An outfall has those of its pond's barrel."""
     barrels = {p.to: each for p in plan.ponds for each in p.outlet if each.name == BARREL}
     for reach in plan.reaches:
@@ -80,4 +83,4 @@ def _pipes(plan: Plan) -> Iterator[_Pipe]:
         if (barrel := barrels.get(reach.name)) and barrel.outlet_invert_ft is not None:
             inverts_ft = barrel.invert_ft, barrel.outlet_invert_ft
         if inverts_ft and reach.rise_ft:
-            yield _Pipe(reach.name, plan.shape_of(reach.name), inverts_ft, reach.rise_ft)
+            yield LaidPipe(reach.name, plan.shape_of(reach.name), inverts_ft, reach.rise_ft)

@@ -6,12 +6,13 @@ from itertools import islice
 
 import shapely
 
-from siteanalysis.design.attempt import Attempt, TryPlan
+from siteanalysis.design.attempt import Attempt, TryPlan, attempt
 from siteanalysis.design.crossings import crossing_sizes, with_crossings
 from siteanalysis.design.duties import MOST_SETTLED_PCT, holds_peaks, required_removal_pct
 from siteanalysis.design.land import Land
 from siteanalysis.design.layout import Layout
 from siteanalysis.design.loads import Loads, loads_of
+from siteanalysis.design.outlet_channels import with_outlet_channels
 from siteanalysis.design.practice_choice import options
 from siteanalysis.design.regrading.pad_layout import can_be_regraded
 from siteanalysis.design.revising import attempts_on_a_pad, attempts_on_the_ground
@@ -44,6 +45,8 @@ def design_drainage(land: Land, try_plan: TryPlan, on_layout: Callable[[int], No
             break
         on_layout(min(len(tries) + 1, MOST_LAYOUTS))
     best = min(tries, key=lambda each: each.rank)
+    if not best.faults:
+        best = _with_covered_outfalls(first, best, try_plan)
     if best.trial.unmet and land.trial.standards.scope.permit is None:
         # Half a remedy is no use for standards that may not even apply.
         best = start
@@ -67,6 +70,16 @@ def _attempts(
     if not is_barred:
         yield from islice(on_the_ground, _BEFORE_REGRADING)
     yield from islice(attempts_on_a_pad(land, loads, start, try_plan), _MOST_PADS)
+
+
+def _with_covered_outfalls(start: Attempt, passing: Attempt, try_plan: TryPlan) -> Attempt:
+    """Put channels in place of bare pipe, unless the design would then no longer pass."""
+    layout = with_outlet_channels(passing)
+    if not layout.outlet_channels:
+        return passing
+    start = replace(start, plan=replace(start.plan, restores_soil=passing.plan.restores_soil))
+    tried = attempt(start, layout, try_plan)
+    return passing if tried.faults else tried
 
 
 def _reasons(best: Attempt, tries: list[Attempt], barred: list[str]) -> list[str]:

@@ -5,7 +5,7 @@ import shapely
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from siteanalysis.core.geometry import ends_of, parts, polygonal, stations_ft, wider_than
+from siteanalysis.core.geometry import bridged, ends_of, parts, polygonal, stations_ft, wider_than
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry
 from siteanalysis.core.units import SQFT_PER_ACRE
 from siteanalysis.design.land import Land
@@ -217,7 +217,7 @@ def _mat(land: Land, plan: Plan, trial: Trial) -> list[Feature]:
         plan.shape_of(r.name).buffer(r.bottom_width_ft / 2 + 4) for r in plan.reaches if r.depth_ft
     ]
     pools = [plan.shape_of(pond.name).buffer(-8) for pond in plan.ponds if pond.kind == "wet"]
-    area = shapely.union_all([steep, *beds]).buffer(3, 2).buffer(-3, 2) & trial.disturbed
+    area = bridged(shapely.union_all([steep, *beds]), 3, 2) & trial.disturbed
     area -= shapely.union_all([land.paved, *pools])
     return [
         Feature("mat", "", part.simplify(0.5), "Erosion mat")

@@ -10,7 +10,7 @@ import shapely
 from siteanalysis.core.geometry import parts, polygonal
 from siteanalysis.core.grid import Geometry
 from siteanalysis.core.units import IN_PER_FT, SQFT_PER_ACRE
-from siteanalysis.design.land import Land
+from siteanalysis.design.layout import Layout
 from siteanalysis.design.trial import Trial
 from siteanalysis.rules.black_earth.performance import oil_and_grease
 from siteanalysis.schema.plan import Feature, Plan
@@ -50,7 +50,7 @@ def with_aprons(plan: Plan, trial: Trial) -> Plan:
     return replace(plan, features=[*plan.features, *features])
 
 
-def with_practices(land: Land, plan: Plan, trial: Trial) -> Plan:
+def with_practices(layout: Layout, plan: Plan, trial: Trial) -> Plan:
     """Provide for 140-11B(2) and (6), where they may apply and the engineer has not."""
     stated, scope, keys = trial.file.practices, trial.standards.scope, dict[str, object]()
     if not plan.ponds:
@@ -58,7 +58,9 @@ def with_practices(land: Land, plan: Plan, trial: Trial) -> Plan:
     cold = trial.standards.site.measured.cold_water
     if stated.thermal is None and scope.binds(cold.drains_there) is not False:
         cribs = [
-            _crib(land, plan, trial, pond) for pond in plan.ponds if not pond.infiltration_in_per_h
+            _crib(layout, plan, trial, pond)
+            for pond in plan.ponds
+            if not pond.infiltration_in_per_h
         ]
         plan = replace(plan, features=[*plan.features, *filter(None, cribs)])
         keys["thermal"] = [
@@ -87,8 +89,9 @@ def with_practices(land: Land, plan: Plan, trial: Trial) -> Plan:
     return replace(plan, practices=stated.model_copy(update=keys))
 
 
-def _crib(land: Land, plan: Plan, trial: Trial, pond: Pond) -> Feature | None:
+def _crib(layout: Layout, plan: Plan, trial: Trial, pond: Pond) -> Feature | None:
     """Return a bed of stone around a pond's outfall, whose voids hold the first flush."""
+    land = layout.land
     areas = [area for area in trial.run.runoff.subareas if pond.name in area.passes]
     paved_sqft = (
         sum(area.impervious_acres for area in areas if area.kind != "run_on") * SQFT_PER_ACRE
@@ -96,7 +99,10 @@ def _crib(land: Land, plan: Plan, trial: Trial, pond: Pond) -> Feature | None:
     flush_cuft = paved_sqft * land.defaults.first_flush_in / IN_PER_FT
     needed_sqft = flush_cuft / _CRIB_VOIDS / _CRIB_DEPTH_FT
     banks = [plan.shape_of(each.name).buffer(5) for each in plan.ponds]
-    barred = [*land.protected.values(), land.brief.buildings, *banks]
+    # Stone in an embankment would be a leak through it.
+    graded = [each.footprint for each in layout.basins if each.spillway]
+    graded += [each.footprint for each in layout.outlet_channels]
+    barred = [*land.protected.values(), land.brief.buildings, *banks, *graded]
     room = polygonal(land.site.buffer(-2) - shapely.union_all(barred))
     outfall = plan.shape_of(str(pond.to))
 

@@ -92,6 +92,29 @@ def with_spillway(surface: Grid, way: Geometry, crest_ft: float, side_slope: flo
     return patch.graded(np.minimum(patch.ground_ft, crest_ft + beside_ft / side_slope), is_way)
 
 
+def with_channel(
+    surface: Grid, xy: FloatArray, bed_ft: FloatArray, bottom_ft: float, side_slope: float
+) -> Graded:
+    """Cut a channel with no berm, whose bed is given at some stations."""
+    patch, is_near, offsets_ft, along_ft = _beside(surface, xy)
+    side_ft = np.interp(along_ft, stations_ft(xy), bed_ft)
+    side_ft += (offsets_ft - bottom_ft / 2).clip(0) / side_slope
+    heights_ft, is_work = patch.ground_ft.copy(), np.zeros(is_near.shape, bool)
+    heights_ft[is_near] = np.minimum(heights_ft[is_near], side_ft)
+    is_work[is_near] = offsets_ft <= bottom_ft / 2
+    return patch.graded(heights_ft, is_work)
+
+
+def _beside(surface: Grid, xy: FloatArray) -> tuple[Patch, BoolArray, FloatArray, FloatArray]:
+    """Return the cells around a line, those that are near it, and their offsets and stations."""
+    line = shapely.LineString(xy)
+    patch = Patch.around(surface, line, _SWALE_REACH_FT)
+    is_near = patch.within(line.buffer(_SWALE_REACH_FT, 4))
+    stations_xy = points_along(line, _FINE_STATION_FT)
+    offsets_ft, nearest = map(np.asarray, KDTree(stations_xy).query(patch.xy[is_near]))
+    return patch, is_near, offsets_ft, stations_ft(stations_xy)[nearest]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Channel:
     """The bed of a swale at each of some stations, and the top of its berm there.
@@ -112,12 +135,8 @@ def with_swale(surface: Grid, channel: Channel, collected: Geometry, bankable: G
 
     Where it crosses ground that is not `bankable`, only a trench with upright walls is cut.
     """
-    line = shapely.LineString(channel.xy)
-    patch = Patch.around(surface, line, _SWALE_REACH_FT)
-    is_near = patch.within(line.buffer(_SWALE_REACH_FT, 4))
-    stations_xy = points_along(line, _FINE_STATION_FT)
-    offsets_ft, nearest = map(np.asarray, KDTree(stations_xy).query(patch.xy[is_near]))
-    along_ft, ground_ft = stations_ft(stations_xy)[nearest], patch.ground_ft[is_near]
+    patch, is_near, offsets_ft, along_ft = _beside(surface, channel.xy)
+    ground_ft = patch.ground_ft[is_near]
     bed_ft = np.interp(along_ft, stations_ft(channel.xy), channel.bed_ft)
     berm_ft = np.interp(along_ft, stations_ft(channel.xy), channel.berm_ft)
     half_ft, slope = channel.bottom_ft / 2, channel.side_slope

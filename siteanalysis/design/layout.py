@@ -77,6 +77,7 @@ class Layout:
     served: dict[str, ServiceArea] = field(default_factory=dict)
     collectors: list[Collector] = field(default_factory=list)
     swales: list[Swale] = field(default_factory=list)
+    outlet_channels: list[Swale] = field(default_factory=list)
     regraded: Regraded | None = None
     shortfalls: list[str] = field(default_factory=list)
 

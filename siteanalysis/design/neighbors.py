@@ -15,11 +15,12 @@ from siteanalysis.measure.cells import burn
 from siteanalysis.measure.ground.routing import FlowDirections
 from siteanalysis.schema.plan import Plan
 from siteanalysis.terrain import network
-from siteanalysis.terrain.depressions import flooded
+from siteanalysis.terrain.compiled import SINK
+from siteanalysis.terrain.flow import route
 
 _CONCENTRATED_SQFT = SQFT_PER_ACRE
 _LEAST_FLOODED_SQFT = 100.0
-_LEAST_DAMMED_FT, _WET_FT = 0.75, 0.1
+_LEAST_DAMMED_FT, _LEAST_DAMMED_SQFT, _WET_FT = 0.75, 400.0, 0.1
 
 
 def neighbor_questions(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
@@ -33,7 +34,8 @@ def neighbor_questions(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
 def _discharges(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
     before, surface = trial.before, trial.after.overland.surface
     for pond in (each for each in plan.ponds if each.to):
-        end_xy = shapely.get_coordinates(plan.shape_of(str(pond.to)))[-1:]
+        last = next((r.to for r in plan.reaches if r.name == pond.to), None) or str(pond.to)
+        end_xy = shapely.get_coordinates(plan.shape_of(last))[-1:]
         if (beyond_ft := land.site.distance(shapely.Point(end_xy[0]))) > 0:
             yield (
                 f"Can an easement be had for {pond.to}? To get its fall it ends {beyond_ft:.0f} ft "
@@ -45,7 +47,7 @@ def _discharges(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:
         sqft = before.routing.flow_accumulation.ravel()[exit_cell] * surface.cell_sqft
         if exit_cell >= 0 and sqft < _CONCENTRATED_SQFT:
             yield (
-                f"{pond.to} is a new concentrated discharge: water left there as a sheet. It needs "
+                f"{last} is a new concentrated discharge: water left there as a sheet. It needs "
                 "a level spreader, or the neighbor's easement."
             )
 
@@ -81,7 +83,7 @@ def _dammed(plan: Plan, trial: Trial) -> Iterator[str]:
     works = [each for layer in ("pads", "ponds", "ditches") for each in plan.on_layer(layer)]
     for number in np.unique(pools[deeper_ft >= _LEAST_DAMMED_FT]):
         cells = np.flatnonzero(pools == number)
-        if (sqft := cells.size * surface.cell_sqft) < _LEAST_FLOODED_SQFT:
+        if (sqft := cells.size * surface.cell_sqft) < _LEAST_DAMMED_SQFT:
             continue
         deepest = cells[deeper_ft.ravel()[cells].argmax()]
         place = shapely.Point(surface.centers(deepest))
@@ -96,11 +98,7 @@ def _dammed(plan: Plan, trial: Trial) -> Iterator[str]:
 
 
 def _water_levels_ft(flow: FlowDirections) -> FloatArray:
-    """Return the level at which each hollow spills, and NaN outside them."""
-    heights_ft, table = flow.surface.values, flow.depression_table
-    levels_ft = np.full(heights_ft.shape, np.nan)
-    for row in table[table["cut"][:, 0] < 0]:
-        is_wet, (top, left) = flooded(heights_ft, row)
-        rows, cols = np.nonzero(is_wet)
-        levels_ft[top + rows, left + cols] = row["level_ft"]
-    return levels_ft
+    """Return the level at which each hollow spills, however small it is, and else the ground."""
+    heights_ft = flow.surface.values
+    routed = route(heights_ft, np.flatnonzero(flow.directions == SINK))
+    return np.asarray(np.maximum(routed.level_ft[routed.basins], heights_ft))

@@ -6,7 +6,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from siteanalysis.core.geometry import ends_of, parts, points_along, polygonal, simplified
+from siteanalysis.core.geometry import bridged, ends_of, parts, points_along, polygonal, simplified
 from siteanalysis.core.grid import BoolArray, FloatArray, Geometry
 from siteanalysis.design.basin_plan import Basin
 from siteanalysis.design.land import Hollow, Land
@@ -55,7 +55,7 @@ def collected_area(land: Land, loads: Loads) -> Geometry:
     ends = [ends_of(line)[1].buffer(_AROUND_SEWER_END_FT) for line in land.sewers]
     paving = (land.paved & loads.developed).buffer(_BESIDE_PAVING_FT, 4)
     whole = shapely.union_all([loads.developed, paving, *ends])
-    closed = whole.buffer(_CLOSES_GAPS_FT, 4).buffer(-_CLOSES_GAPS_FT, 4)
+    closed = bridged(whole, _CLOSES_GAPS_FT)
     inside = closed & land.site.buffer(-_INSIDE_LOT_FT)
     return _without_holes(_rounded(inside - land.draws.buffer(_BESIDE_PAVING_FT)))
 

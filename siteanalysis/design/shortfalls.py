@@ -18,9 +18,11 @@ from siteanalysis.design.siting import Request, Siting
 from siteanalysis.design.trial import Trial
 from siteanalysis.measure.cells import outline
 from siteanalysis.schema.plan import Plan
+from siteanalysis.schema.runoff_result import SubareaRunoff
 
 _WANTED_FALL_FT = 2.0
 _TURNED_TIMES = 1.2
+_MUCH_SHARE, _SOONER_SHARE = 0.25, 0.7
 NO_DAYLIGHT = (
     "No outfall can end where the water left before. Leave open ground at the lowest outlet."
 )
@@ -133,6 +135,21 @@ def _under_limit_ft(land: Land, request: Request, depth_ft: float) -> float:
     return float(floors_ft.min() - (request.highest_ft - depth_ft))
 
 
+def _sooner(areas: list[SubareaRunoff]) -> str:
+    """Say so if much of an outlet's ground misses the basins, and now drains much sooner."""
+    before = [a for a in areas if (a.condition, a.kind) == ("pre", "own")]
+    after = [a for a in areas if (a.condition, a.kind) == ("post", "own") and not a.passes]
+    if not (before and after):
+        return ""
+    whole, rest = (max(each, key=lambda area: area.acres) for each in (before, after))
+    if rest.acres < _MUCH_SHARE * whole.acres or rest.tc_min > _SOONER_SHARE * whole.tc_min:
+        return ""
+    return (
+        f" In all, {rest.acres:,.1f} acres miss the basins. They drain in {rest.tc_min:.0f} "
+        f"minutes, where the whole took {whole.tc_min:.0f}, and so need a basin of their own."
+    )
+
+
 def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
     """Say what ground the basins of a plan do not get, where that is why it fails."""
     required_pct, share = required_removal_pct(trial), trial.treated_share
@@ -145,8 +162,8 @@ def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
                 "entrance to higher ground."
             )
         yield (
-            f"{1 - share:.0%} of the developed runoff misses the basins, and at most "
-            f"{1 - required_pct / MOST_SETTLED_PCT:.0%} may. {remedy}"
+            f"{1 - share:.1%} of the developed runoff misses the basins, and at most "
+            f"{1 - required_pct / MOST_SETTLED_PCT:.1%} may. {remedy}"
         )
     runoff = trial.run.runoff
     served = trial.outlets_below(pond.name for pond in runoff.ponds)
@@ -170,7 +187,7 @@ def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
                 "Leave that water a way to its old outlet."
             )
         if outlet.name in served:
-            cause = f"Besides its basin's outflow, {missed} drains straight to it."
+            cause = f"Besides its basin's outflow, {missed} drains straight to it.{_sooner(own)}"
         yield (
             f"{outlet.name} gets {after_cfs - before_cfs:,.3g} cfs too much in the "
             f"{storm.years}-year storm. {cause}"

@@ -32,7 +32,7 @@ _ASPECTS = (1.4, 2.2, 3.5)
 _VAULT_DEPTH_FT, _VAULT_ASPECTS = 7.0, (1.4, 3.5, 8.0)
 _TURNS = 12
 _SIZES_SQFT = np.geomspace(150, 400_000, 127)
-_MOST_CENTERS = 500
+_MOST_CENTERS, _FIRST_SPOKE_STEP = 500, 5
 _MOST_DAYLIGHTS = 120
 _LEAST_OUTFALL_FT, _LONG_OUTFALL_FT = 14.0, 0.4
 # A bank higher than this is a dam, and a cut deeper than this makes a crater.
@@ -213,11 +213,14 @@ class Siting:
     def _best(self, core: Core, section: Section) -> Placement | None:
         request, is_buried = self.request, section.kind == "buried"
         starts, outward = core.spokes()
-        rims_xy = self._centers_xy[:, None] + starts + outward * section.rim_offset_ft
-        fits = (_under(self._clearance_ft, rims_xy) > 0).all(axis=1)
-        centers_xy, rims_xy = self._centers_xy[fits], rims_xy[fits]
-        if not fits.any():
-            return None
+        spokes_xy, centers_xy = starts + outward * section.rim_offset_ft, self._centers_xy
+        # A few spokes rule out most places.
+        for spokes in (spokes_xy[::_FIRST_SPOKE_STEP], spokes_xy):
+            rims_xy = centers_xy[:, None] + spokes
+            fits = (_under(self._clearance_ft, rims_xy) > 0).all(axis=1)
+            centers_xy, rims_xy = centers_xy[fits], rims_xy[fits]
+            if not fits.any():
+                return None
         rims_ft = _under(self.land.sheet, rims_xy)
         lowest_ft, sunk_ft = rims_ft.min(axis=1), section.high_ft - section.knots[0][1]
         above_ft = section.top_ft - section.high_ft
@@ -313,6 +316,6 @@ class Siting:
 
 def _under(sheet: Grid, xy: FloatArray) -> FloatArray:
     """Return the value of the cell under each point, or of the nearest at the sheet's edge."""
-    last = np.array(sheet.values.shape[::-1]) - 1
-    cells = sheet.to_cells(xy).astype(int).clip(0, last)
-    return np.asarray(sheet.values[cells[..., 1], cells[..., 0]])
+    cells = sheet.to_cells(xy).astype(int)
+    places = np.ravel_multi_index((cells[..., 1], cells[..., 0]), sheet.values.shape, mode="clip")
+    return np.asarray(sheet.values.take(places))

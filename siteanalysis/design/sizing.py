@@ -92,7 +92,7 @@ def sizes_of(works: Works, trial: Trial) -> Sizes:
             sizes.growth.pop(basin.name, None)
             duties = measured_duties(trial.resized(sizes.keys), [basin.name], removal_pct)
             _size_basin(sizes, works, name, ponds[basin.name], duties[basin.name])
-    for name in (*works.pipes, *works.swales):
+    for name in (*works.pipes, *works.swales, *works.channels):
         reach = nodes.get(name)
         if isinstance(reach, Reach) and name in works.pipes:
             _size_inflow(sizes, works, reach, peaks_cfs[name], trial)
@@ -218,12 +218,16 @@ def _size_inflow(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float, tria
 
 
 def _size_swale(sizes: Sizes, works: Works, reach: Reach, flow_cfs: float) -> None:
-    swale = works.swales[reach.name]
+    swale = (works.swales | works.channels)[reach.name]
     keys, lining = lining_for(reach, flow_cfs, swale.steepest, works.layout.land.defaults)
     if carried_cfs(reach, flow_cfs) < flow_cfs:
         sizes.too_small.append(reach.name)
+    kind, deep = "swale", "deep"
+    if reach.name in works.channels:
+        kind, deep = f"open channel from {swale.basin} to the ground", "deep on average"
+        keys["role"] = "site_outlet"
     sizes.keys[reach.name] = keys
     sizes.words[reach.name] = (
-        f"{reach.length_ft:.0f} ft of swale, {swale.bottom_ft:g} ft wide at its bed and "
-        f"{swale.depth_ft:g} ft deep, in {lining}"
+        f"{reach.length_ft:.0f} ft of {kind}, {swale.bottom_ft:g} ft wide at its bed and "
+        f"{swale.depth_ft:g} ft {deep}, in {lining}"
     )

@@ -16,10 +16,10 @@ from siteanalysis.hydraulics import linings, sections
 from siteanalysis.schema.design_brief import DesignDefaults
 from siteanalysis.schema.structures import Reach
 
-_GRASS_N = 0.035
+GRASS_N = 0.035
 # The first guess of a peak, for each acre and each inch of the day's rain. The check routes it.
 _CFS_PER_ACRE_INCH = 1.35
-_BOTTOMS_FT = (2, 4, 6, 8, 12)
+BOTTOMS_FT = (2, 4, 6, 8, 12)
 _USUAL_DEPTH_FT, _LEAST_DEPTH_FT, _FREEBOARD_FT = 1.4, 1.25, 0.3
 # The berm at an inlet stands this far over its basin's highest water, to drive the pipe.
 _INLET_HEAD_FT = 1.0
@@ -29,7 +29,7 @@ _STONES_IN = (6, 9, 12, 18, 24)
 
 @dataclass(frozen=True, kw_only=True)
 class Swale:
-    """A graded swale that leads to a `basin`. Its `trench` is grated, in paving or on a bank."""
+    """A graded swale to a `basin`, or from it. Its `trench` is grated, in paving or on a bank."""
 
     run: Run
     basin: str
@@ -56,7 +56,7 @@ class Swale:
             name=name,
             kind="ditch",
             length_ft=length_ft,
-            manning_n=_GRASS_N,
+            manning_n=GRASS_N,
             slope_pct=round(100 * slope, 2),
             bottom_width_ft=self.bottom_ft,
             side_slope=defaults.side_slope,
@@ -84,9 +84,9 @@ def graded_swale(
     )
     flows_cfs, slopes = scale * _CFS_PER_ACRE_INCH * rain_in * run.acres, _slopes(run)
     worst = int(np.argmax(flows_cfs / np.sqrt(slopes)))
-    for bottom_ft in _BOTTOMS_FT:
+    for bottom_ft in BOTTOMS_FT:
         section = sections.trapezoid(bottom_ft, side_slope)
-        flowing_ft = sections.normal_depth_ft(section, flows_cfs[worst], slopes[worst], _GRASS_N)
+        flowing_ft = sections.normal_depth_ft(section, flows_cfs[worst], slopes[worst], GRASS_N)
         if flowing_ft <= _USUAL_DEPTH_FT:
             break
     depth_ft = max(math.ceil(4 * (flowing_ft + _FREEBOARD_FT)) / 4, _LEAST_DEPTH_FT)

@@ -35,6 +35,7 @@ class Works:
     outfalls: dict[str, Basin]
     pipes: dict[str, Collector]
     swales: dict[str, Swale]
+    channels: dict[str, Swale]
 
     @classmethod
     def named(cls, layout: Layout) -> "Works":
@@ -46,6 +47,7 @@ class Works:
             dict(zip(fresh_names("Outfall", trial), layout.basins, strict=False)),
             dict(zip(fresh_names("Inflow", trial), layout.collectors, strict=False)),
             dict(zip(fresh_names("Swale", trial), swales, strict=False)),
+            dict(zip(fresh_names("Channel", trial), layout.outlet_channels, strict=False)),
         )
 
     def host_of(self, collector: Collector) -> str | None:
@@ -70,7 +72,8 @@ class Works:
             if basin.pond.kind != "buried":
                 keys["stage_area"] = []
             ponds.append(basin.pond.model_copy(update=keys | {"fills_pipes": True}))
-            reaches.append(_ample_pipe(name, basin.outfall))
+            below = next((n for n, each in self.channels.items() if each.basin == basin.name), None)
+            reaches.append(_ample_pipe(name, basin.outfall, below))
             features.append(Feature("ponds", basin.name, basin.bank))
             if basin.forebay:
                 features.append(Feature("forebays", f"Forebay of {basin.name}", basin.forebay))
@@ -81,12 +84,10 @@ class Works:
                     Feature("spillways", f"Spillway of {basin.name}", basin.spillway, words)
                 )
         for name, collector in self.pipes.items():
-            pipe = _ample_pipe(name, collector.pipe)
-            host = self.host_of(collector)
-            reaches.append(pipe.model_copy(update={"to": host}) if host else pipe)
+            reaches.append(_ample_pipe(name, collector.pipe, self.host_of(collector)))
             features.append(Feature("pipes", name, collector.pipe))
             features.append(Feature("inlets", f"Inlet of {name}", collector.inlet))
-        for name, swale in self.swales.items():
+        for name, swale in (self.swales | self.channels).items():
             reaches.append(on_own_line(swale.reach(name, land.defaults)))
             features.append(Feature("ditches", name, swale.line))
         for swale in self.layout.swales:
@@ -105,6 +106,7 @@ class Works:
                     regraded.footprint if regraded else None,
                     *(basin.footprint for basin in self.layout.basins),
                     *(swale.footprint for swale in self.layout.swales),
+                    *(channel.footprint for channel in self.channels.values()),
                 ]
             ),
             ponds=[*plan.ponds, *ponds],
@@ -141,7 +143,7 @@ def overflow_of(basin: Basin) -> Device:
     )
 
 
-def _ample_pipe(name: str, line: Geometry) -> Reach:
+def _ample_pipe(name: str, line: Geometry, to: str | None) -> Reach:
     pipe = Reach(
         name=name,
         kind="pipe",
@@ -151,4 +153,4 @@ def _ample_pipe(name: str, line: Geometry) -> Reach:
         sealed=True,
         manning_n=PIPE_N,
     )
-    return on_own_line(pipe)
+    return on_own_line(pipe.model_copy(update={"to": to}) if to else pipe)

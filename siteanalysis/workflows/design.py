@@ -107,7 +107,7 @@ def _plan(land: Land, trials: Trials, doing: Callable[[str, int], None]) -> Plan
     tried = design_drainage(land, trials, lambda number: doing(f"Trying layout {number}", number))
     doing("Laying out erosion control", _STEPS - 3)
     tried = with_low_roofs(tried)
-    plan = with_practices(tried.layout.land, with_aprons(tried.plan, tried.trial), tried.trial)
+    plan = with_practices(tried.layout, with_aprons(tried.plan, tried.trial), tried.trial)
     trial = replace(tried.trial, disturbed=land.trial.disturbed | trials.limits(plan))
     plan = replace(plan, features=[*plan.features, *erosion_controls(land, plan, trial)])
     eroding = trials.eroding(plan, trial)

@@ -13,7 +13,7 @@ import pytest
 import shapely
 
 import siteanalysis
-from tests.builders import finding, line, plane, rectangle, run_command, valley
+from tests.builders import ORIGIN, finding, line, plane, rectangle, run_command, valley
 from tests.design.lot import BUILDING, LOT, PAVING, Lot, said
 from tests.surface_check import Surface, all_faults, shortfalls, unmet
 
@@ -87,6 +87,11 @@ def test_trout_water_gets_a_crib_for_the_first_half_inch(designed):
     lot, result = designed
     needed_sqft = PAVING.area * 0.5 / 12 / 0.4 / 4
     assert needed_sqft <= lot.layer("stone_cribs").area < 1.1 * needed_sqft
+    # It is in no fill, since stone in the pond's bank would leak.
+    crib = Surface(lot.out)
+    rows, cols = np.nonzero(crib.mask(crib.layers["stone_cribs"].union_all(), -1))
+    x, y = np.subtract(np.transpose(crib.transform @ (cols + 0.5, rows + 0.5)), ORIGIN).T
+    assert (crib.z[rows, cols] - plane(4)(x, y)).max() < 0.3
     assert "Stone crib" in finding(result, "140-11B(6)").statement
     assert finding(result, "140-11B(6)").outcome == "undetermined"
 

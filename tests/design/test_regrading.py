@@ -1,12 +1,15 @@
 """`design`, where the paving has to be raised on a pad."""
 
+import re
+import tomllib
+
 import numpy as np
 import pytest
 import shapely
 from shapely.affinity import translate
 
 import siteanalysis
-from tests.builders import ORIGIN, line, plane, rectangle, valley
+from tests.builders import ORIGIN, ditch, line, plane, rectangle, valley
 from tests.design.lot import BUILDING, LOT, PAVING, Lot, said
 from tests.seeded_layouts import write_layout
 from tests.surface_check import Surface, all_faults, shortfalls, unmet
@@ -53,6 +56,52 @@ def test_a_draw_is_piped_under_the_pad(tmp_path):
     # The valley above the pad is 1,800 by 700 ft, and the part within its V drains to it.
     upper = [area for area in result.runoff.subareas if area.to == culvert.name]
     assert sum(area.acres for area in upper) > 10
+
+
+def test_a_draw_with_little_fall_goes_under_in_a_siphon(tmp_path):
+    def ground(x, y):
+        """A draw between ridges 0.8 ft high, which falls 0.3% to the south."""
+        return 900 + 0.003 * y + np.minimum(0.01 * abs(x), 1.6 - 0.01 * abs(x)).clip(-0.2)
+
+    lot = Lot(tmp_path)
+    lot.dem(ground, half_ft=900, cell=10)
+    result = lot.passes()
+    assert "Is an inverted siphon acceptable as Culvert 1?" in said(result)
+    reaches = tomllib.loads((lot.out / "site.toml").read_text("utf-8"))["reach"]
+    [siphon] = [reach for reach in reaches if reach["kind"] == "culvert"]
+    [routed] = [reach for reach in result.runoff.reaches if reach.kind == "culvert"]
+    start, end = np.array(Surface(lot.out).shape("pipes", routed.name).coords)[[0, -1]] - ORIGIN
+    assert start[1] > end[1]
+    assert siphon["tailwater_elev_ft"] > ground(*end)
+    # It runs full, so HDS-5's H = (1 + ke + 29 n^2 L / R^1.33) V^2 / 2g holds.
+    span_ft = (siphon.get("diameter_in") or siphon["span_in"]) / 12
+    rise_ft = (siphon.get("diameter_in") or siphon["rise_in"]) / 12
+    assert siphon["outlet_invert_ft"] + rise_ft <= ground(*end) + 0.02
+    sqft = span_ft * rise_ft * (np.pi / 4 if "diameter_in" in siphon else 1)
+    radius_ft = span_ft * rise_ft / (2 * span_ft + 2 * rise_ft)
+    storm = routed.storms[-1]
+    fps = (storm.discharge_cfs - storm.overtopping_cfs) / siphon.get("count", 1) / sqft
+    losses = 1 + (0.2 if "diameter_in" in siphon else 0.4)
+    losses += 29 * 0.013**2 * siphon["length_ft"] / radius_ft ** (4 / 3)
+    headwater_ft = siphon["tailwater_elev_ft"] + losses * fps**2 / 64.4
+    assert storm.headwater_elev_ft == pytest.approx(headwater_ft, abs=0.02)
+    assert headwater_ft <= siphon["road_elev_ft"] + 0.01
+
+
+def test_water_that_a_pad_dams_is_asked_about(tmp_path):
+    def ground(x, y):
+        """Level, with a ditch 1.5 ft deep that starts 25 ft past the north lot line."""
+        return plane(0.1)(x, y) - ditch(x + 70, 30, 1.5) * (y < 225)
+
+    lot = Lot(tmp_path, ground)
+    words = said(lot.passes())
+    [(depth_ft, sqft)] = re.findall(
+        r"up to ([\d.]+) ft deeper than before, over ([\d,]+) sq", words
+    )
+    assert float(depth_ft) == pytest.approx(1.4, abs=0.25)
+    # From the edge of the pad to the ditch's head.
+    assert int(sqft.replace(",", "")) == pytest.approx(28 * (225 - 182), rel=0.25)
+    assert "are off the site" in words
 
 
 def test_sand_with_no_fall_soaks_in_every_storm(tmp_path):
@@ -114,6 +163,11 @@ def test_a_ramp_is_no_wider_than_its_drive(tmp_path):
         pytest.param(337, id="a crib in a draw"),
         pytest.param(552, id="a ramp misses the basin"),
         pytest.param(891, id="a swale beside a pond that is cut"),
+        pytest.param(810, id="a draw with no fall"),
+        pytest.param(912, id="two spill points are nearly tied"),
+        pytest.param(916, id="a swale on a steep bank"),
+        pytest.param(925, id="an edge needs its curb"),
+        pytest.param(1034, id="the gap to a pond crosses itself"),
     ],
 )
 def test_layouts_on_real_ground_that_need_a_remedy(shared, tmp_path, seed):

@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from scipy import ndimage
 
-from siteanalysis.core.geometry import parts, points_along, polygonal
+from siteanalysis.core.geometry import bridged, parts, points_along, polygonal
 from siteanalysis.core.grid import Geometry, Grid
 from siteanalysis.design.basin_plan import Basin
 from siteanalysis.design.grading import Graded, Patch
@@ -47,7 +47,7 @@ def with_fill_to(basin: Basin, surface: Grid, pad: Geometry, room: Geometry) -> 
     if basin.spillway is None or gap_ft > _WIDEST_GAP_FT:
         return None
     lowest_ft = surface.sample(points_along(shapely.shortest_line(bank, pad), _STATION_FT)).min()
-    closed = (bank | pad).buffer(_CLOSING_GAPS * gap_ft, 4).buffer(-_CLOSING_GAPS * gap_ft, 4)
+    closed = bridged(bank | pad, _CLOSING_GAPS * gap_ft)
     pieces = parts((closed - bank - pad).buffer(-1).buffer(1.5), 2)
     gap = shapely.union_all([p for p in pieces if p.intersects(bank) and p.intersects(pad)])
     is_low = lowest_ft < basin.section.base_ft + _OVER_PIPE_FT

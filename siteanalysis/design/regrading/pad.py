@@ -7,7 +7,7 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from siteanalysis.core.geometry import parts, polygonal
+from siteanalysis.core.geometry import bridged, parts, polygonal
 from siteanalysis.core.grid import FloatArray, Geometry, Grid
 from siteanalysis.design.grading import Patch
 from siteanalysis.design.land import Land
@@ -29,6 +29,7 @@ _LEAST_HOLLOW_SQFT, _LEAST_REPAVED_SQFT = 1000.0, 100.0
 _MOST_STEP_FT = 1.25
 _FLOOR_SLOPE, _TIMES_THE_GROUND = 0.08, 1.25
 _FLOOR_REACH_FT, _STEEPENS_OVER_FT = 200.0, 45.0
+_LEAF_POINTS = 32
 
 
 class Floor(NamedTuple):
@@ -68,7 +69,7 @@ def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, repaves: bool) -
     closed = polygonal(land.barred - land.draws - new)
     whole = polygonal(((trial.disturbed | new.buffer(CURB_WIDTH_FT, 4)) & land.site) - kept)
     whole = polygonal(whole - closed)
-    near = polygonal(whole & new.buffer(2 * _MARGIN_FT, 4).buffer(-_MARGIN_FT, 4))
+    near = polygonal(whole & bridged(new.buffer(_MARGIN_FT, 4), _MARGIN_FT))
     is_left_out = shapely.contains_xy(whole - near, loads.flow.surface.centers(loads.origin))
     area: Geometry = whole if loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE else near
     area = polygonal((area | annexed) - kept - closed)
@@ -95,7 +96,7 @@ def pad_at(land: Land, outline: Geometry, level_ft: float, low_xy: FloatArray) -
         ramps.append(Ramp(gate, polygonal((way & outline) | beside), length_ft))
     # The crest lies just past the lot line, in the street's own apron, so no paving is outside it.
     aprons = [polygonal(gate.buffer(APRON_FT, cap_style="square") - land.site) for gate in gates]
-    outline = shapely.union_all([outline, *aprons]).buffer(0.05).buffer(-0.05)
+    outline = bridged(shapely.union_all([outline, *aprons]), 0.05, 16)
     outline = polygonal(outline - shapely.union_all([ramp.area for ramp in ramps]))
     return Pad(outline=outline, level_ft=level_ft, gates=gates, ramps=ramps)
 
@@ -164,13 +165,20 @@ def over_floors(surface: Grid, outline: Geometry, floors: list[Floor]) -> Grid:
     xy, heights_ft = patch.xy[is_pad], patch.ground_ft[is_pad].astype(float)
     slopes = np.hypot(*np.gradient(patch.ground_ft, surface.cell_ft))[is_pad]
     slope = max(_FLOOR_SLOPE, _TIMES_THE_GROUND * float(np.nanmedian(slopes)))
-    for floor in floors:
-        low = np.flatnonzero(heights_ft < floor.levels_ft.max())
-        apart_ft, nearest = KDTree(floor.xy).query(xy[low], distance_upper_bound=_FLOOR_REACH_FT)
+
+    def drop_ft(apart_ft: FloatArray) -> FloatArray:
         past_ft = np.maximum(np.minimum(apart_ft, _FLOOR_REACH_FT) - 2 * CURB_WIDTH_FT, 0)
         # The fill steepens as it goes, so that it meets even a hillside within its reach.
-        drop_ft = slope * past_ft + (past_ft / _STEEPENS_OVER_FT) ** 2
-        raised_ft = np.append(floor.levels_ft, -np.inf)[nearest] - drop_ft
+        return np.asarray(slope * past_ft + (past_ft / _STEEPENS_OVER_FT) ** 2)
+
+    for floor in floors:
+        # A floor's box is no farther than the floor, and is far quicker to measure from.
+        (west, south), (east, north), (x, y) = floor.xy.min(axis=0), floor.xy.max(axis=0), xy.T
+        from_box_ft = np.hypot(x - x.clip(west, east), y - y.clip(south, north))
+        low = np.flatnonzero(heights_ft < floor.levels_ft.max() - drop_ft(from_box_ft))
+        tree = KDTree(floor.xy, leafsize=_LEAF_POINTS)
+        apart_ft, nearest = tree.query(xy[low], distance_upper_bound=_FLOOR_REACH_FT)
+        raised_ft = np.append(floor.levels_ft, -np.inf)[nearest] - drop_ft(np.asarray(apart_ft))
         heights_ft[low] = np.maximum(heights_ft[low], raised_ft)
     values = surface.values.copy()
     values[patch.window][is_pad] = heights_ft

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 import numpy as np
 import shapely
 
-from siteanalysis.core.geometry import ends_of, polygonal
+from siteanalysis.core.geometry import bridged, ends_of, polygonal
 from siteanalysis.core.grid import FloatArray, Geometry, Grid
 from siteanalysis.design import shortfalls
 from siteanalysis.design.basin_plan import Basin, dug_basin
@@ -282,7 +282,7 @@ class PadSite:
         beside: Geometry = shapely.Polygon()
         if not self.choices.is_closed and missed_sqft <= self._spare_sqft(pad, basin):
             surface, beside = slopes.surface, slopes.footprint
-        filled: Geometry = (self.outline | beside).buffer(1, 2).buffer(-1, 2)
+        filled = bridged(self.outline | beside, 1, 2)
         filled -= shapely.union_all([ramp.area for ramp in pad.ramps])
         sumps = [ends_of(line)[0].buffer(WITHIN_PAD_FT, 2) for line in self._culverts]
         fill_ft = np.nanmax(surface.values - self.land.surface.values)

@@ -208,10 +208,8 @@ class _Blockage:
 
     def _on_foot(self, xy: FloatArray, laid: list[Geometry]) -> shapely.Point:
         """Return the nearest place just outside the pad that is clear of other pipes."""
-        point = shapely.Point(xy)
-        rings = (ring for part in parts(self._foot, 2) for ring in shapely.get_rings(part))
-        foot = min(rings, key=point.distance) - shapely.union_all(laid).buffer(_ENDS_APART_FT, 2)
-        return shapely.Point(shapely.shortest_line(point, foot).coords[1])
+        foot = self._foot.boundary - shapely.union_all(laid).buffer(_ENDS_APART_FT, 2)
+        return ends_of(shapely.shortest_line(shapely.Point(xy), foot or self._foot.boundary))[1]
 
     def _line(self, inlet: Geometry, through: IntArray, laid: list[Geometry]) -> Geometry | None:
         last = through[np.flatnonzero(self._is_pad.ravel()[through])[-1] :]
