@@ -105,6 +105,11 @@ def route_pond(table: PondTable, inflow_cfs: Series, step_h: float) -> PondFlow:
     indication_cfs = curves.indication_cfs
     start_cfs = float(np.interp(table.start_ft, table.stages_ft, indication_cfs))
     by_step_cfs = curves.by_step_cfs(inflow_cfs, start_cfs)
+    # Water rises only while more comes in than leaves. The step that fills a vault can overshoot.
+    leaving_cfs = np.maximum.accumulate(curves.outflow_cfs + curves.seepage_cfs)
+    if 0 < inflow_cfs.max() < leaving_cfs[-1]:
+        most_cfs = float(np.interp(inflow_cfs.max(), leaving_cfs, indication_cfs))
+        by_step_cfs = np.minimum(by_step_cfs, max(most_cfs, start_cfs))
     return PondFlow(
         inflow_cfs=inflow_cfs,
         outflow_cfs=np.interp(by_step_cfs, indication_cfs, curves.outflow_cfs),

@@ -6,8 +6,9 @@ import sys
 import numpy as np
 import pytest
 
+from siteanalysis.schema.structures import Pond
 from siteanalysis.stormwater.level_pool import PondFlow, StorageIndication, drawdown_h, route_pond
-from siteanalysis.stormwater.pond_table import PondTable
+from siteanalysis.stormwater.pond_table import PondTable, pond_table
 from siteanalysis.terrain import compiled
 
 DEPTHS_FT = np.linspace(0, 10, 11)
@@ -104,3 +105,13 @@ def test_no_step_lets_out_more_than_stands_above_the_outlet():
 def test_the_time_to_drain_within_a_tenth_of_a_foot(table, stages_ft, hours):
     flow = PondFlow(None, None, None, np.array(stages_ft, float))
     assert drawdown_h(table, flow, STEP_H) == (hours and pytest.approx(hours, rel=2e-4))
+
+
+@pytest.mark.parametrize("sqft", [900, 1000, 1100])
+def test_a_vault_that_fills_lets_out_no_more_than_it_gets(sqft):
+    vault = {"kind": "vault", "invert_ft": 100, "area_sqft": sqft, "depth_ft": 4}
+    weir = {"kind": "weir", "invert_ft": 104, "length_ft": 8}
+    orifice = {"kind": "orifice", "invert_ft": 100, "diameter_in": 3}
+    table = pond_table(Pond(name="V", storage=[vault], outlet=[orifice, weir]))
+    flow = route_pond(table, np.full(60, 10.0), 0.01)
+    assert flow.outflow_cfs.max() == pytest.approx(10)
