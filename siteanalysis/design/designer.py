@@ -16,7 +16,7 @@ from siteanalysis.design.outlet_channels import with_outlet_channels
 from siteanalysis.design.practice_choice import options
 from siteanalysis.design.regrading.pad_layout import can_be_regraded
 from siteanalysis.design.revising import attempts_on_a_pad, attempts_on_the_ground
-from siteanalysis.design.shortfalls import if_they_apply, on_barred_ground, what_misses
+from siteanalysis.design.shortfalls import if_they_apply, on_a_pad, on_barred_ground, what_misses
 from siteanalysis.design.sizing import Sizes
 from siteanalysis.schema.plan import Plan
 
@@ -88,8 +88,11 @@ def _reasons(best: Attempt, tries: list[Attempt], barred: list[str]) -> list[str
     if not best.layout.regraded:
         own = barred or own or tries[0].layout.shortfalls
     missed = what_misses(best.trial, best.plan) if best.layout.basins else []
-    reasons = [*if_they_apply(best.trial), *own, *missed, *tries[-1].layout.shortfalls]
-    return list(dict.fromkeys(reasons))
+    last, on_pads = tries[-1].layout.shortfalls, [each for each in tries if each.layout.regraded]
+    if on_pads and not best.layout.regraded:
+        nearest = min(on_pads, key=lambda each: each.rank)
+        last = on_a_pad(list(what_misses(nearest.trial, nearest.plan)))
+    return list(dict.fromkeys([*if_they_apply(best.trial), *own, *missed, *last]))
 
 
 def _with_sized_crossings(land: Land, try_plan: TryPlan) -> Attempt:

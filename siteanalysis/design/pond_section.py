@@ -43,7 +43,7 @@ _TITLES = {
     "wet": "Wet Pond",
     "dry": "Dry Basin",
     "infiltration": "Infiltration Basin",
-    "bioretention": "Bioretention",
+    "bioretention": "Bioretention Cell",
     "buried": "Vault",
 }
 

@@ -41,7 +41,7 @@ def if_they_apply(trial: Trial) -> list[str]:
 
 def on_a_pad(reasons: list[str]) -> list[str]:
     """Say that some reasons hold even for paving that is regraded."""
-    return [f"Raising the paving does not do it either. {' '.join(reasons)}"]
+    return [f"Raising the paving does not do it either. {' '.join(reasons)}".strip()]
 
 
 def too_much_fill(land: Land, outlet: str, fill_ft: float) -> str:
@@ -95,6 +95,11 @@ def _reason(land: Land, request: Request) -> str:
     subject = f"{'An' if name[0] in 'aeiou' else 'A'} {name}"
     sized = ((section, siting.size_sqft(section)) for section in siting.sections())
     section, sqft = next(((each, sqft) for each, sqft in sized if sqft), (None, None))
+    if kind == "dry" and request.duty.removal_pct:
+        return (
+            f"{subject} earns no credit for sediment, and {required_removal_pct(land.trial):g}% "
+            "has to be retained. Choose a practice that has a pool, or that soaks water in."
+        )
     if section is None or sqft is None:
         limits_cfs = [storm.limit_cfs for storm in request.duty.storms]
         return (
@@ -113,17 +118,22 @@ def _reason(land: Land, request: Request) -> str:
     usable = (request.room & low).buffer(-half_ft).buffer(half_ft)
     room_sqft = max((part.area for part in parts(usable, 2)), default=0)
     if room_sqft < needed_sqft:
-        more_sqft = 100 * math.ceil((needed_sqft - room_sqft) / 100)
-        return (
-            f"{subject} needs {needed_sqft:,.0f} sq ft in one piece, {2 * half_ft:.0f} ft wide: "
-            f"that is {more_sqft:,} sq ft more, below elevation {level_ft:.0f}."
-        )
+        needs = f"{subject} needs {_hundreds(needed_sqft)} sq ft in one piece"
+        needs += f", {2 * half_ft:.0f} ft wide"
+        if not room_sqft:
+            return f"{needs}, below elevation {level_ft:.0f}. No free ground there is that wide."
+        more = _hundreds(needed_sqft - room_sqft)
+        return f"{needs}: that is {more} sq ft more, below elevation {level_ft:.0f}."
     slopes = np.hypot(*np.gradient(sheet.values, sheet.cell_ft))
     return (
         f"{subject} of {needed_sqft:,.0f} sq ft has no place where it both ties into the ground, "
         f"which slopes {100 * np.nanmedian(slopes):.0f}%, and drains by gravity from "
         f"{request.highest_ft:.1f} ft{', at the place that is pinned' if request.pin else ''}."
     )
+
+
+def _hundreds(sqft: float) -> str:
+    return f"{100 * math.ceil(sqft / 100):,}"
 
 
 def _under_limit_ft(land: Land, request: Request, depth_ft: float) -> float:
@@ -188,6 +198,8 @@ def what_misses(trial: Trial, plan: Plan) -> Iterator[str]:
             )
         if outlet.name in served:
             cause = f"Besides its basin's outflow, {missed} drains straight to it.{_sooner(own)}"
+            if missed_sqft < 1:
+                cause = "No basin that fits can hold back enough."
         yield (
             f"{outlet.name} gets {after_cfs - before_cfs:,.3g} cfs too much in the "
             f"{storm.years}-year storm. {cause}"

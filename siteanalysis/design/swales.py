@@ -23,7 +23,7 @@ BOTTOMS_FT = (2, 4, 6, 8, 12)
 _USUAL_DEPTH_FT, _LEAST_DEPTH_FT, _FREEBOARD_FT = 1.4, 1.25, 0.3
 # The berm at an inlet stands this far over its basin's highest water, to drive the pipe.
 _INLET_HEAD_FT = 1.0
-_STRETCH_FT = 30.0
+_STRETCH_FT, _FLATTEST_SLOPE = 30.0, 0.0001
 _STONES_IN = (6, 9, 12, 18, 24)
 
 
@@ -51,7 +51,7 @@ class Swale:
     def reach(self, name: str, defaults: DesignDefaults) -> Reach:
         """Return it as a reach, lined with grass."""
         length_ft = max(round(self.line.length, 1), 1)
-        slope = max((self.run.bed_ft[0] - self.run.bed_ft[-1]) / length_ft, LEAST_SWALE_SLOPE)
+        slope = max((self.run.bed_ft[0] - self.run.bed_ft[-1]) / length_ft, _FLATTEST_SLOPE)
         return Reach(
             name=name,
             kind="ditch",

@@ -171,6 +171,13 @@ def test_nothing_soaks_in_where_it_may_not(tmp_path, brief, depths, reason):
     assert reason in shortfalls(result)[0]
 
 
+def test_a_dry_basin_is_refused_for_its_sediment_and_not_its_size(lot):
+    lot.brief["practice"] = "dry"
+    reasons = " ".join(shortfalls(lot.design()))
+    assert "A dry basin earns no credit for sediment, and 80% has to be retained" in reasons
+    assert "large enough" not in reasons
+
+
 def test_level_ground_gets_no_pass_and_is_told_what_binds(tmp_path, capsys):
     lot = Lot(tmp_path, plane(0.02))
     lot.brief["regrade"] = False

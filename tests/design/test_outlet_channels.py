@@ -48,6 +48,7 @@ def test_the_channel_falls_to_the_ground_and_carries_the_greatest_storm(designed
     depth_ft, bottom_ft = channel["depth_ft"], channel["bottom_width_ft"]
     sqft, wetted_ft = depth_ft * (bottom_ft + 3 * depth_ft), bottom_ft + 2 * depth_ft * 10**0.5
     slope = (beds_ft[0] - beds_ft[-1]) / way.length
+    assert channel["slope_pct"] == pytest.approx(100 * slope, abs=0.05)
     full_cfs = 1.486 / 0.035 * sqft * (sqft / wetted_ft) ** (2 / 3) * slope**0.5
     [routed] = [reach for reach in result.runoff.reaches if reach.name == "Channel 1"]
     assert result.runoff.ponds[0].storms[-1].outflow_cfs <= routed.storms[-1].discharge_cfs

@@ -104,6 +104,16 @@ def test_water_that_a_pad_dams_is_asked_about(tmp_path):
     assert "are off the site" in words
 
 
+def test_two_pieces_of_paving_on_level_ground_both_drain(tmp_path):
+    lot, pieces = Lot(tmp_path, plane(0.02)), [rectangle(200, 110, 0, y) for y in (-90, 90)]
+    paving = shapely.union_all(pieces)
+    lot.footprint(paving.buffer(10, join_style="mitre"))
+    lot.proposal["impervious"] = lot.shapes("paving", paving)
+    lot.brief |= {"buildings": lot.shapes("roofs", rectangle(60, 30, 0, 110)), "practice": "buried"}
+    lot.passes()
+    assert lot.layer("pads").contains(paving.centroid | paving)
+
+
 def test_sand_with_no_fall_soaks_in_every_storm(tmp_path):
     lot = Lot(tmp_path, plane(0.02), "A")
     lot.brief["practice"] = "buried"

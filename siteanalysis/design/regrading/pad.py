@@ -20,7 +20,7 @@ CURB_FT = 0.55
 CURB_WIDTH_FT = 6.0
 # Open works keep this far outside a pad, and buried ones this far inside it.
 FROM_PAD_FT, WITHIN_PAD_FT = 2.0, 9.0
-_MARGIN_FT = 25.0
+_MARGIN_FT, _WIDEST_BRIDGE_FT = 25.0, 100.0
 _LEAST_HALF_WIDTH_FT = 7.0
 _LAWN_LEFT_OUT_SHARE = 0.02
 _TOUCHING_FT, _LEAST_GATE_FT = 1.0, 8.0
@@ -60,7 +60,8 @@ class Pad:
 def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, repaves: bool) -> Geometry:
     """Return the new paving with its verges or, if that leaves out much, all that is disturbed.
 
-    Old paving is left out, unless the pad `repaves` what is within the limits.
+    Old paving is left out, unless the pad `repaves` what is within the limits. Then its pieces
+    are joined too.
     """
     trial = land.trial
     new = polygonal(trial.new_paving & land.site)
@@ -72,10 +73,21 @@ def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, repaves: bool) -
     near = polygonal(whole & bridged(new.buffer(_MARGIN_FT, 4), _MARGIN_FT))
     is_left_out = shapely.contains_xy(whole - near, loads.flow.surface.centers(loads.origin))
     area: Geometry = whole if loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE else near
+    if repaves:
+        area |= _between_parts(area) & land.site.buffer(-FROM_PAD_FT)
     area = polygonal((area | annexed) - kept - closed)
     wide = area.buffer(-_LEAST_HALF_WIDTH_FT, join_style="mitre")
     area &= wide.buffer(_LEAST_HALF_WIDTH_FT + 0.1, join_style="mitre")
     return shapely.union_all([part for part in parts(area, 2) if part.intersects(new)])
+
+
+def _between_parts(area: Geometry) -> Geometry:
+    """Return the ground between pieces of a pad, which has to be filled to cover their pipes."""
+    pieces = parts(area, 2)
+    if not pieces[1:]:
+        return shapely.Polygon()
+    gaps_ft = [np.sort(shapely.distance(each, pieces))[1] for each in pieces]
+    return bridged(area, float(np.clip(max(gaps_ft), _MARGIN_FT, _WIDEST_BRIDGE_FT)))
 
 
 def pad_at(land: Land, outline: Geometry, level_ft: float, low_xy: FloatArray) -> Pad:
