@@ -33,7 +33,7 @@ def design_drainage(land: Land, try_plan: TryPlan, on_layout: Callable[[int], No
     needs_basins = required_removal_pct(start.trial) or holds_peaks(start.trial)
     if not (needs_basins and start.trial.unmet):
         return start
-    first = _with_restored_soil(start, try_plan)
+    first = _with_restored_soil(_with_limits(start, try_plan), try_plan)
     land = replace(land, trial=first.trial)
     loads, tries = loads_of(land), list[Attempt]()
     most_pct = 100 if any(each.soaks_in_per_h for each, _ in options(land)) else MOST_SETTLED_PCT
@@ -102,6 +102,14 @@ def _with_sized_crossings(land: Land, try_plan: TryPlan) -> Attempt:
         sizes = crossing_sizes(land, plan.reaches, trial)
         plan, trial = sizes.on(plan), trial.resized(sizes.keys)
     return Attempt(plan=plan, trial=trial, layout=Layout(land=land), sizes=sizes)
+
+
+def _with_limits(start: Attempt, try_plan: TryPlan) -> Attempt:
+    """Draw the limits if none are, since the working room inside them has to reach a basin too."""
+    if start.trial.layers.work.disturbance is not None:
+        return start
+    plan, trial = try_plan(replace(start.plan, graded=shapely.Polygon()))
+    return replace(start, plan=plan, trial=trial)
 
 
 def _with_restored_soil(start: Attempt, try_plan: TryPlan) -> Attempt:

@@ -91,7 +91,7 @@ def _described(land: Land, plan: Plan) -> Iterator[str]:
 
 def _assumed(land: Land, plan: Plan) -> Iterator[str]:
     defaults, trial = land.defaults, land.trial
-    if plan.nodes and trial.layers.work.disturbance is None:
+    if plan.has_limits and trial.layers.work.disturbance is None:
         yield (
             "No limits of disturbance were given, so they are drawn "
             f"{trial.file.settings.working_margin_ft:g} ft outside the work. All work has to stay "

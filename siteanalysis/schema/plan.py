@@ -60,6 +60,11 @@ class Plan:
         """Its ponds and reaches."""
         return [*self.ponds, *self.reaches]
 
+    @property
+    def has_limits(self) -> bool:
+        """Whether it draws the limits of disturbance, in place of any that are given."""
+        return bool(self.nodes) or self.graded is not None
+
     def without(self, names: set[str]) -> "Plan":
         """Return the plan with some ponds and reaches left out, and all that is named for them."""
         return replace(

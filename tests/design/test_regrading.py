@@ -114,6 +114,14 @@ def test_two_pieces_of_paving_on_level_ground_both_drain(tmp_path):
     assert lot.layer("pads").contains(paving.centroid | paving)
 
 
+def test_with_no_limits_drawn_the_pad_takes_in_the_working_room(tmp_path):
+    lot, paving = Lot(tmp_path, plane(0.02), "D"), rectangle(120, 100, 0, 80)
+    lot.proposal |= {"disturbance": None, "impervious": lot.shapes("paving", paving)}
+    lot.brief |= {"buildings": lot.shapes("roofs", rectangle(30, 20, 0, 115)), "practice": "buried"}
+    assert "No limits of disturbance were given" in said(lot.passes())
+    assert lot.layer("pads").contains(paving.buffer(14.5, join_style="mitre").buffer(-2))
+
+
 def test_sand_with_no_fall_soaks_in_every_storm(tmp_path):
     lot = Lot(tmp_path, plane(0.02), "A")
     lot.brief["practice"] = "buried"

@@ -74,7 +74,7 @@ def _with_plan(trials: Trials, plan: Plan, start: Grid) -> SiteFile:
 
 def _proposal_keys(trials: Trials, plan: Plan, start: Grid) -> Iterator[tuple[str, object]]:
     proposal = trials.site.proposal
-    if plan.nodes:
+    if plan.has_limits:
         yield "disturbance", LineLayer(path=SHAPES_FILE, layer=["limits"])
     if plan.surface is None:
         return

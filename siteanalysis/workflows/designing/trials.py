@@ -93,7 +93,7 @@ class Trials:
             | {p.name: plan.shape_of(p.name) for p in plan.ponds},
             reach_lines=layers.reach_lines | {r.name: plan.shape_of(r.name) for r in plan.reaches},
         )
-        if plan.nodes:
+        if plan.has_limits:
             work = replace(
                 work, disturbance=self.limits(plan), grading=plan.surface or work.grading
             )
