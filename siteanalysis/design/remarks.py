@@ -23,6 +23,7 @@ from siteanalysis.terrain import network
 PRELIMINARY = "This is a preliminary design, made by a program, for an engineer to review and seal."
 _DESCRIBED = ("pads", "ponds", "spillways", "pipes", "ditches", "aprons")
 _FOLLOWED_FT = 400.0
+_LEAST_TOLD_SHARE = 0.01
 
 
 def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
@@ -53,10 +54,12 @@ def with_remarks(land: Land, tried: Attempt, plan: Plan) -> Plan:
 
 
 def _too_small(name: str, tried: Attempt) -> str:
-    """Say what the largest that was tried is. A basin's own figures are in the findings."""
+    """Say what the largest that was tried is, or how much larger a basin has to be."""
     kinds = {reach.name: reach.kind for reach in tried.plan.reaches}
     if name not in kinds:
-        return f"{name} is too small for its storm."
+        more = tried.sizes.growth.get(name, 1) - 1
+        needs = f" It needs {more:.0%} more area." if more >= _LEAST_TOLD_SHARE else ""
+        return f"{name} is too small to hold the peaks with none over its overflow.{needs}"
     remedy = "It needs more fall."
     if kinds[name] == "culvert":
         remedy = "Bridge the draw, or keep the work off it."

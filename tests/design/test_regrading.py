@@ -122,6 +122,14 @@ def test_with_no_limits_drawn_the_pad_takes_in_the_working_room(tmp_path):
     assert lot.layer("pads").contains(paving.buffer(14.5, join_style="mitre").buffer(-2))
 
 
+def test_a_pad_leaves_room_for_its_outfall_where_the_whole_lot_is_disturbed(tmp_path):
+    lot = Lot(tmp_path, plane(0.1))
+    lot.footprint(LOT)
+    lot.passes()
+    end = shapely.get_point(Surface(lot.out).shape("pipes", "Outfall 1"), -1)
+    assert (LOT - lot.layer("pads")).contains(translate(end, -ORIGIN[0], -ORIGIN[1]))
+
+
 def test_sand_with_no_fall_soaks_in_every_storm(tmp_path):
     lot = Lot(tmp_path, plane(0.02), "A")
     lot.brief["practice"] = "buried"

@@ -7,11 +7,12 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from siteanalysis.core.geometry import bridged, parts, polygonal
+from siteanalysis.core.geometry import bridged, parts, point_array, polygonal
 from siteanalysis.core.grid import FloatArray, Geometry, Grid
 from siteanalysis.design.grading import Patch
 from siteanalysis.design.land import Land
 from siteanalysis.design.loads import Loads
+from siteanalysis.measure.cells import burn
 
 # The head that a pipe to a full basin needs, and its own fall.
 HEAD_SLOPE = 0.0025
@@ -22,6 +23,8 @@ CURB_WIDTH_FT = 6.0
 FROM_PAD_FT, WITHIN_PAD_FT = 2.0, 9.0
 _MARGIN_FT, _WIDEST_BRIDGE_FT = 25.0, 100.0
 _LEAST_HALF_WIDTH_FT = 7.0
+_STRIP_FT, _NOTCH_FT = 8.0, 25.0
+_CROSSING_SQFT, _MAIN_EXITS = 30_000.0, 2
 _LAWN_LEFT_OUT_SHARE = 0.02
 _TOUCHING_FT, _LEAST_GATE_FT = 1.0, 8.0
 APRON_FT = 4.0
@@ -57,28 +60,46 @@ class Pad:
     ramps: list[Ramp]
 
 
-def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, repaves: bool) -> Geometry:
+def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, is_closed: bool) -> Geometry:
     """Return the new paving with its verges or, if that leaves out much, all that is disturbed.
 
-    Old paving is left out, unless the pad `repaves` what is within the limits. Then its pieces
-    are joined too.
+    A pad that `is_closed` takes all of that, old paving too, and its pieces are joined.
     """
     trial = land.trial
     new = polygonal(trial.new_paving & land.site)
-    redone = new | trial.disturbed if repaves else new
+    redone = new | trial.disturbed if is_closed else new
     kept = polygonal(land.paved - redone.buffer(0.1)).buffer(-0.5).buffer(0.5)
     closed = polygonal(land.barred - land.draws - new)
     whole = polygonal(((trial.disturbed | new.buffer(CURB_WIDTH_FT, 4)) & land.site) - kept)
-    whole = polygonal(whole - closed)
+    whole = polygonal(whole - closed - _left_for_water(land, new, is_least=is_closed))
     near = polygonal(whole & bridged(new.buffer(_MARGIN_FT, 4), _MARGIN_FT))
     is_left_out = shapely.contains_xy(whole - near, loads.flow.surface.centers(loads.origin))
-    area: Geometry = whole if loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE else near
-    if repaves:
+    is_much = loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE
+    area: Geometry = whole if is_much or is_closed else near
+    if is_closed:
         area |= _between_parts(area) & land.site.buffer(-FROM_PAD_FT)
     area = polygonal((area | annexed) - kept - closed)
     wide = area.buffer(-_LEAST_HALF_WIDTH_FT, join_style="mitre")
     area &= wide.buffer(_LEAST_HALF_WIDTH_FT + 0.1, join_style="mitre")
     return shapely.union_all([part for part in parts(area, 2) if part.intersects(new)])
+
+
+def _left_for_water(land: Land, paving: Geometry, *, is_least: bool) -> Geometry:
+    """Return a strip inside the lot line, for outfalls to end on and for run-on to get by.
+
+    Its own runoff misses the basin, so the least of it is only where much water crosses the line.
+    """
+    strip = land.site - land.site.buffer(-_STRIP_FT, join_style="mitre")
+    if is_least:
+        before = land.trial.before
+        flow, (exits, counts) = before.routing, np.unique(before.exits, return_counts=True)
+        sqft = flow.flow_accumulation * flow.surface.cell_sqft
+        draws = np.flatnonzero(burn(flow.surface, [strip]) & (sqft >= _CROSSING_SQFT))
+        cells = np.append(draws, exits[np.argsort(-counts, kind="stable")[:_MAIN_EXITS]])
+        points = [outlet.point for outlet in land.trial.standards.site.drainage.outlets]
+        places = shapely.union_all([*point_array(flow.surface.centers(cells)), *points])
+        strip &= places.buffer(_NOTCH_FT, 2)
+    return strip - paving.buffer(CURB_WIDTH_FT, 4)
 
 
 def _between_parts(area: Geometry) -> Geometry:

@@ -29,7 +29,7 @@ def lay_out_pad(land: Land, loads: Loads, choices: PadChoices) -> Layout:
 
     Fill costs far less than a vault, so a pad is raised some way for an open basin's sake.
     """
-    outline = pad_outline(land, loads, choices.annexed, repaves=choices.is_closed)
+    outline = pad_outline(land, loads, choices.annexed, is_closed=choices.is_closed)
     if outline.is_empty:
         return Layout(land=land)
     land = land.with_draws_past(outline)
