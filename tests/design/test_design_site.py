@@ -171,6 +171,15 @@ def test_nothing_soaks_in_where_it_may_not(tmp_path, brief, depths, reason):
     assert reason in shortfalls(result)[0]
 
 
+def test_the_meadow_that_is_sown_counts_in_the_trials(tmp_path):
+    # Meadow on group A has a curve number of 30, and a lawn 39, whose runoff nothing here may add.
+    lot = Lot(tmp_path, group="A")
+    lot.footprint(LOT)
+    lot.brief["regrade"] = False
+    areas = [area for area in lot.passes().runoff.subareas if area.condition == "post"]
+    assert {area.cn for area in areas if not (area.passes or area.impervious_acres)} == {30}
+
+
 def test_a_dry_basin_is_refused_for_its_sediment_and_not_its_size(lot):
     lot.brief["practice"] = "dry"
     reasons = " ".join(shortfalls(lot.design()))

@@ -11,6 +11,7 @@ from siteanalysis.core.grid import Geometry
 from siteanalysis.design.erosion_control import LAYERS
 from siteanalysis.design.trial import Trial
 from siteanalysis.errors import InputError
+from siteanalysis.hydrology.covers import covers
 from siteanalysis.io.layers.curves import read_erosivity
 from siteanalysis.measure.drainage.delineation import paving_after
 from siteanalysis.measure.site.eroding_slopes import PlacedPractice
@@ -24,7 +25,7 @@ from siteanalysis.rules.black_earth.soil_loss import MeasuredFactors
 from siteanalysis.schema.drainage import Drainage
 from siteanalysis.schema.findings import Finding
 from siteanalysis.schema.input_log import InputLog
-from siteanalysis.schema.layers import Named
+from siteanalysis.schema.layers import CoverMap, Named
 from siteanalysis.schema.plan import DUG_AROUND_FT, GRADING_FILE, LIMITS_MARGIN_FT, Plan, own_layer
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.soil_loss import SedimentPractice, SoilLossPlan
@@ -97,7 +98,10 @@ class Trials:
             work = replace(
                 work, disturbance=self.limits(plan), grading=plan.surface or work.grading
             )
-        proposal = replace(proposal, facts=self.facts(plan), work=work)
+        facts, cover = self.facts(plan), proposal.cover
+        if facts.proposal.cover != proposal.facts.proposal.cover:
+            cover = CoverMap(elsewhere=covers()[str(facts.proposal.cover)].name)
+        proposal = replace(proposal, facts=facts, work=work, cover=cover)
         return evaluate(replace(prepared, layers=layers, unmoved=[]), proposal)
 
     def facts(self, plan: Plan) -> SiteFile:
