@@ -22,7 +22,7 @@ from siteanalysis.terrain import network
 
 PRELIMINARY = "This is a preliminary design, made by a program, for an engineer to review and seal."
 _DESCRIBED = ("pads", "ponds", "spillways", "pipes", "ditches", "aprons")
-_FOLLOWED_FT = 400.0
+_FOLLOWED_FT, _BY_FOREBAY_FT = 400.0, 5.0
 _LEAST_TOLD_SHARE = 0.01
 
 
@@ -163,6 +163,11 @@ def _questions(land: Land, plan: Plan) -> Iterator[str]:
                 f"Can {joined(past)} be led to the forebay of {pond.name}? As drawn, only the "
                 "inlet's sump treats that water first."
             )
+        if pond.to and _leaves_by_the_forebay(plan, pond.to):
+            yield (
+                f"Can {pond.name} have a baffle, or its outlet be moved? {pond.to} leaves from "
+                "the forebay, so water may cut past the rest of the basin."
+            )
         if pond.infiltration_in_per_h:
             yield (
                 f"{pond.name} soaks in {pond.infiltration_in_per_h:g} in/h, from the soil survey's "
@@ -201,6 +206,11 @@ def _past_the_forebay(plan: Plan, pond: str) -> Iterator[str]:
             end = ends_of(pipe.geometry)[1]
             if bank.contains(end) and not forebay.dwithin(end, 1):
                 yield pipe.name
+
+
+def _leaves_by_the_forebay(plan: Plan, outfall: str) -> bool:
+    start = ends_of(plan.shape_of(outfall))[0]
+    return any(each.geometry.dwithin(start, _BY_FOREBAY_FT) for each in plan.on_layer("forebays"))
 
 
 def _overland_ways(land: Land, plan: Plan, trial: Trial) -> Iterator[str]:

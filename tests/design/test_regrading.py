@@ -180,6 +180,17 @@ def test_a_ramp_is_no_wider_than_its_drive(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("seed", "is_short"), [(1194, True), (1154, False)])
+def test_an_outfall_that_leaves_by_the_forebay_is_asked_about(shared, tmp_path, seed, is_short):
+    layout = write_layout(seed, shared / "data", tmp_path)
+    result = siteanalysis.design_site(layout.path, tmp_path / "out")
+    surface = Surface(tmp_path / "out")
+    start = shapely.get_point(surface.shape("pipes", "Outfall 1"), 0)
+    assert surface.shape("forebays", "Forebay of Wet Pond 1").contains(start) == is_short
+    assert ("Can Wet Pond 1 have a baffle" in said(result)) == is_short
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "seed",
     [
