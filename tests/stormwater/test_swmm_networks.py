@@ -73,11 +73,11 @@ NETWORKS = {
 }
 
 
-def against_swmm(nodes, folder):
+def against_swmm(nodes, folder, areas=None):
     """Return our peak at the outlet over SWMM's, and each pond's stage less SWMM's."""
     from pyswmm import Nodes, Simulation
 
-    areas = [
+    areas = areas or [
         Subcatchment(f"To {node.name}", "post", parts=((acres, 88),), tc_min=12, to=node.name)
         for node, acres in zip(nodes, (5, 1.5, 1), strict=False)
         if isinstance(node, Pond) or node is nodes[0]
@@ -115,6 +115,18 @@ def test_a_long_ditch_flattens_a_peak_that_is_only_delayed_here(tmp_path):
     share, _ = against_swmm([ditch], tmp_path)
     print(f"SWMM, 600 ft of ditch: peak {share:+.1%}")
     assert 0 < share < 0.2
+
+
+def test_a_pipe_that_ends_on_a_dry_floor_fills_its_bed(tmp_path):
+    stone = [{"kind": "stone", "invert_ft": 100, "area_sqft": 20_000, "depth_ft": 8}]
+    # SWMM stores water in the pipe, so this has to as well.
+    soaking = {"storage": stone, "infiltration_in_per_h": 3.6, "fills_pipes": True}
+    bed = Pond(name="B", to="Out", outlet=[weir(102, 4)], **soaking)
+    inflow = pipe("P", "B", 36, 100.4, rim_ft=107, overflow_to="Out")
+    areas = [Subcatchment("To P", "post", parts=((5, 88),), tc_min=12, to="P")]
+    share, stages_ft = against_swmm([inflow, bed], tmp_path, areas)
+    assert abs(share) <= 0.02
+    assert np.abs(stages_ft).max() <= 0.05
 
 
 def test_what_overtops_a_road_gets_to_the_outlet(tmp_path):

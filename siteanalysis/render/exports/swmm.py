@@ -22,6 +22,8 @@ _NO_LEVEL_FT, _OUTLETS_FT = -2000.0, -3000.0
 # An outfall takes one link, so an outlet is a small tank that empties in ten seconds.
 _TANK_SQFT, _TANK_CFS_PER_FT = 1000, 100
 _OVERFLOW_FT = 100.0
+# A pipe that ends on a dry floor has no depth there in SWMM, and so an exit loss that shuts it.
+_OVER_FLOOR_FT = 0.01
 _SHAPES = {"round": "CIRCULAR", "box": "RECT_CLOSED", "oval": "HORIZ_ELLIPSE"}
 _OPTIONS = (
     *("FLOW_UNITS CFS", "FLOW_ROUTING DYNWAVE", "LINK_OFFSETS ELEVATION", "REPORT_STEP 00:01:00"),
@@ -133,6 +135,8 @@ def _add_reach(text: SwmmText, reach: Reach, flows: Flows) -> None:
     )
     if reach.name in flows.feel_below:
         lower = text.name(to)
+        if isinstance(below := flows.nodes[to], Pond):
+            lower_ft = max(lower_ft, below.floor_ft + _OVER_FLOOR_FT)
     else:
         lower = _free_fall(text, reach.name, "end", to, flows)
     if reach.tailwater_elev_ft is not None and reach.tailwater_elev_ft > lower_ft:
