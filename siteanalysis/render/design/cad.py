@@ -8,7 +8,7 @@ import shapely
 
 from siteanalysis.core.geometry import middle, parts
 from siteanalysis.core.grid import Geometry, Grid
-from siteanalysis.render.design.tin import Tin
+from siteanalysis.core.tin import Tin
 from siteanalysis.render.exports.dxf import dxf_bytes, new_document, write_text
 from siteanalysis.schema.package import Drawing
 from siteanalysis.schema.plan import Feature

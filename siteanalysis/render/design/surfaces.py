@@ -6,8 +6,8 @@ import numpy as np
 from rasterio.transform import Affine
 
 from siteanalysis.core.grid import Grid
+from siteanalysis.core.tin import Tin
 from siteanalysis.errors import printable
-from siteanalysis.render.design.tin import Tin
 from siteanalysis.schema.package import Drawing
 from siteanalysis.storage.geotiff import COMPRESSED, geotiff_bytes
 

@@ -13,10 +13,10 @@ from siteanalysis.render.design.cad import design_dxf
 from siteanalysis.render.design.layers import design_geopackage
 from siteanalysis.render.design.site_text import site_text
 from siteanalysis.render.design.surfaces import grading_geotiff, grading_landxml
-from siteanalysis.render.design.tin import tin_of
 from siteanalysis.schema.plan import GRADING_FILE, SHAPES_FILE, Feature, Plan
 from siteanalysis.schema.proposal import SiteFile
 from siteanalysis.schema.study import LineLayer
+from siteanalysis.terrain.tin import tin_of
 from siteanalysis.workflows.designing.trials import Trials
 from siteanalysis.workflows.steps.drawing import drawing_of
 from siteanalysis.workflows.steps.site_memory import OpenSite

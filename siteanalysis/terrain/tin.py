@@ -1,26 +1,17 @@
 """A grid's surface as triangles, few where it is plane."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import shapely
 from scipy import ndimage
 from scipy.spatial import Delaunay
 
-from siteanalysis.core.grid import FloatArray, Geometry, Grid, IntArray, padded
+from siteanalysis.core.grid import Geometry, Grid, padded
+from siteanalysis.core.tin import Tin
 from siteanalysis.terrain.triangles import worst_cells
 
 TOLERANCE_FT = 0.1
 _FIRST_STEP = 16
 _MARGIN_FT = 10.0
-
-
-@dataclass(frozen=True)
-class Tin:
-    """Rows of (x, y, z), and the three rows of each triangle."""
-
-    xyz: FloatArray
-    faces: IntArray
 
 
 def tin_of(surface: Grid, area: Geometry) -> Tin:
