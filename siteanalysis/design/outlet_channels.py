@@ -15,13 +15,14 @@ from siteanalysis.design.clearances import laid_pipes
 from siteanalysis.design.collectors import STATION_FT, Run
 from siteanalysis.design.grading import with_channel
 from siteanalysis.design.layout import Layout
-from siteanalysis.design.swales import BOTTOMS_FT, GRASS_N, Swale
+from siteanalysis.design.swales import GRASS_N, Swale
 from siteanalysis.hydraulics import sections
 
 _LEAST_PIPE_FT, _LEAST_CHANNEL_FT = 14.0, 20.0
 _BESIDE_WORKS_FT, _STRAY_SQFT = 3.0, 20.0
 _LEAST_DEPTH_FT, _SPARE_SHARE = 0.5, 1.12
 _STEP_STATIONS = 3
+_BOTTOMS_FT = (4, 6, 8, 12)
 
 
 def with_outlet_channels(tried: Attempt) -> Layout:
@@ -46,13 +47,13 @@ def _with_channel_of(layout: Layout, basin: Basin, tried: Attempt) -> Layout | N
         return None
     storms = next(each.storms for each in tried.trial.run.runoff.reaches if each.name == name)
     flow_cfs = _SPARE_SHARE * max(storm.discharge_cfs for storm in storms)
+    slope = (bed_ft[0] - bed_ft[-1]) / along_ft[-1]
     room = _room(layout, [other.line for other in pipes.values()])
     for head in np.flatnonzero(is_bare & shapely.contains_xy(room, xy))[::_STEP_STATIONS]:
         # It runs out at the ground, so its banks are taken at their mean height.
         depth_ft = math.floor(20 * cuts_ft[head:].mean()) / 20
-        slope = (bed_ft[0] - bed_ft[-1]) / along_ft[-1]
         bottom_ft = _bottom_ft(flow_cfs, depth_ft, slope, land.defaults.side_slope)
-        if bottom_ft is None or depth_ft < _LEAST_DEPTH_FT:
+        if bottom_ft is None:
             return None
         run = Run(xy[head:], bed_ft[head:], np.zeros(len(xy) - head))
         graded = with_channel(land.surface, run.xy, run.bed_ft, bottom_ft, land.defaults.side_slope)
@@ -77,10 +78,12 @@ def _with_channel_of(layout: Layout, basin: Basin, tried: Attempt) -> Layout | N
 
 
 def _bottom_ft(flow_cfs: float, depth_ft: float, slope: float, side_slope: float) -> float | None:
-    """Return the narrowest bed that carries a flow within its banks, if any does."""
-    for bottom_ft in BOTTOMS_FT[1:]:
+    """Return the narrowest bed that carries a flow bank-full by Manning's equation, if any does."""
+    if depth_ft < _LEAST_DEPTH_FT:
+        return None
+    for bottom_ft in _BOTTOMS_FT:
         section = sections.trapezoid(bottom_ft, side_slope)
-        if depth_ft > 0 and sections.manning_cfs(section, depth_ft, slope, GRASS_N) >= flow_cfs:
+        if sections.manning_cfs(section, depth_ft, slope, GRASS_N) >= flow_cfs:
             return bottom_ft
     return None
 

@@ -93,13 +93,13 @@ def _reason(land: Land, request: Request) -> str:
     siting, kind = Siting(land, request), request.section.kind
     name = request.section.title.lower()
     subject = f"{'An' if name[0] in 'aeiou' else 'A'} {name}"
-    sized = ((section, siting.size_sqft(section)) for section in siting.sections())
-    section, sqft = next(((each, sqft) for each, sqft in sized if sqft), (None, None))
     if kind == "dry" and request.duty.removal_pct:
         return (
             f"{subject} earns no credit for sediment, and {required_removal_pct(land.trial):g}% "
             "has to be retained. Choose a practice that has a pool, or that soaks water in."
         )
+    sized = ((section, siting.size_sqft(section)) for section in siting.sections())
+    section, sqft = next(((each, sqft) for each, sqft in sized if sqft), (None, None))
     if section is None or sqft is None:
         limits_cfs = [storm.limit_cfs for storm in request.duty.storms]
         return (

@@ -19,7 +19,7 @@ from siteanalysis.schema.structures import Reach
 GRASS_N = 0.035
 # The first guess of a peak, for each acre and each inch of the day's rain. The check routes it.
 _CFS_PER_ACRE_INCH = 1.35
-BOTTOMS_FT = (2, 4, 6, 8, 12)
+_BOTTOMS_FT = (2, 4, 6, 8, 12)
 _USUAL_DEPTH_FT, _LEAST_DEPTH_FT, _FREEBOARD_FT = 1.4, 1.25, 0.3
 # The berm at an inlet stands this far over its basin's highest water, to drive the pipe.
 _INLET_HEAD_FT = 1.0
@@ -84,7 +84,7 @@ def graded_swale(
     )
     flows_cfs, slopes = scale * _CFS_PER_ACRE_INCH * rain_in * run.acres, _slopes(run)
     worst = int(np.argmax(flows_cfs / np.sqrt(slopes)))
-    for bottom_ft in BOTTOMS_FT:
+    for bottom_ft in _BOTTOMS_FT:
         section = sections.trapezoid(bottom_ft, side_slope)
         flowing_ft = sections.normal_depth_ft(section, flows_cfs[worst], slopes[worst], GRASS_N)
         if flowing_ft <= _USUAL_DEPTH_FT:

@@ -69,16 +69,17 @@ def pad_outline(land: Land, loads: Loads, annexed: Geometry, *, is_closed: bool)
     new = polygonal(trial.new_paving & land.site)
     redone = new | trial.disturbed if is_closed else new
     kept = polygonal(land.paved - redone.buffer(0.1)).buffer(-0.5).buffer(0.5)
-    closed = polygonal(land.barred - land.draws - new)
+    barred = polygonal(land.barred - land.draws - new)
     whole = polygonal(((trial.disturbed | new.buffer(CURB_WIDTH_FT, 4)) & land.site) - kept)
-    whole = polygonal(whole - closed - _left_for_water(land, new, is_least=is_closed))
-    near = polygonal(whole & bridged(new.buffer(_MARGIN_FT, 4), _MARGIN_FT))
-    is_left_out = shapely.contains_xy(whole - near, loads.flow.surface.centers(loads.origin))
-    is_much = loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE
-    area: Geometry = whole if is_much or is_closed else near
+    whole = polygonal(whole - barred - _left_for_water(land, new, is_least=is_closed))
+    area: Geometry
     if is_closed:
-        area |= _between_parts(area) & land.site.buffer(-FROM_PAD_FT)
-    area = polygonal((area | annexed) - kept - closed)
+        area = whole | (_between_parts(whole) & land.site.buffer(-FROM_PAD_FT))
+    else:
+        near = polygonal(whole & bridged(new.buffer(_MARGIN_FT, 4), _MARGIN_FT))
+        is_left_out = shapely.contains_xy(whole - near, loads.flow.surface.centers(loads.origin))
+        area = whole if loads.share[is_left_out].sum() > _LAWN_LEFT_OUT_SHARE else near
+    area = polygonal((area | annexed) - kept - barred)
     wide = area.buffer(-_LEAST_HALF_WIDTH_FT, join_style="mitre")
     area &= wide.buffer(_LEAST_HALF_WIDTH_FT + 0.1, join_style="mitre")
     return shapely.union_all([part for part in parts(area, 2) if part.intersects(new)])
